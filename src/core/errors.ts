@@ -1,0 +1,41 @@
+/** An expected failure. Its message goes to the caller as it is: what failed, on which value, and what would work. */
+export class UserError extends Error {}
+
+/** The thing does not exist, or is hidden and so must look as if it did not. */
+export class NotFoundError extends UserError {}
+
+/** The stored content is no longer what the caller read. */
+export class ConflictError extends UserError {
+  constructor(message: string) {
+    super(`CONFLICT: ${message}`);
+  }
+}
+
+/** A back end could not be reached, or answered with something other than its API's answer. */
+export class BackendError extends UserError {
+  /** The HTTP status, when there was an answer. */
+  readonly status: number | undefined;
+  /** The back end's own name for the error. */
+  readonly code: string | undefined;
+
+  constructor(message: string, { status, code }: { status?: number; code?: string } = {}) {
+    super(message);
+    this.status = status;
+    this.code = code;
+  }
+}
+
+/** Resolves to `undefined` where `lookup` finds nothing. */
+export async function ifFound<T>(lookup: Promise<T>): Promise<T | undefined> {
+  try {
+    return await lookup;
+  } catch (error) {
+    if (error instanceof NotFoundError) return undefined;
+    throw error;
+  }
+}
+
+/** A caller's value, quoted and short enough for a message. */
+export function quote(value: string): string {
+  return JSON.stringify(value.length > 80 ? `${value.slice(0, 80)}…` : value);
+}

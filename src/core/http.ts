@@ -1,0 +1,127 @@
+import { BackendError } from "./errors.ts";
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+/** A `fetch` that also trusts a private certificate authority, if one is given. */
+export function fetchTrusting(caCerts: string | undefined): Fetch {
+  if (caCerts === undefined) return fetch;
+  const client = Deno.createHttpClient({ caCerts: [caCerts] });
+  return (url, init) => fetch(url, { ...init, client });
+}
+
+/** A back end, with the names that messages about it use. */
+export interface Endpoint {
+  name: string;
+  url: string;
+  urlSetting: string;
+  timeoutMs: number;
+  timeoutSetting: string;
+  fetch: Fetch;
+}
+
+export interface Outgoing {
+  method: string;
+  /** Encoded, with a leading slash; appended to the endpoint's URL. */
+  path: string;
+  headers: Record<string, string>;
+  body?: string | Uint8Array<ArrayBuffer>;
+  signal?: AbortSignal;
+  /** Sending it twice does no harm, so a connection fault is retried. */
+  repeatable: boolean;
+  /** Gives up once more than this has arrived, with the error that `tooLarge` makes. */
+  limit?: { bytes: number; tooLarge(): Error };
+}
+
+export interface Answer {
+  status: number;
+  headers: Headers;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+const RETRY_DELAYS_MS = [50, 250];
+
+/** One request and its whole answer, within the timeout. A redirect is an error, since it could carry the token away. */
+export async function exchange(endpoint: Endpoint, request: Outgoing): Promise<Answer> {
+  for (let attempt = 0;; attempt++) {
+    try {
+      return await exchangeOnce(endpoint, request);
+    } catch (error) {
+      if (!(error instanceof TypeError)) throw error;
+      const cause = `${error.message} ${error.cause instanceof Error ? error.cause.message : ""}`;
+      const delay = request.repeatable && !/certificate/i.test(cause) ? RETRY_DELAYS_MS[attempt] : undefined;
+      if (delay === undefined) throw new BackendError(describeFault(endpoint, cause));
+      await new Promise((resolve) => setTimeout(resolve, delay));
+    }
+  }
+}
+
+async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answer> {
+  const { method, headers, body, signal, limit } = request;
+  signal?.throwIfAborted();
+  const controller = new AbortController();
+  const cancel = (): void => controller.abort(signal?.reason);
+  signal?.addEventListener("abort", cancel);
+  const timer = setTimeout(() => controller.abort(timedOut(endpoint)), endpoint.timeoutMs);
+  try {
+    const init: RequestInit = { method, headers, body, redirect: "manual", signal: controller.signal };
+    const response = await endpoint.fetch(endpoint.url + request.path, init);
+    if (response.status >= 300 && response.status < 400) {
+      await response.body?.cancel();
+      throw redirected(endpoint, response);
+    }
+    const bytes = await (limit ? limited(response, limit) : response).bytes();
+    return { status: response.status, headers: response.headers, bytes };
+  } catch (error) {
+    throw controller.signal.aborted ? controller.signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", cancel);
+  }
+}
+
+function limited(response: Response, limit: NonNullable<Outgoing["limit"]>): Response {
+  let received = 0;
+  return new Response(
+    response.body?.pipeThrough(
+      new TransformStream<Uint8Array, Uint8Array>({
+        transform(chunk, stream): void {
+          received += chunk.length;
+          if (received > limit.bytes) throw limit.tooLarge();
+          stream.enqueue(chunk);
+        },
+      }),
+    ),
+  );
+}
+
+function timedOut({ name, url, timeoutMs, timeoutSetting }: Endpoint): BackendError {
+  return new BackendError(
+    `${name} at ${url} did not answer within ${timeoutMs} ms. Check that it is running, or raise ${timeoutSetting}.`,
+  );
+}
+
+function redirected({ name, url, urlSetting }: Endpoint, response: Response): BackendError {
+  const target = URL.parse(response.headers.get("location") ?? "", url);
+  return new BackendError(
+    `${url} answered with a redirect${target ? ` to ${target.origin}${target.pathname}` : ""}, which is not followed ` +
+      `because it could carry the token elsewhere. Set ${urlSetting} to ${name}'s final address, and let its API past ` +
+      "any login page in front of it.",
+    { status: response.status },
+  );
+}
+
+function describeFault({ name, url, urlSetting }: Endpoint, cause: string): string {
+  const certificate = /certificate:? *(.*)/i.exec(cause);
+  if (certificate) {
+    return `The TLS certificate of ${name} at ${url} was refused (${certificate[1]!.trim()}). For a private ` +
+      "certificate authority set CA_FILE; `trilium-mcp doctor` gives the exact fix.";
+  }
+  const reason = /refused/i.test(cause)
+    ? "the connection was refused"
+    : /dns error|lookup/i.test(cause)
+    ? "its host name is unknown"
+    : /corrupt message/i.test(cause)
+    ? "it does not speak HTTPS"
+    : "the connection failed";
+  return `Cannot reach ${name} at ${url}: ${reason}. Check that it is running and that ${urlSetting} is right.`;
+}

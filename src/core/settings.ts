@@ -1,0 +1,54 @@
+/** What the owner lets the assistant do in one back end. */
+export interface Rights {
+  update: boolean;
+  delete: boolean;
+}
+
+export interface BackendSettings {
+  /** Origin and proxy sub-path, without a trailing slash or `/etapi`. */
+  url: string;
+  token: string;
+  timeoutMs: number;
+  rights: Rights;
+}
+
+export interface TriliumSettings extends BackendSettings {
+  root: string;
+  /** Equal to `root` unless set. */
+  writeRoot: string;
+}
+
+export interface SilverBulletSettings extends BackendSettings {
+  /** Empty, or a folder with a trailing slash and no leading one. */
+  prefix: string;
+}
+
+export interface HttpSettings {
+  host: string;
+  port: number;
+  /** Absent only with `--no-auth`. */
+  token?: string;
+  clientId?: string;
+  allowedHosts: string[];
+  allowedOrigins: string[];
+}
+
+/** The validated settings. Plain data, since they are posted to the core worker. */
+export interface Settings {
+  trilium?: TriliumSettings;
+  silverbullet?: SilverBulletSettings;
+  allowScripts: boolean;
+  allowSharing: boolean;
+  tools: "all" | "compact" | string[];
+  /** An existing folder, as an absolute path without symbolic links. */
+  filesDir?: string;
+  /** Lower-case `host`, `host:port`, `*.domain` or `public`. */
+  clipAllowedHosts: string[];
+  searchIndex: boolean;
+  /** The PEM text of CA_FILE. */
+  caCerts?: string;
+  /** An IANA name. */
+  timeZone: string;
+  /** Absent on stdio. */
+  http?: HttpSettings;
+}

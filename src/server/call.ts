@@ -1,0 +1,68 @@
+import { type Call, Operation } from "../core/call.ts";
+import { UserError } from "../core/errors.ts";
+import { formatBytes, UNDO_BYTES } from "../core/limits.ts";
+import { log } from "../core/log.ts";
+import type { UndoLog } from "../core/undo_log.ts";
+import type { Fields, ToolContext } from "../tools/define.ts";
+import { parseArguments } from "./arguments.ts";
+import type { Registry } from "./registry.ts";
+import { renderError, renderReply, type ToolResult } from "./render.ts";
+
+export interface CallOptions {
+  signal: AbortSignal;
+  progress?: Call["progress"];
+}
+
+interface Caller {
+  registry: Registry;
+  undoLog: UndoLog;
+  contextFor(call: Call): ToolContext;
+  closing: boolean;
+}
+
+/** Every tool call goes through here: allow, validate, run, record for undo, and word the outcome. Never rejects. */
+export async function callTool(
+  { registry, undoLog, contextFor, closing }: Caller,
+  name: string,
+  args: unknown,
+  { signal, progress = () => {} }: CallOptions,
+): Promise<ToolResult> {
+  const operation = new Operation();
+  try {
+    if (closing) throw new UserError("The server is shutting down. Try again when it is back.");
+    const tool = registry.get(name);
+    const reply = await tool.run(parseArguments(tool, args), contextFor({ signal, operation, progress }));
+    return renderReply(reply, report(operation, undoLog));
+  } catch (error) {
+    const message = error instanceof UserError
+      ? error.message
+      : signal.aborted
+      ? "Cancelled."
+      : unexpected(name, error);
+    const { operationId } = report(operation, undoLog);
+    if (operationId) {
+      // A cancelled call gets no answer, so the log is the only place for its id.
+      if (signal.aborted) log(`${name} was cancelled part-way; what it had changed is operation ${operationId}`);
+      return renderError(`${message} Part of the change was made; undo takes it back with operationId ${operationId}.`);
+    }
+    if (operation.touched) return renderError(`${message} The change may have been made: read before you try again.`);
+    return renderError(registry.writes(name) ? `${message} Nothing was changed.` : message);
+  }
+}
+
+function report({ steps, irreversible, notices }: Operation, undoLog: UndoLog): Fields {
+  const operationId = steps.length > 0 ? undoLog.add(steps) : undefined;
+  if (steps.length > 0 && !operationId) {
+    irreversible.add(`The earlier content is larger than the undo log (${formatBytes(UNDO_BYTES)}).`);
+  }
+  const joined = (sentences: Set<string>): string | undefined => [...sentences].slice(0, 10).join(" ") || undefined;
+  return { operationId, cannotBeUndone: joined(irreversible), notice: joined(notices) };
+}
+
+/** Logs where it happened but not its message, which could quote a note. */
+function unexpected(name: string, error: unknown): string {
+  const { name: kind, message, stack = "" } = error instanceof Error ? error : new Error(String(error));
+  const frames = stack.slice(stack.indexOf(message) + message.length).trim().split(/\n\s*/).slice(0, 3);
+  log(`${name} failed with ${kind} ${frames.join(" ")}`);
+  return `${name} failed because of a fault in this server (${kind}: ${message}).`;
+}

@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
+import { connectClipper } from "../../src/clipper/client.ts";
+import { serveClipper } from "../../src/clipper/host.ts";
+import { createApp } from "../../src/server/app.ts";
+import { createMcpServer } from "../../src/server/mcp.ts";
+
+export const READ_ONLY = { update: false, delete: false };
+export const UPDATE = { update: true, delete: false };
+export const ALL_RIGHTS = { update: true, delete: true };
+
+/** Settings with the product's defaults. `trilium` and `silverbullet` each need at least `url` and `token`. */
+export function settingsFor({ trilium, silverbullet, rights = READ_ONLY, ...others }) {
+  const backend = ({ url, token, timeoutMs = 30_000, rights: own = rights }) => ({
+    url,
+    token,
+    timeoutMs,
+    rights: own,
+  });
+  const root = trilium?.root ?? "root";
+  return {
+    trilium: trilium && { ...backend(trilium), root, writeRoot: trilium.writeRoot ?? root },
+    silverbullet: silverbullet && { ...backend(silverbullet), prefix: silverbullet.prefix ?? "" },
+    allowScripts: false,
+    allowSharing: false,
+    tools: "all",
+    // Not the default: a test must never reach a public address.
+    clipAllowedHosts: [],
+    searchIndex: true,
+    timeZone: "UTC",
+    ...others,
+  };
+}
+
+/** Splits a result's text into `json`, or into `fields` and `body`. */
+export function parseResult(result) {
+  const text = result.content[0].text;
+  const parsed = { ...result, text, isError: result.isError === true };
+  if (parsed.isError) return parsed;
+  if (text.startsWith("{")) return { ...parsed, json: JSON.parse(text), fields: JSON.parse(text) };
+  const [head, ...rest] = text.split(/^---\n/m);
+  const fields = Object.fromEntries([...head.matchAll(/^(\w+): (.*)$/gm)].map(([, key, value]) => [key, value]));
+  return { ...parsed, fields, body: rest.join("---\n") };
+}
+
+/** Shorthands around a connected MCP client. */
+export function helpersFor(client) {
+  const call = async (name, args = {}, options = undefined) =>
+    parseResult(await client.callTool({ name, arguments: args }, undefined, options));
+  return {
+    client,
+    call,
+    /** Calls a tool that must succeed. */
+    async ok(name, args, options) {
+      const result = await call(name, args, options);
+      assert.ok(!result.isError, `${name} failed: ${result.text}`);
+      return result;
+    },
+    /** Calls a tool that must fail with a message that matches. */
+    async fails(name, args, pattern) {
+      const result = await call(name, args);
+      assert.ok(result.isError, `${name} should have failed: ${result.text}`);
+      assert.match(result.text, pattern);
+      return result;
+    },
+    tools: async () => (await client.listTools()).tools,
+  };
+}
+
+/** The server and an MCP client in this process: `await using mcp = await connect({ trilium, rights: UPDATE })`. */
+export async function connect(options) {
+  const settings = settingsFor(options);
+  const { port1, port2 } = new MessageChannel();
+  const entry = new URL("../../src/main.ts", import.meta.url);
+  const clipHost = serveClipper(port1, { entry, allowedHosts: settings.clipAllowedHosts });
+  const app = createApp(settings, connectClipper(port2, settings.clipAllowedHosts));
+  const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
+  const client = new Client({ name: "test", version: "0" });
+  await createMcpServer(app).connect(serverSide);
+  await client.connect(clientSide);
+  return {
+    ...helpersFor(client),
+    async [Symbol.asyncDispose]() {
+      await client.close();
+      await app.close();
+      clipHost.close();
+      port2.close();
+    },
+  };
+}
