@@ -1,0 +1,37 @@
+/** Accents of Latin, Greek and Cyrillic, vowel points of Hebrew and Arabic, and what is invisible inside a word. */
+const IGNORED =
+  /[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\ufe00-\ufe0f]|[\u00ad\u200c\u2060]|\u200d/g;
+
+/** Letters that Unicode does not split into a base and an accent. */
+const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
+
+/** Scripts without spaces, and emoji: each character is a token, and a word is a phrase of them. */
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{Extended_Pictographic}]/gu;
+
+function foldRun(run: string): string {
+  return run.replace(/[™℠]/g, " ").normalize("NFKD").toLowerCase().replace(IGNORED, "").normalize("NFC")
+    .replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter]!)
+    .replace(/[^\p{L}\p{N}\p{M}\p{Extended_Pictographic}]/gu, " ")
+    .replace(UNSPACED, " $& ");
+}
+
+/**
+ * The text as it is compared: without case or accents, and with its line breaks where they were. Afterwards a token is a
+ * run of ASCII letters, digits and non-ASCII characters, which is also what SQLite's `ascii` tokenizer takes for one, so
+ * the index and the passages cannot disagree.
+ */
+export function fold(text: string): string {
+  return text.toLowerCase().replace(/[\u0080-\uffff]+/g, foldRun)
+    // Without their signs, C, C++ and C# would be one word.
+    .replace(/\b([cf])(\+\+|#)(?![a-z0-9])/g, (_, name, sign) => `${name}${sign === "#" ? "♯" : "⧺"} `);
+}
+
+/** The characters of a token in folded text, for a regular expression's class. */
+export const TOKEN_CHARS = "a-z0-9\\u0080-\\uffff";
+
+const TOKEN = new RegExp(`[${TOKEN_CHARS}]+`, "g");
+
+export function tokensOf(text: string): string[] {
+  return fold(text).match(TOKEN) ?? [];
+}

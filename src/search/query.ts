@@ -1,0 +1,64 @@
+import { UserError } from "../core/errors.ts";
+import { fold, TOKEN_CHARS, tokensOf } from "./fold.ts";
+
+/** A word, or a phrase whose tokens must follow one another. */
+export interface Term {
+  /** As it was typed. */
+  text: string;
+  tokens: string[];
+  /** The last token may be the beginning of a longer word. */
+  prefix: boolean;
+}
+
+const MAX_TERMS = 64;
+const MAX_QUERY_CHARS = 2_000;
+
+// A single quote opens a phrase only at the edge of a word, so that "don't" stays a word.
+const PART = /["“„]([^"“”]*)["”“]|(?<!\S)(?:'([^']+)'|`([^`]+)`)(?!\S)|[^\s"“”„、，]+/g;
+
+/**
+ * Splits a query into words and quoted phrases; with `phrase`, all of it is one phrase. Punctuation only separates, so
+ * the result is empty when the query has no letter, digit or emoji.
+ */
+export function parseQuery(query: string, { phrase = false }: { phrase?: boolean } = {}): Term[] {
+  if (query.length > MAX_QUERY_CHARS) {
+    throw new UserError(`The query has ${query.length} characters; use at most ${MAX_QUERY_CHARS}.`);
+  }
+  const parts = phrase ? [termOf(query, true)] : [...query.matchAll(PART)].map(([word, double, single, back]) => {
+    const quoted = double ?? single ?? back;
+    return termOf(quoted ?? word, quoted !== undefined);
+  });
+  const terms = parts.filter((term) => term.tokens.length > 0);
+  if (terms.length > MAX_TERMS) {
+    throw new UserError(`The query has ${terms.length} words; use at most ${MAX_TERMS}, or quote them as a phrase.`);
+  }
+  return terms;
+}
+
+function termOf(text: string, quoted: boolean): Term {
+  const tokens = tokensOf(text);
+  const last = tokens.at(-1) ?? "";
+  // One letter begins too many words to mean anything, but one Korean syllable can be a whole stem.
+  return { text: text.trim(), tokens, prefix: !quoted && (last.length > 1 || /\p{sc=Hangul}/u.test(last)) };
+}
+
+/** All the terms as one phrase: text that has them in the order typed is the likeliest to be what was meant. */
+export function inSequence(terms: readonly Term[]): Term {
+  const tokens = terms.flatMap((term) => term.tokens);
+  return { text: terms.map((term) => term.text).join(" "), tokens, prefix: terms.at(-1)?.prefix ?? false };
+}
+
+/** Finds the term in folded text. Tokens hold no character that is special in a regular expression. */
+export function patternOf({ tokens, prefix }: Term): RegExp {
+  const end = prefix ? "" : `(?![${TOKEN_CHARS}])`;
+  return new RegExp(`(?<![${TOKEN_CHARS}])${tokens.join(`[^${TOKEN_CHARS}]+`)}${end}`);
+}
+
+/** The terms that none of `texts` has, by the same rules as the index. */
+export function missingTerms(terms: readonly Term[], texts: readonly string[]): Term[] {
+  const folded = texts.map(fold);
+  return terms.filter((term) => {
+    const pattern = patternOf(term);
+    return !folded.some((text) => pattern.test(text));
+  });
+}
