@@ -1,0 +1,128 @@
+import http, { type IncomingMessage } from "node:http";
+import { pipeline, type Readable, type Transform } from "node:stream";
+import zlib from "node:zlib";
+import { quote, UserError } from "../../core/errors.ts";
+import { formatBytes } from "../../core/limits.ts";
+import { VERSION } from "../../core/version.ts";
+import { REDIRECTS } from "../limits.ts";
+import { connectTo } from "./connect.ts";
+
+export interface Rules {
+  allowedHosts: string[];
+  /** Aborts when the time is up. */
+  signal: AbortSignal;
+  /** The page that shows the image. Only its origin is sent, as browsers do. */
+  referrer?: string;
+}
+
+export interface Wanted {
+  accept: string;
+  /** The most bytes to take of this media type. Throws to take none. */
+  limitFor(mime: string): number;
+  /** Told of each piece as it arrives. Throws to stop. */
+  arrived?(bytes: number): void;
+}
+
+export interface Download {
+  /** After redirects. */
+  url: URL;
+  /** Lower case, without parameters; empty when the server names none. */
+  mime: string;
+  contentType: string;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+const DECOMPRESSORS = new Map<string, () => Transform>([
+  ["gzip", zlib.createGunzip],
+  ["x-gzip", zlib.createGunzip],
+  ["deflate", zlib.createInflate],
+  ["br", zlib.createBrotliDecompress],
+]);
+
+/** GETs `start`, with every hop under the same rules. Fails with a `UserError` whose message is a bare clause. */
+export async function download(start: URL, wanted: Wanted, rules: Rules): Promise<Download> {
+  let url = start;
+  try {
+    for (let hop = 0; hop <= REDIRECTS; hop++) {
+      const answer = await get(url, wanted, rules);
+      if (!(answer instanceof URL)) return answer;
+      url = answer;
+    }
+  } catch (error) {
+    const reason = rules.signal.aborted ? "it took longer than TIMEOUT_MS allows" : describeFault(error as Error);
+    throw new UserError(url === start ? reason : `it redirects to ${quote(url.href)}, and ${reason}`);
+  }
+  throw new UserError(`it redirects more than ${REDIRECTS} times`);
+}
+
+/** The body, or where a redirect leads. */
+async function get(url: URL, wanted: Wanted, { allowedHosts, signal, referrer }: Rules): Promise<Download | URL> {
+  const socket = await connectTo(url, allowedHosts, signal);
+  const stop = (): void => void socket.destroy();
+  signal.addEventListener("abort", stop);
+  try {
+    signal.throwIfAborted();
+    const headers = {
+      Host: url.host,
+      "User-Agent": `Mozilla/5.0 (compatible; trilium-mcp/${VERSION})`,
+      Accept: wanted.accept,
+      "Accept-Encoding": "gzip, br",
+      ...(referrer && { Referer: `${new URL(referrer).origin}/` }),
+    };
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      http.get({ path: url.pathname + url.search, headers, createConnection: () => socket }, resolve).on(
+        "error",
+        reject,
+      );
+    });
+    response.on("error", () => {});
+    const { statusCode: status = 0, headers: { location, "content-type": contentType = "" } } = response;
+    if (status >= 300 && status < 400 && location) return redirectTarget(location, url);
+    if (status < 200 || status >= 300) {
+      throw new UserError(`the server answered ${status} ${http.STATUS_CODES[status] ?? ""}`.trim());
+    }
+    const mime = contentType.split(/[;,]/)[0]!.trim().toLowerCase();
+    const bytes = await readBody(response, wanted.limitFor(mime), wanted);
+    // A body without a stated length ends quietly when its socket is destroyed.
+    signal.throwIfAborted();
+    return { url, mime, contentType, bytes };
+  } finally {
+    signal.removeEventListener("abort", stop);
+    stop();
+  }
+}
+
+function redirectTarget(location: string, base: URL): URL {
+  // Header bytes arrive as Latin-1, and servers do send raw UTF-8 here.
+  const target = URL.parse(location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`), base);
+  if (!target) throw new UserError(`it redirects to ${quote(location)}, which is no address`);
+  return target;
+}
+
+async function readBody(response: IncomingMessage, limit: number, wanted: Wanted): Promise<Uint8Array<ArrayBuffer>> {
+  const tooLarge = (): UserError => new UserError(`it is larger than the limit of ${formatBytes(limit)}`);
+  if (Number(response.headers["content-length"]) > limit) throw tooLarge();
+  const decompressor = DECOMPRESSORS.get(response.headers["content-encoding"]?.trim().toLowerCase() ?? "");
+  const body: Readable = decompressor ? pipeline(response, decompressor(), () => {}) : response;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > limit) throw tooLarge();
+    wanted.arrived?.(chunk.length);
+    chunks.push(chunk);
+  }
+  // A buffer of its own: one from Node's pool could not be moved to another thread.
+  const bytes = new Uint8Array(size);
+  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
+  return bytes;
+}
+
+function describeFault(error: Error & { code?: string }): string {
+  if (error instanceof UserError) return error.message;
+  const cause = `${error.code} ${error.message}`;
+  if (/ENOTFOUND|EAI_/.test(cause)) return "its host name is unknown";
+  if (/ECONNREFUSED/.test(cause)) return "the connection was refused";
+  if (/cert/i.test(cause)) return `its TLS certificate was refused (${error.code ?? quote(error.message)})`;
+  return `the transfer failed (${quote(error.message)})`;
+}

@@ -1,0 +1,80 @@
+import { namedOnly, PUBLIC } from "./allowed_hosts.ts";
+import type { Assignment, Order, Outcome, Report, Role } from "./messages.ts";
+
+interface Running {
+  worker: Worker;
+  /** A message sent before the worker's module listens would be lost. */
+  ready: Promise<void>;
+}
+
+/** The launcher's side: starts each clip worker with its own permissions, and relays between it and the core. */
+export function serveClipper(
+  port: MessagePort,
+  { entry, allowedHosts }: { entry: URL; allowedHosts: string[] },
+): { close(): void } {
+  const hostsFor: Record<Role, string[]> = { fetch: allowedHosts, named: namedOnly(allowedHosts), extract: [] };
+  const running = new Map<number, Running>();
+
+  const report = (id: number, outcome: Outcome): void =>
+    port.postMessage({ worker: id, outcome } satisfies Report, "transfer" in outcome ? outcome.transfer : []);
+
+  const start = (id: number, role: Role): Running => {
+    const net = netPermission(hostsFor[role]);
+    const permissions = {
+      net,
+      env: false,
+      read: false,
+      write: false,
+      run: false,
+      ffi: false,
+      sys: false,
+      import: false,
+    };
+    const worker = new Worker(entry, { type: "module", name: `clip-${role}`, deno: { permissions } });
+    const { promise: ready, resolve } = Promise.withResolvers<void>();
+    worker.onmessage = ({ data }: MessageEvent<Outcome | "ready">) => data === "ready" ? resolve() : report(id, data);
+    worker.onerror = (event) => {
+      // Left alone, the error would end the launcher too.
+      event.preventDefault();
+      report(id, { error: `The clipper stopped unexpectedly (${event.message.slice(0, 200)}).` });
+    };
+    running.set(id, { worker, ready });
+    return { worker, ready };
+  };
+
+  const stop = (id: number): void => {
+    running.get(id)?.worker.terminate();
+    running.delete(id);
+  };
+
+  port.onmessage = async ({ data: order }: MessageEvent<Order>) => {
+    if ("stop" in order) return stop(order.worker);
+    try {
+      const { worker, ready } = running.get(order.worker) ?? start(order.worker, order.role);
+      await ready;
+      worker.postMessage({ job: order.job, allowedHosts: hostsFor[order.role] } satisfies Assignment);
+    } catch (error) {
+      report(order.worker, { error: `The clipper could not start (${(error as Error).message}).` });
+    }
+  };
+
+  return {
+    close(): void {
+      for (const id of running.keys()) stop(id);
+      port.close();
+    },
+  };
+}
+
+/**
+ * Deno cannot say "any public address", so under `public` the worker has the launcher's own reach. Asking for more than
+ * the launcher has would throw, so a list is cut down to that.
+ */
+function netPermission(hosts: string[]): "inherit" | string[] {
+  if (hosts.includes(PUBLIC)) return "inherit";
+  const granted = (host: string): boolean => Deno.permissions.querySync({ name: "net", host }).state === "granted";
+  return hosts.flatMap((host) => {
+    if (granted(host)) return [host];
+    return /:\d+$/.test(host) ? [] : [`${host}:80`, `${host}:443`].filter(granted);
+  });
+}

@@ -1,0 +1,13 @@
+import { MB } from "../core/limits.ts";
+
+/** An HTML or text page, after decompression. */
+export const PAGE_BYTES = 5 * MB;
+export const PAGE_ELEMENTS = 100_000;
+export const PAGE_DEPTH = 512;
+export const PDF_BYTES = 100 * MB;
+export const IMAGE_BYTES = 20 * MB;
+export const CLIP_IMAGES = 200;
+export const CLIP_IMAGE_BYTES = 100 * MB;
+export const IMAGES_AT_ONCE = 6;
+export const CLIPS_AT_ONCE = 8;
+export const REDIRECTS = 10;
