@@ -30,6 +30,8 @@ export interface Outgoing {
   repeatable: boolean;
   /** Gives up once more than this has arrived, with the error that `tooLarge` makes. */
   limit?: { bytes: number; tooLarge(): Error };
+  /** Takes the body of an answer that it accepts, as it arrives. The answer's `bytes` are then empty. */
+  sink?: { accepts(response: Response): boolean; stream: WritableStream<Uint8Array> };
 }
 
 export interface Answer {
@@ -56,7 +58,7 @@ export async function exchange(endpoint: Endpoint, request: Outgoing): Promise<A
 }
 
 async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answer> {
-  const { method, headers, body, signal, limit } = request;
+  const { method, headers, body, signal, limit, sink } = request;
   signal?.throwIfAborted();
   const controller = new AbortController();
   const cancel = (): void => controller.abort(signal?.reason);
@@ -68,6 +70,10 @@ async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answ
     if (response.status >= 300 && response.status < 400) {
       await response.body?.cancel();
       throw redirected(endpoint, response);
+    }
+    if (sink?.accepts(response)) {
+      await response.body?.pipeTo(sink.stream);
+      return { status: response.status, headers: response.headers, bytes: new Uint8Array() };
     }
     const bytes = await (limit ? limited(response, limit) : response).bytes();
     return { status: response.status, headers: response.headers, bytes };

@@ -1,0 +1,54 @@
+import { decodeHTML } from "entities";
+import { isStoredImage } from "./references.ts";
+import { RAW_TEXT, type Tag, tagsOf } from "./tags.ts";
+
+/** These run or load something, or make a browser read the markup after them in another way. */
+const ELEMENTS = new Set([...RAW_TEXT, ..."object embed applet frame base meta link form animate set".split(" ")]);
+const ADDRESSES = new Set(["href", "xlink:href", "src", "action", "formaction", "data-href", "url"]);
+/** Fetched as soon as the note is shown, which would send whatever the address holds to its host. */
+const LOADED = new Set(["src", "srcset", "poster", "background", "ping"]);
+
+function activeAttribute({ name: element }: Tag, name: string, value: string): string | undefined {
+  if (name.startsWith("on")) return `the handler ${name}`;
+  // Browsers skip spaces and control characters in a scheme.
+  const address = ADDRESSES.has(name) ? value.replace(/[^!-~]/g, "") : "";
+  const scheme = /^(?:javascript|vbscript|data):/i.exec(address)?.[0].toLowerCase();
+  const isImage = (element === "img" || element === "image") && name === "src";
+  if (scheme && (scheme !== "data:" || (!isImage && /^data:[^,]*(?:html|xml|script)/i.test(address)))) {
+    return `a ${scheme} address`;
+  }
+  const loads = LOADED.has(name) || (name.endsWith("href") && ["image", "feimage", "use"].includes(element));
+  if (loads && !isImage && !isStoredImage(value) && !value.startsWith("#")) return `a ${name} that loads when shown`;
+  if (name === "style" && /url\s*\(|image-set|\\/i.test(value)) return "a style that loads when shown";
+  return undefined;
+}
+
+/** What in `html` would run or load, keyed by its source so that a change to it makes another key. */
+function activeParts(html: string, tags: Tag[]): Map<string, string> {
+  const found = new Map<string, string>();
+  for (const tag of tags) {
+    if (ELEMENTS.has(tag.name)) found.set(html.slice(tag.start, tag.end), `<${tag.name}>`);
+    for (const [name, value] of tag.attributes) {
+      const what = activeAttribute(tag, name, value);
+      if (what) found.set(`${tag.name} ${name}=${value}`, what);
+    }
+  }
+  // Inside SVG a browser ends CDATA later than the tokeniser does, so markup could hide in the difference.
+  for (const [section] of html.matchAll(/<!\[CDATA\[[^]*?(?:\]\]>|$)/g)) found.set(section, "a CDATA section");
+  return found;
+}
+
+/** Names something active in `html` that `before` did not already hold. */
+export function newActiveContent(html: string, tags: Tag[], before: string): string | undefined {
+  const found = activeParts(html, tags);
+  if (found.size === 0) return undefined;
+  const known = activeParts(before, tagsOf(before));
+  return [...found].find(([source]) => !known.has(source))?.[1];
+}
+
+/** Trilium serves an SVG from its own origin, where a script in it runs once the image is opened by itself. */
+export function isActiveSvg(svg: string): boolean {
+  const markup = /<(?:[\w.-]+:)?(?:script|iframe|embed|object)\b|["'\s]on[a-z]+\s*=\s*["']|<\?xml-stylesheet/i;
+  const entity = /<!ENTITY[^>]{0,4096}?(?:<|&#)/;
+  return markup.test(svg) || entity.test(svg) || /javascript:/i.test(decodeHTML(svg).replace(/[\t\n\r]/g, ""));
+}

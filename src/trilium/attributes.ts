@@ -1,0 +1,32 @@
+import type { Attribute, Note } from "./types.ts";
+
+/** Relations that Trilium derives from a note's content. */
+const LINKS = new Set(["internalLink", "imageLink", "includeNoteLink", "relationMapLink"]);
+
+export function isLink({ type, name }: Pick<Attribute, "type" | "name">): boolean {
+  return type === "relation" && LINKS.has(name);
+}
+
+export function ownedAttributes(note: Note): Attribute[] {
+  return note.attributes.filter((attribute) => attribute.noteId === note.noteId);
+}
+
+/** The label that counts: Trilium takes the first, and lists owned ones before inherited ones. */
+export function labelOf(note: Pick<Note, "attributes">, name: string): Attribute | undefined {
+  const wanted = name.toLowerCase();
+  return note.attributes.find((attribute) => attribute.type === "label" && attribute.name.toLowerCase() === wanted);
+}
+
+/** A label is on unless its value is `false`. */
+export function isLabelOn(note: Pick<Note, "attributes">, name: string): boolean {
+  const label = labelOf(note, name);
+  return label !== undefined && label.value.trim().toLowerCase() !== "false";
+}
+
+/** As Trilium's attribute editor writes it: `#year=1954`, `~author=noteId`. */
+export function formatAttribute(
+  { type, name, value, isInheritable }: Pick<Attribute, "type" | "name" | "value" | "isInheritable">,
+): string {
+  const shown = /^[\p{L}\p{N}_.:-]*$/u.test(value) ? value : JSON.stringify(value);
+  return `${type === "label" ? "#" : "~"}${name}${isInheritable ? "(inheritable)" : ""}${shown && `=${shown}`}`;
+}

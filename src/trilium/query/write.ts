@@ -1,0 +1,42 @@
+import type { Condition, Query, Test } from "./types.ts";
+
+/** Holds for every note. */
+export const EVERY_NOTE = '# note.noteId != "-"';
+
+/** Keeps any text one value. Before 0.106 Trilium drops commas even inside quotes. */
+export function quoteValue(text: string): string {
+  return `"${text.replace(/["\\,]/g, "\\$&")}"`;
+}
+
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** The query in the one spelling that every version of Trilium reads as it is meant. Order and limit are left out. */
+export function writeQuery({ words, exact, condition }: Query): string {
+  if (words.length === 0) return condition ? `# ${writeCondition(condition)}` : EVERY_NOTE;
+  const text = (exact ? "=" : "") + words.map(quoteValue).join(" ");
+  return condition ? `${text} # ${writeCondition(condition)}` : text;
+}
+
+function writeCondition(condition: Condition): string {
+  if (condition.kind === "test") return writeTest(condition);
+  if (condition.kind === "not") return `not(${writeCondition(condition.of)})`;
+  return `(${condition.of.map(writeCondition).join(` ${condition.kind.toUpperCase()} `)})`;
+}
+
+function writeTest({ path, operator, value = "", relativeDate }: Test): string {
+  const sigil = path[0] === "labels" ? "#" : path[0] === "relations" ? "~" : undefined;
+  const subject = sigil ? sigil + path.slice(1).join(".") : `note.${path.join(".")}`;
+  if (!operator) return subject;
+  if (relativeDate) return `${subject} ${operator} ${value}`;
+  // Since 0.99.4, = holds when one word of the value is equal. An anchored pattern is equality on every version.
+  if ((operator === "=" || operator === "!=") && (path.at(-1) === "title" || path.at(-2) === "labels")) {
+    const equal = `${subject} %= ${quoteValue(`^${escapePattern(value)}$`)}`;
+    if (operator === "=") return equal;
+    return sigil === "#"
+      ? `(${subject} AND not(${equal}))`
+      : `${subject} %= ${quoteValue(`^(?!${escapePattern(value)}$)`)}`;
+  }
+  return `${subject} ${operator} ${quoteValue(value)}`;
+}
