@@ -37,9 +37,12 @@ export function startStandIn({ version = "0.102.1", port = 0 } = {}): StandIn {
   const server = Deno.serve({ hostname: "127.0.0.1", port, signal: stop.signal, onListen() {} }, async (request) => {
     const { pathname, search } = new URL(request.url);
     standIn.requests.push({ method: request.method, path: pathname + search });
+    const bytes = await request.bytes().catch(() => undefined);
+    if (!bytes) return new Response(null, { status: 400 });
     // The race keeps an intercept that never answers from holding up close().
-    const intercepted = standIn.intercept && await Promise.race([standIn.intercept(request.clone()), stopped.promise]);
-    return intercepted || await etapi(request);
+    const intercepted = standIn.intercept &&
+      await Promise.race([standIn.intercept(copyOf(request, bytes)), stopped.promise]);
+    return intercepted || etapi(request, Buffer.from(bytes));
   });
 
   const standIn: StandIn = {
@@ -58,11 +61,18 @@ export function startStandIn({ version = "0.102.1", port = 0 } = {}): StandIn {
   return standIn;
 }
 
+/** Unlike clone(), this leaves the signal alone until someone asks for it; Deno prints a warning when it is used. */
+function copyOf(request: Request, bytes: Uint8Array<ArrayBuffer>): Request {
+  const { url, method, headers } = request;
+  const copy = new Request(url, { method, headers, body: bytes.length > 0 ? bytes : undefined });
+  return Object.defineProperty(copy, "signal", { get: () => request.signal });
+}
+
 function newToken(): string {
   return `${newId()}_${Buffer.from(crypto.getRandomValues(new Uint8Array(32))).toString("base64")}`;
 }
 
-function createEtapi(store: Store, tokens: Set<string>): (request: Request) => Promise<Response> {
+function createEtapi(store: Store, tokens: Set<string>): (request: Request, bytes: Buffer) => Response {
   const routes = Object.entries({
     ...store.since("0.102.0") ? HISTORY_ROUTES : {},
     ...NOTE_ROUTES,
@@ -74,13 +84,13 @@ function createEtapi(store: Store, tokens: Set<string>): (request: Request) => P
     handle,
   }));
 
-  return async (request) => {
+  return (request, bytes) => {
     if (request.url.length > MAX_URL_LENGTH) return new Response(null, { status: 431 });
     const { pathname, searchParams: query } = new URL(request.url);
     const target = `${request.method} ${pathname}`;
     let body: unknown;
     try {
-      body = await readBody(request);
+      body = parseBody(request, bytes);
     } catch (error) {
       return json({ message: (error as Error).message }, 500);
     }
@@ -142,8 +152,7 @@ function tokenOf(request: Request, store: Store): string {
   return store.since("0.93.0") ? header.replace(/^Bearer /, "") : header;
 }
 
-async function readBody(request: Request): Promise<unknown> {
-  const bytes = Buffer.from(await request.arrayBuffer());
+function parseBody(request: Request, bytes: Buffer): unknown {
   switch (request.headers.get("content-type")?.split(";")[0]?.trim().toLowerCase()) {
     case "application/octet-stream":
       return bytes;

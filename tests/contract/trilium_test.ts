@@ -1,0 +1,330 @@
+// Trilium's quirks that the product relies on or guards against. Every case passes on the stand-in and on a real server.
+import assert from "node:assert/strict";
+import { openTrilium } from "../support/trilium/backend.ts";
+import { blobIdOf } from "../support/trilium/model.ts";
+import { readZip } from "../support/trilium/zip.ts";
+
+const SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>';
+const GIF = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==";
+const LONG_AGO = { dateCreated: "2020-01-02 03:04:05.000+0100", utcDateCreated: "2020-01-02 02:04:05.000Z" };
+
+/** `needs` names what a real server may lack; without it the case reports itself as skipped. */
+function contract(name, run, needs = () => true) {
+  Deno.test(name, async (t) => {
+    const trilium = await openTrilium();
+    try {
+      const body = async () => await run(trilium, await trilium.sandbox());
+      if (needs(trilium)) await body();
+      else await t.step({ name: "on this server", ignore: true, fn: body });
+    } finally {
+      await trilium.close();
+    }
+  });
+}
+
+const hasHistory = ({ version }) => version.localeCompare("0.102", "en", { numeric: true }) >= 0;
+const get = (trilium, noteId) => trilium.etapi("GET", `notes/${noteId}`);
+const put = (trilium, noteId, content) => trilium.etapi("PUT", `notes/${noteId}/content`, content);
+const attributes = async (trilium, noteId) =>
+  (await get(trilium, noteId)).attributes.map((a) => `${a.name}=${a.value}`);
+const attach = async (trilium, ownerId, role = "image") =>
+  (await trilium.etapi("POST", "attachments", { ownerId, role, mime: "image/svg+xml", title: "a.svg", content: SVG }))
+    .attachmentId;
+
+async function titles(trilium, ancestorNoteId, search, params = {}) {
+  const { results } = await trilium.etapi("GET", `notes?${new URLSearchParams({ search, ancestorNoteId, ...params })}`);
+  return results.map((note) => note.title);
+}
+
+contract("the token works bare, as Bearer and as Basic, but not after a lower-case bearer", async ({ url, token }) => {
+  const statuses = [];
+  for (const authorization of [token, `Bearer ${token}`, `Basic ${btoa(`etapi:${token}`)}`, `bearer ${token}`, "x"]) {
+    const response = await fetch(`${url}/etapi/app-info`, { headers: { authorization } });
+    await response.body.cancel();
+    statuses.push(response.status);
+  }
+  assert.deepEqual(statuses, [200, 200, 200, 401, 401]);
+});
+
+contract("bytes are kept exactly, except invalid UTF-8 in a text-like note", async (trilium, box) => {
+  const bytes = Uint8Array.from({ length: 256 }, (_, index) => index);
+  const file = await trilium.note(box, "File", bytes, { type: "file" });
+  assert.deepEqual(await trilium.bytes(`notes/${file}/content`), bytes);
+  assert.equal((await get(trilium, file)).blobId, blobIdOf(bytes));
+  const code = await trilium.note(box, "Code", "\uFEFFa\r\n", { type: "code" });
+  assert.equal(await trilium.content(code), "\uFEFFa\r\n");
+  await put(trilium, code, Uint8Array.of(0x61, 0xff));
+  assert.equal(await trilium.content(code), "a\uFFFD");
+  await put(trilium, code, { a: 1 });
+  assert.equal(await trilium.content(code), "[object Object]");
+});
+
+contract("unknown keys and wrong values are 400, missing ones 500, missing ids 204 on DELETE", async (trilium, box) => {
+  const create = (fields) => trilium.etapi("POST", "create-note", { parentNoteId: box, type: "text", ...fields });
+  await assert.rejects(create({ content: "", colour: 1 }), { status: 400, code: "PROPERTY_NOT_ALLOWED" });
+  await assert.rejects(create({ content: null }), { status: 400, code: "PROPERTY_VALIDATION_ERROR" });
+  await assert.rejects(create({}), { status: 500, code: "GENERIC" });
+  await assert.rejects(create({ content: "", parentNoteId: "_help" }), { status: 500 });
+  await assert.rejects(trilium.etapi("POST", "attachments", { ownerId: box, role: "file", mime: "a/b" }), {
+    status: 500,
+  });
+  assert.equal(await trilium.etapi("DELETE", "notes/noSuchNote01"), "");
+});
+
+contract("link relations follow a PUT but not a create", async (trilium, box) => {
+  const target = await trilium.note(box, "Target");
+  const content = `<a href="http://localhost/#root/${target}">t</a>`;
+  const noteId = await trilium.note(box, "Source", "", { content });
+  assert.deepEqual(await attributes(trilium, noteId), []);
+  await put(trilium, noteId, content);
+  assert.deepEqual(await attributes(trilium, noteId), [`internalLink=${target}`]);
+  assert.equal(await trilium.content(noteId), `<a href="#root/${target}">t</a>`);
+  await put(trilium, noteId, "");
+  assert.deepEqual(await attributes(trilium, noteId), []);
+});
+
+contract("data: images and links become attachments", async (trilium, box) => {
+  const noteId = await trilium.note(
+    box,
+    "Inline",
+    `<img alt="a" src="${GIF}"><a href="data:text/plain;base64,aGk=">hi</a>`,
+  );
+  const stored = await trilium.etapi("GET", `notes/${noteId}/attachments`);
+  const idOf = (wanted) => stored.find(({ role }) => role === wanted).attachmentId;
+  assert.equal(
+    await trilium.content(noteId),
+    `<img src="api/attachments/${idOf("image")}/image/inline%20image">` +
+      `<a class="reference-link" href="#root/${noteId}?viewMode=attachments&attachmentId=${idOf("file")}">hi</a>`,
+  );
+});
+
+contract("a save schedules unreferenced attachments for erasure and copies foreign ones", async (trilium, box) => {
+  const [owner, other] = [await trilium.note(box, "Owner"), await trilium.note(box, "Other")];
+  const id = await attach(trilium, owner, "file");
+  const isScheduled = async () => !!(await trilium.etapi("GET", `attachments/${id}`)).utcDateScheduledForErasureSince;
+  await put(trilium, owner, "");
+  assert.equal(await isScheduled(), true);
+  const html = `<img src="api/attachments/${id}/image/a.svg">`;
+  await put(trilium, owner, html);
+  assert.equal(await isScheduled(), false);
+  await put(trilium, other, html);
+  const [copy] = await trilium.etapi("GET", `notes/${other}/attachments`);
+  assert.notEqual(copy.attachmentId, id);
+  assert.equal(await trilium.content(other), html.replace(id, copy.attachmentId));
+});
+
+contract("creating with an id in use overwrites the note", async (trilium, box) => {
+  const noteId = await trilium.note(box, "First", "<p>one</p>");
+  await trilium.label(noteId, "keep");
+  await trilium.note(box, "Second", "", { noteId, content: "<p>two</p>" });
+  assert.equal(await trilium.content(noteId), "<p>two</p>");
+  assert.deepEqual(await attributes(trilium, noteId), []);
+});
+
+contract("children are in position order, and posting a branch again resets it", async (trilium, box) => {
+  const a = await trilium.note(box, "A", "", { prefix: "p" });
+  const b = await trilium.note(box, "B");
+  const c = await trilium.note(box, "C", "", { notePosition: 15 });
+  assert.deepEqual((await get(trilium, box)).childNoteIds, [a, c, b]);
+  const branch = await trilium.etapi("POST", "branches", { noteId: a, parentNoteId: box });
+  assert.deepEqual([branch.prefix, branch.notePosition], [null, 30]);
+  assert.deepEqual((await get(trilium, box)).childNoteIds, [c, b, a]);
+  await trilium.label(box, "sorted");
+  await trilium.note(box, "D");
+  assert.deepEqual((await get(trilium, box)).childNoteIds.slice(0, 3), [a, b, c]);
+});
+
+contract(
+  "deleting takes the subtree and relations to it, but not a child with another parent",
+  async (trilium, box) => {
+    const top = await trilium.note(box, "Top");
+    const [only, cloned, shared] = await Promise.all(
+      ["Only", "Cloned", "Shared"].map((title) => trilium.note(top, title)),
+    );
+    await trilium.etapi("POST", "branches", { noteId: cloned, parentNoteId: box });
+    await trilium.etapi("POST", "branches", { noteId: shared, parentNoteId: "_share" });
+    await trilium.relation(box, "sees", only);
+    await trilium.etapi("DELETE", `notes/${top}`);
+    for (const gone of [top, only, shared]) await assert.rejects(get(trilium, gone), { code: "NOTE_NOT_FOUND" });
+    assert.deepEqual((await get(trilium, cloned)).parentNoteIds, [box]);
+    assert.deepEqual(await attributes(trilium, box), []);
+  },
+);
+
+contract("a cycle is accepted and then fails searches", async (trilium, box) => {
+  const outer = await trilium.note(box, "Loop");
+  const inner = await trilium.note(outer, "Inner");
+  const { branchId } = await trilium.etapi("POST", "branches", { noteId: outer, parentNoteId: inner });
+  await assert.rejects(titles(trilium, box, "# note.title = loop"), { status: 500 });
+  await trilium.etapi("DELETE", `branches/${branchId}`);
+  assert.deepEqual(await titles(trilium, box, "# note.title = loop"), ["Loop"]);
+});
+
+contract("attributes come owned, then inherited, then from templates", async (trilium, box) => {
+  const template = await trilium.note(box, "Template", "<p>form</p>");
+  await trilium.note(template, "Part");
+  await trilium.label(template, "template");
+  await trilium.label(template, "origin", "template");
+  const parent = await trilium.note(box, "Parent");
+  await trilium.label(parent, "origin", "parent", true);
+  await trilium.label(parent, "child:origin", "own");
+  const noteId = await trilium.note(parent, "Child");
+  await trilium.relation(noteId, "template", template);
+  assert.deepEqual(await attributes(trilium, noteId), [
+    "origin=own",
+    `template=${template}`,
+    "origin=parent",
+    "origin=template",
+  ]);
+  assert.equal(await trilium.content(noteId), "<p>form</p>");
+  assert.deepEqual(await titles(trilium, noteId, "# note.title = part"), ["Part"]);
+});
+
+contract("search matches, and misreads, as Trilium does", async (trilium, box) => {
+  const garden = await trilium.note(box, "Garden", "<p>R&amp;D at the café, <b>bo</b>ld</p>");
+  const budget = await trilium.note(garden, "Budget", "<p>seed costs</p>");
+  const gadget = await trilium.note(box, "Gadget", "<p>costs of seed</p>");
+  await trilium.label(await trilium.note(box, "Old seed"), "archived");
+  await trilium.label(budget, "status", "in progress");
+  await trilium.label(budget, "year", "2019");
+  await trilium.label(gadget, "year", "900");
+  await trilium.relation(gadget, "paidFrom", budget);
+  const all = "Budget, Gadget, Garden, Sandbox";
+  const cases = [
+    ["seed costs", "Budget, Gadget"],
+    ['"seed costs"', "Budget"],
+    ["seed", "", { fastSearch: true }],
+    ["seed", "Budget, Gadget, Old seed", { includeArchivedNotes: true }],
+    ["budget", "Budget, Gadget"],
+    ["=budget", "Budget"],
+    ["garden progress", "Budget"],
+    ["cafe bold", "Garden"],
+    ["note.content *=* café", ""],
+    ['"r&d"', ""],
+    ["#status=progress", "Budget"],
+    ["#year >= 1000", "Budget"],
+    ["#year AND #!status", "Gadget"],
+    ["# #status OR ~paidFrom AND #nothing", "Budget, Gadget"],
+    ["# (#status OR ~paidFrom) AND #year < 1000", "Gadget"],
+    ["~paidFrom.title *=* budg", "Gadget"],
+    ["note.ancestors.title = garden", "Budget, Garden"],
+    ["note.children.labels.status", "Garden"],
+    ["note.dateCreated >= TODAY-1", all],
+    ["note.dateCreated >= TODAY+2", ""],
+    ["note.noteId != x", "Gadget, Garden", { ancestorDepth: "eq1" }],
+    ["note.contentSize > 1", ""],
+    ["not(#year)", "Budget, Gadget"],
+    ["# not(#year)", "Garden, Sandbox"],
+    ["note.colour = red", all],
+    ['note.title = ""', all],
+    ["#year AND (#status", all],
+    ["~paidFrom = x", all],
+  ];
+  for (const [query, expected, params] of cases) {
+    assert.equal((await titles(trilium, box, query, params)).sort().join(", "), expected, query);
+  }
+  assert.deepEqual(await titles(trilium, box, "#year orderBy #year"), ["Gadget", "Budget"]);
+  assert.deepEqual(await titles(trilium, box, "# note.noteId != x orderBy note.title desc limit 2"), [
+    "Sandbox",
+    "Garden",
+  ]);
+  assert.deepEqual(await titles(trilium, box, "#year", { orderBy: "title", orderDirection: "asc" }), [
+    "Gadget",
+    "Budget",
+  ]);
+  await assert.rejects(titles(trilium, box, 'note.title %= "["'), { status: 500 });
+});
+
+contract("the hidden tree is out of search, and help pages are empty", async (trilium) => {
+  assert.deepEqual(await titles(trilium, "root", "note.noteId = _options"), []);
+  assert.deepEqual(await titles(trilium, "_options", "note.noteId = _options"), ["Options"]);
+  assert.equal((await get(trilium, "_help_BOCnjTMBCoxW")).type, "doc");
+  assert.equal(await trilium.content("_help_BOCnjTMBCoxW"), "");
+});
+
+contract("a calendar GET creates the day, its month and its year, once", async (trilium) => {
+  const day = await trilium.etapi("GET", "calendar/days/1987-06-05");
+  const month = await get(trilium, day.parentNoteIds[0]);
+  const year = await trilium.etapi("GET", "calendar/years/1987");
+  try {
+    assert.deepEqual([day.title, month.title, year.childNoteIds], ["05 - Friday", "06 - June", [month.noteId]]);
+    assert.equal((await trilium.etapi("GET", "calendar/days/1987-06-05")).noteId, day.noteId);
+    await trilium.label(day.noteId, "archived");
+    assert.notEqual((await trilium.etapi("GET", "calendar/days/1987-06-05")).noteId, day.noteId);
+  } finally {
+    await trilium.etapi("DELETE", `notes/${year.noteId}`);
+  }
+});
+
+contract("an export is a zip that its !!!meta.json describes", async (trilium, box) => {
+  const top = await trilium.note(box, "Top", "<p>above</p>");
+  await trilium.note(top, "Child", "<p>below</p>");
+  for (const [format, extension] of [["markdown", "md"], ["html", "html"]]) {
+    const files = readZip(await trilium.bytes(`notes/${top}/export?format=${format}`));
+    const [meta] = JSON.parse(files.get("!!!meta.json")).files;
+    assert.deepEqual([meta.noteId, meta.dataFileName, meta.dirFileName], [top, `Top.${extension}`, "Top"]);
+    assert.match(files.get(`Top/${meta.children[0].dataFileName}`).toString(), /below/);
+  }
+});
+
+contract("an open protected session shows titles, search hits and exports, never content", async (trilium, box) => {
+  const noteId = await trilium.note(box, "Diary", "<p>quokka</p>");
+  await attach(trilium, noteId, "file");
+  await trilium.protect(noteId);
+  const visible = async () => {
+    await assert.rejects(trilium.content(noteId), { status: 400, code: "NOTE_IS_PROTECTED" });
+    const files = readZip(await trilium.bytes(`notes/${noteId}/export?format=markdown`));
+    return [
+      (await get(trilium, noteId)).title === "Diary",
+      (await trilium.etapi("GET", `notes/${noteId}/attachments`))[0].title === "a.svg",
+      (await titles(trilium, box, "quokka")).length > 0,
+      [...files.values()].some((file) => file.includes("quokka")),
+    ];
+  };
+  assert.deepEqual(await visible(), [false, false, false, false]);
+  await trilium.unlock();
+  assert.deepEqual(await visible(), [true, true, true, true]);
+}, (trilium) => trilium.canProtect);
+
+contract("only an old note without a recent revision gets one automatically", async (trilium, box) => {
+  const count = async (noteId) => (await trilium.etapi("GET", `notes/${noteId}/revisions`)).length;
+  assert.equal(await count(await trilium.note(box, "New", "<p>one</p>")), 0);
+  const old = await trilium.note(box, "Old", "<p>two</p>", { ...LONG_AGO, content: "<p>one</p>" });
+  await put(trilium, old, "<p>three</p>");
+  const [revision, ...others] = await trilium.etapi("GET", `notes/${old}/revisions`);
+  assert.deepEqual(others, []);
+  assert.equal(await trilium.etapi("GET", `revisions/${revision.revisionId}/content`), "<p>one</p>");
+  assert.deepEqual(await trilium.etapi("GET", `revisions/${revision.revisionId}`), revision);
+}, hasHistory);
+
+contract("a revision points at its own copies of the attachments", async (trilium, box) => {
+  const noteId = await trilium.note(box, "Pictured");
+  const id = await attach(trilium, noteId, "file");
+  await put(trilium, noteId, `<a href="#root/${noteId}?viewMode=attachments&amp;attachmentId=${id}">a</a>`);
+  await trilium.etapi("POST", `notes/${noteId}/revision`);
+  const [{ revisionId }] = await trilium.etapi("GET", `notes/${noteId}/revisions`);
+  const html = await trilium.etapi("GET", `revisions/${revisionId}/content`);
+  const [, copy] = /^<a href="api\/attachments\/(\w+)\/download">/.exec(html);
+  assert.equal((await trilium.etapi("GET", `attachments/${copy}`)).ownerId, revisionId);
+}, hasHistory);
+
+contract("undelete restores a subtree from its top, and history says when it can", async (trilium, box) => {
+  const top = await trilium.note(box, "Top");
+  const child = await trilium.note(top, "Child", "<p>kept</p>");
+  await trilium.relation(box, "sees", child);
+  const undelete = (noteId) => trilium.etapi("POST", `notes/${noteId}/undelete`);
+  await assert.rejects(undelete(top), { status: 400, code: "NOTE_NOT_DELETED" });
+  await trilium.etapi("DELETE", `notes/${top}`);
+  const rows = await trilium.etapi("GET", `notes/history?ancestorNoteId=${box}`);
+  assert.deepEqual(rows.map((row) => `${row.title} ${row.current_isDeleted} ${row.canBeUndeleted}`).sort(), [
+    "Child 1 false",
+    "Child 1 false",
+    "Sandbox 0 undefined",
+    "Top 1 true",
+    "Top 1 true",
+  ]);
+  await assert.rejects(undelete(child), { status: 400, code: "CANNOT_UNDELETE" });
+  assert.deepEqual(await undelete(top), { success: true });
+  assert.equal(await trilium.content(child), "<p>kept</p>");
+  assert.deepEqual(await attributes(trilium, box), [`sees=${child}`]);
+}, hasHistory);
