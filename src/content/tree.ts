@@ -1,0 +1,196 @@
+// A tree over parse5's tokens in which every node is one unbroken range of the source, in source order. A browser's
+// tree moves, clones and invents nodes to repair bad nesting, and such nodes cannot be edited by offset.
+import { type Token, Tokenizer, TokenizerMode } from "parse5";
+import { MAX_DEPTH, tooDeep } from "./limits.ts";
+import { BLOCK_TAGS, isHeadingTag, RAW_TEXT_TAGS, TABLE_TAGS, VERBATIM_TAGS, VOID_TAGS } from "./tags.ts";
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+export interface Element extends Range {
+  type: "element";
+  tag: string;
+  attrs: Token.Attribute[];
+  innerStart: number;
+  /** Equal to `end` when the source has no end tag. */
+  innerEnd: number;
+  children: Node[];
+  /** A block element, or any element that holds one. */
+  isBlock: boolean;
+  /** It needs an end tag, and the source has none. */
+  unclosed: boolean;
+}
+
+export interface Leaf extends Range {
+  /** A stray is an end tag that closes nothing, or a doctype. */
+  type: "text" | "comment" | "stray";
+}
+
+export type Node = Element | Leaf;
+
+export const attribute = (element: Element, name: string): string | undefined =>
+  element.attrs.find((attr) => attr.name === name)?.value;
+
+export const hasClass = (element: Element, name: string): boolean =>
+  attribute(element, "class")?.split(/\s+/).includes(name) ?? false;
+
+const CELLS = ["td", "th", "caption"];
+const SECTIONS = ["thead", "tbody", "tfoot"];
+const ROW_GROUPS = [...CELLS, "tr", "colgroup", ...SECTIONS];
+
+/** For a start tag: the open elements it ends, and the ones at which the search for them stops. */
+const IMPLIED_ENDS = new Map<string, [ends: string[], stops: string[]]>([
+  ["li", [["li"], ["ul", "ol", "menu", ...CELLS]]],
+  ["a", [["a"], CELLS]],
+  ["dd", [["dd", "dt"], ["dl", ...CELLS]]],
+  ["dt", [["dd", "dt"], ["dl", ...CELLS]]],
+  ["td", [CELLS, ["table"]]],
+  ["th", [CELLS, ["table"]]],
+  ["tr", [[...CELLS, "tr", "colgroup"], ["table"]]],
+  ...SECTIONS.map((tag): [string, [string[], string[]]] => [tag, [ROW_GROUPS, ["table"]]]),
+]);
+
+class TreeBuilder {
+  readonly root: Element;
+  readonly #open: Element[];
+  /** Spares a search of the whole stack for tags that are not on it. */
+  readonly #openCount = new Map<string, number>();
+  #verbatimDepth = 0;
+  #position: number;
+
+  constructor(start: number, end: number) {
+    this.root = newElement("", [], { start, end: start });
+    this.root.innerEnd = this.root.end = end;
+    this.#open = [this.root];
+    this.#position = start;
+  }
+
+  get #top(): Element {
+    return this.#open[this.#open.length - 1]!;
+  }
+
+  leaf(type: Leaf["type"], { start, end }: Range): void {
+    this.#textUntil(start);
+    this.#top.children.push({ type, start, end });
+    this.#position = end;
+  }
+
+  startTag({ tagName: tag, attrs, selfClosing }: Token.TagToken, range: Range): void {
+    this.#textUntil(range.start);
+    const isBlock = this.#verbatimDepth === 0 && BLOCK_TAGS.has(tag);
+    if (isBlock) {
+      this.#endImplied(["p"], [], range.start);
+      if (isHeadingTag(tag) && isHeadingTag(this.#top.tag)) this.#closeFrom(this.#open.length - 1, range.start);
+    }
+    const implied = this.#verbatimDepth === 0 && IMPLIED_ENDS.get(tag);
+    if (implied) this.#endImplied(...implied, range.start);
+    const element = newElement(tag, attrs, range);
+    element.isBlock = isBlock;
+    for (let i = this.#open.length - 1; isBlock && i > 0 && !this.#open[i]!.isBlock; i--) this.#open[i]!.isBlock = true;
+    this.#top.children.push(element);
+    this.#position = range.end;
+    const foreign = tag === "svg" || tag === "math" || this.#verbatimDepth > 0;
+    if (VOID_TAGS.has(tag) || (selfClosing && foreign && !RAW_TEXT_TAGS.has(tag))) return;
+    if (this.#open.length > MAX_DEPTH) throw tooDeep();
+    this.#open.push(element);
+    this.#count(tag, 1);
+  }
+
+  endTag(tag: string, range: Range): void {
+    const isHeading = isHeadingTag(tag);
+    for (let i = isHeading || this.#openCount.get(tag) ? this.#open.length - 1 : 0; i > 0; i--) {
+      const element = this.#open[i]!;
+      if (element.tag === tag || (isHeading && isHeadingTag(element.tag))) {
+        this.#textUntil(range.start);
+        this.#closeFrom(i, range.start);
+        element.unclosed = false;
+        this.#position = element.end = range.end;
+        return;
+      }
+      if (element.tag === "table" || (TABLE_TAGS.has(element.tag) && !TABLE_TAGS.has(tag))) break;
+      if (tag === "li" && (element.tag === "ul" || element.tag === "ol")) break;
+    }
+    this.leaf("stray", range);
+  }
+
+  finish(): Element {
+    this.#textUntil(this.root.end);
+    this.#closeFrom(1, this.root.end);
+    return this.root;
+  }
+
+  #textUntil(end: number): void {
+    if (end > this.#position) this.#top.children.push({ type: "text", start: this.#position, end });
+    this.#position = end;
+  }
+
+  #endImplied(ends: string[], stops: string[], at: number): void {
+    if (!ends.some((tag) => this.#openCount.get(tag))) return;
+    for (let i = this.#open.length - 1; i > 0 && !stops.includes(this.#open[i]!.tag); i--) {
+      if (ends.includes(this.#open[i]!.tag)) this.#closeFrom(i, at);
+    }
+  }
+
+  #closeFrom(depth: number, at: number): void {
+    while (this.#open.length > depth) {
+      const element = this.#open.pop()!;
+      element.innerEnd = element.end = at;
+      element.unclosed = true;
+      this.#count(element.tag, -1);
+    }
+  }
+
+  #count(tag: string, change: number): void {
+    this.#openCount.set(tag, (this.#openCount.get(tag) ?? 0) + change);
+    if (VERBATIM_TAGS.has(tag)) this.#verbatimDepth += change;
+  }
+}
+
+function newElement(tag: string, attrs: Token.Attribute[], { start, end }: Range): Element {
+  return {
+    type: "element",
+    tag,
+    attrs,
+    start,
+    innerStart: end,
+    innerEnd: end,
+    end,
+    children: [],
+    isBlock: false,
+    unclosed: false,
+  };
+}
+
+/** Parses a note's HTML into a nameless root element. A leading BOM is outside the root. */
+export function parseTree(html: string): Element {
+  const builder = new TreeBuilder(html.startsWith("\uFEFF") ? 1 : 0, html.length);
+  const rangeOf = ({ location }: Token.Token): Range => ({
+    start: location!.startOffset,
+    end: Math.min(location!.endOffset, html.length),
+  });
+  // Text is what lies between the other tokens.
+  const skip = () => {};
+  const tokenizer: Tokenizer = new Tokenizer({ sourceCodeLocationInfo: true }, {
+    onStartTag(token) {
+      builder.startTag(token, rangeOf(token));
+      if (!RAW_TEXT_TAGS.has(token.tagName)) return;
+      tokenizer.state = token.tagName === "script" ? TokenizerMode.SCRIPT_DATA : TokenizerMode.RAWTEXT;
+    },
+    onEndTag: (token) => builder.endTag(token.tagName, rangeOf(token)),
+    onComment: (token) => builder.leaf("comment", rangeOf(token)),
+    onDoctype: (token) => builder.leaf("stray", rangeOf(token)),
+    onCharacter: skip,
+    onNullCharacter: skip,
+    onWhitespaceCharacter: skip,
+    onEof: skip,
+  });
+  tokenizer.write(html, true);
+  return builder.finish();
+}
+
+/** The end tags that the source leaves out at the end of this node. */
+export function missingEndTags(node: Node | undefined): string {
+  return node?.type === "element" && node.unclosed ? `${missingEndTags(node.children.at(-1))}</${node.tag}>` : "";
+}

@@ -1,0 +1,79 @@
+// The text of a note as its reader sees it, and replacements in it that touch no markup.
+import { escapeHtml } from "../core/html.ts";
+import { diffWords, type WordChange } from "./diff.ts";
+import { type MappedText, readHtmlText } from "./mapped_text.ts";
+import type { Splice } from "./splice.ts";
+import { VERBATIM_TAGS } from "./tags.ts";
+import { attribute, type Element, hasClass, type Node, type Range } from "./tree.ts";
+
+/** Text that runs on across inline formatting. A block, a line break or a formula ends it. */
+export interface Passage {
+  mapped: MappedText;
+  preformatted: boolean;
+}
+
+/** The editor writes the text of these itself. */
+const isGenerated = (element: Element): boolean =>
+  attribute(element, "data-footnote-reference") !== undefined ||
+  attribute(element, "data-footnote-back-link") !== undefined;
+
+/** The formula of a maths element, without the `\(` `\)` or `\[` `\]` around it. */
+export function formulaOf(html: string, element: Element): (Range & { display: boolean }) | undefined {
+  const [text, ...others] = element.children;
+  if (element.tag !== "span" || text?.type !== "text" || others.length || !hasClass(element, "math-tex")) return;
+  const raw = html.slice(text.start, text.end);
+  const tex = raw.trim();
+  const delimiters = tex.slice(0, 2) + tex.slice(2).slice(-2);
+  if (delimiters !== "\\(\\)" && delimiters !== "\\[\\]") return;
+  const start = text.start + raw.indexOf("\\") + 2;
+  return { start, end: start + tex.length - 4, display: tex[1] === "[" };
+}
+
+export function passagesOf(html: string, root: Element): Passage[] {
+  const passages: Passage[] = [];
+  let texts: Range[] = [];
+  const flush = (preformatted: boolean) => {
+    if (texts.length === 0) return;
+    const mapped = readHtmlText(html, texts, preformatted);
+    if (/\S/.test(mapped.text)) passages.push({ mapped, preformatted });
+    texts = [];
+  };
+  const visit = (node: Node, preformatted: boolean) => {
+    if (node.type === "text") texts.push(node);
+    if (node.type !== "element" || VERBATIM_TAGS.has(node.tag) || isGenerated(node)) return;
+    const formula = formulaOf(html, node);
+    const separate = node.isBlock || node.tag === "br" || formula;
+    const inside = preformatted || node.tag === "pre";
+    if (separate) flush(preformatted);
+    if (formula) texts.push(formula);
+    else for (const child of node.children) visit(child, inside);
+    if (separate) flush(inside);
+  };
+  visit(root, false);
+  flush(false);
+  return passages;
+}
+
+/** A pattern for `find` as typed, in which a space stands for any run of spaces. */
+export function literalPattern(find: string): string {
+  return find.split(/([ \u00a0]+)/).map((part, index) => {
+    if (index % 2 === 0) return RegExp.escape(part);
+    // Starting only where the spaces start keeps a long run of them from being scanned again and again.
+    return `${index === 1 && /^[ \u00a0]/.test(find) ? "(?<! )" : ""} {${part.length},}`;
+  }).join("");
+}
+
+/** The words of `text[start..end)` that `replacement` changes, as offsets in the passage. */
+export function changedWords(passage: Passage, { start, end }: Range, replacement: string): WordChange[] {
+  return diffWords(passage.mapped.text.slice(start, end), replacement)
+    .map((change) => ({ start: start + change.start, end: start + change.end, text: change.text }));
+}
+
+/** Replaces a match with text that shows as typed. Words that stay keep their bytes, and so their formatting. */
+export function replaceInPassage(passage: Passage, match: Range, replacement: string): Splice[] {
+  return changedWords(passage, match, replacement).flatMap(({ start, end, text }) => {
+    let html = escapeHtml(text);
+    if (!passage.preformatted) html = html.replace(/ (?= )|\u00a0/g, "&nbsp;").replaceAll("\n", "<br>");
+    return passage.mapped.replace(start, end, html, start === match.start && start < match.end ? "right" : "left");
+  });
+}
