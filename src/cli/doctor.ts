@@ -1,0 +1,85 @@
+import { PUBLIC } from "../clipper/allowed_hosts.ts";
+import { settingsFrom } from "../config/settings.ts";
+import type { Sources } from "../config/sources.ts";
+import { UserError } from "../core/errors.ts";
+import type { Rights, Settings } from "../core/settings.ts";
+import { VERSION } from "../core/version.ts";
+import { type CorePermissions, corePermissions, granted, hostAndPort, startWorker } from "../launcher/permissions.ts";
+import { print } from "./output.ts";
+import type { Finding } from "./probe.ts";
+
+/** Prints what works, what does not and how to fix it. Resolves to whether everything does. */
+export async function doctor(readSources: () => Promise<Sources>, entry: URL): Promise<boolean> {
+  print(`trilium-mcp ${VERSION} on Deno ${Deno.version.deno}\n`);
+  try {
+    const sources = await readSources();
+    const settings = settingsFrom(sources);
+    const permissions = corePermissions(settings);
+    const files = sources.files.length > 0 ? ` (read ${sources.files.join(" and ")})` : "";
+    show({ level: "ok", text: `The settings are valid${files}.` });
+    const findings = await probe(startWorker(entry, "doctor", permissions), settings);
+    findings.forEach(show);
+    section("The assistant may", allowances(settings));
+    section("The process may reach", reach(settings, permissions));
+    return findings.every(({ level }) => level !== "FAIL");
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    show({ level: "FAIL", text: error.message });
+    return false;
+  }
+}
+
+function probe(worker: Worker, settings: Settings): Promise<Finding[]> {
+  return new Promise((resolve) => {
+    worker.onmessage = ({ data }: MessageEvent<Finding[] | "ready">) =>
+      data === "ready" ? worker.postMessage(settings) : resolve(data);
+  });
+}
+
+function show({ level, text }: Finding): void {
+  print(`${level.padEnd(6)}${text.replaceAll("\n", "\n        ")}`);
+}
+
+function section(title: string, rows: Record<string, string | undefined>): void {
+  print(`\n${title}`);
+  for (const [name, text] of Object.entries(rows)) if (text) print(`  ${name.padEnd(14)}${text}`);
+}
+
+function changes(rights: Rights, where: string): string {
+  if (rights.delete) return `create, change and delete ${where}`;
+  return rights.update
+    ? `create and change ${where}; not delete (DELETING_DISABLED)`
+    : "not create, change or delete (UPDATING_DISABLED, --read-only)";
+}
+
+function allowances(settings: Settings): Record<string, string | undefined> {
+  const { trilium, silverbullet, allowScripts, allowSharing, timeZone } = settings;
+  const notes = (root: string): string => root === "root" ? "all notes" : `the notes under ${root}`;
+  const pages = silverbullet?.prefix ? `the pages in ${silverbullet.prefix}` : "all pages";
+  return {
+    Trilium: trilium && `read ${notes(trilium.root)}; ${changes(trilium.rights, notes(trilium.writeRoot))}`,
+    SilverBullet: silverbullet && `read ${pages}; ${changes(silverbullet.rights, "them")}`,
+    Scripts: `${allowScripts ? "" : "not "}write anything that runs as code (ALLOW_SCRIPTS)`,
+    Sharing: trilium && `${allowSharing ? "" : "not "}publish notes (ALLOW_SHARING)`,
+    Dates: `take "today" from the time zone ${timeZone} (TZ)`,
+  };
+}
+
+function reach(
+  settings: Settings,
+  { net, read: [folder], write }: CorePermissions,
+): Record<string, string | undefined> {
+  const { trilium, clipAllowedHosts, http } = settings;
+  const clipped = clipAllowedHosts.map((host) => host === PUBLIC ? "any public address" : host).join(", ");
+  const narrowed = granted({ name: "net" }) ? "" : ", as far as Deno's --allow-net lists it";
+  return {
+    Network: `${net.join(", ")}, and nothing else`,
+    Files: folder
+      ? `${folder}${write.length > 0 ? "" : ", to read only (add it to --allow-write for exports)"}`
+      : "none (FILES_DIR is not set)",
+    Clipper: trilium?.rights.update ? `${clipped || "nothing"}${narrowed}; it has no token and no files` : undefined,
+    Clients: http
+      ? `http://${hostAndPort(http)}/mcp, ${http.token ? "with the bearer token" : "without a token (--no-auth)"}`
+      : "the one that starts it, on stdio",
+  };
+}

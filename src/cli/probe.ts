@@ -1,0 +1,96 @@
+import { ifFound, UserError } from "../core/errors.ts";
+import { type Fetch, fetchTrusting } from "../core/http.ts";
+import type { Settings, SilverBulletSettings, TriliumSettings } from "../core/settings.ts";
+import { counted } from "../core/text.ts";
+import { Registry } from "../server/registry.ts";
+import { Connection } from "../silverbullet/connection.ts";
+import { checkStatus } from "../silverbullet/status.ts";
+import { endpointOf, Etapi, hasHistory } from "../trilium/etapi.ts";
+import { explainCertificate } from "./certificate_advice.ts";
+
+export interface Finding {
+  level: "ok" | "note" | "FAIL";
+  text: string;
+}
+
+/** The doctor's checks that use a token. They run in a worker with the core's permissions, and only read. */
+export function runProbe(): void {
+  const scope = self as unknown as Worker;
+  scope.onmessage = async ({ data: settings }: MessageEvent<Settings>) => {
+    const { trilium, silverbullet, caCerts } = settings;
+    const findings = await Promise.all([
+      trilium ? collect(checkTrilium(trilium, caCerts), trilium.url) : [],
+      silverbullet ? collect(checkSilverBullet(silverbullet, caCerts), silverbullet.url) : [],
+      collect(checkTools(settings)),
+    ]);
+    scope.postMessage(findings.flat());
+  };
+  scope.postMessage("ready");
+}
+
+async function collect(check: AsyncIterable<Finding> | Iterable<Finding>, url?: string): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  try {
+    for await (const finding of check) findings.push(finding);
+  } catch (error) {
+    const message = error instanceof UserError ? error.message : `A check failed unexpectedly: ${error}`;
+    findings.push({ level: "FAIL", text: (url && explainCertificate(message, url)) || message });
+  }
+  return findings;
+}
+
+function* checkTools(settings: Settings): Generator<Finding> {
+  const tools = new Registry(settings).list();
+  const writers = tools.filter(({ annotations }) => !annotations.readOnlyHint).length;
+  if (tools.length === 0) throw new UserError("No tool is offered. TOOLS names only tools that are switched off.");
+  yield { level: "ok", text: `${counted(tools.length, "tool")} offered; ${writers || "none"} can change something.` };
+}
+
+function* checkTransport(name: string, url: string): Generator<Finding> {
+  const { protocol, hostname } = new URL(url);
+  if (protocol === "https:") yield { level: "ok", text: `${name}'s certificate is trusted and names ${hostname}.` };
+  else if (!/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) {
+    yield { level: "note", text: `The token and your notes travel to ${hostname} unencrypted. Prefer https://.` };
+  }
+}
+
+async function* checkTrilium(settings: TriliumSettings, caCerts?: string): AsyncGenerator<Finding> {
+  const { url, token, root, writeRoot } = settings;
+  const etapi = new Etapi(endpointOf(settings, trusting(caCerts)), token);
+  const info = await etapi.appInfo();
+  yield { level: "ok", text: `Trilium ${info.appVersion} answers at ${url} and accepts the token.` };
+  yield* checkTransport("Trilium", url);
+  if (!hasHistory(info)) {
+    yield { level: "note", text: "The tools for history, reading revisions and undeleting need Trilium 0.102." };
+  }
+  const roots = new Map([[writeRoot, "TRILIUM_WRITE_ROOT"], [root, "TRILIUM_ROOT"]]);
+  for (const [noteId, setting] of roots) {
+    if (noteId === "root") continue;
+    const note = await ifFound(etapi.note(noteId));
+    yield note
+      ? { level: "ok", text: `${setting} is the note ${JSON.stringify(note.title)}.` }
+      : { level: "FAIL", text: `${setting} is ${noteId}, and no note has that id. Copy it from Trilium's Note Info.` };
+  }
+}
+
+async function* checkSilverBullet(settings: SilverBulletSettings, caCerts?: string): AsyncGenerator<Finding> {
+  const { url, prefix, rights } = settings;
+  const { version, open, readOnly, pages } = await checkStatus(new Connection(settings, trusting(caCerts)), prefix);
+  const access = open ? "needs no token" : "accepts the token";
+  yield { level: "ok", text: `SilverBullet ${version ?? "(version unknown)"} answers at ${url} and ${access}.` };
+  yield* checkTransport("SilverBullet", url);
+  if (readOnly && rights.update) {
+    yield { level: "note", text: "SilverBullet itself is read-only, so writes will fail. Set SB_READ_ONLY=1 here." };
+  }
+  if (prefix && pages === 0) {
+    yield { level: "note", text: `No page is in the folder ${prefix}. Check SB_PREFIX; letter case counts.` };
+  }
+}
+
+function trusting(caCerts: string | undefined): Fetch {
+  try {
+    return fetchTrusting(caCerts);
+  } catch {
+    throw new UserError("CA_FILE holds a damaged certificate. Export the certificate again, in PEM form.");
+  }
+}

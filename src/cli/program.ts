@@ -1,0 +1,54 @@
+import { PUBLIC } from "../clipper/allowed_hosts.ts";
+import { ENV_PERMISSION } from "../config/table.ts";
+
+/** What every way of running the program needs besides its permissions. The small heap nursery saves memory. */
+export const RUNTIME_FLAGS = [
+  "--no-prompt",
+  "--unstable-worker-options",
+  "--unstable-no-legacy-abort",
+  "--v8-flags=--max-semi-space-size=4",
+];
+
+/** For a binary or a task, which cannot know the user's addresses. The launcher hands its workers narrower sets. */
+export const BROAD_FLAGS = [
+  ...RUNTIME_FLAGS,
+  "--allow-net",
+  "--allow-read",
+  "--allow-write",
+  `--allow-env=${ENV_PERMISSION}`,
+];
+
+export interface Needs {
+  /** `host:port`, or entries of CLIP_ALLOWED_HOSTS. */
+  net: string[];
+  read: string[];
+  write: string[];
+}
+
+export function pathOf(url: URL): string {
+  const path = decodeURIComponent(url.pathname);
+  return Deno.build.os === "windows" ? path.replace(/^\/(?=\w:)/, "").replaceAll("/", "\\") : path;
+}
+
+/** The command that starts this same program: the binary, or Deno with no more permissions than `needs`. */
+export function commandFor(entry: URL, { net, read, write }: Needs): string[] {
+  if (Deno.build.standalone) return [Deno.execPath()];
+  const local = entry.protocol === "file:";
+  const jsr = /^https:\/\/jsr\.io\/(@[^/]+\/[^/]+)\/([^/]+)\//.exec(entry.href);
+  // Deno reads two commas as one that belongs to the path.
+  const allow = (name: string, list: string[]): string[] =>
+    list.length > 0 ? [`--allow-${name}=${list.map((item) => item.replaceAll(",", ",,")).join(",")}`] : [];
+  return [
+    Deno.execPath(),
+    "run",
+    ...RUNTIME_FLAGS,
+    // A client's working directory can hold another project's deno.json.
+    ...(local ? [] : ["--no-config"]),
+    ...(local || jsr ? [] : [`--import-map=${new URL("../deno.json", entry)}`]),
+    ...(net.includes(PUBLIC) ? ["--allow-net"] : allow("net", net)),
+    ...allow("read", local ? [pathOf(entry), ...read] : read),
+    ...allow("write", write),
+    `--allow-env=${ENV_PERMISSION}`,
+    local ? pathOf(entry) : jsr ? `jsr:${jsr[1]}@${jsr[2]}` : entry.href,
+  ];
+}

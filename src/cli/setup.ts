@@ -1,0 +1,83 @@
+import { readPath } from "../config/files.ts";
+import { settingsFrom } from "../config/settings.ts";
+import { Sources } from "../config/sources.ts";
+import { ROWS } from "../config/table.ts";
+import { UserError } from "../core/errors.ts";
+import { log } from "../core/log.ts";
+import type { Settings } from "../core/settings.ts";
+import { addressesOf, granted } from "../launcher/permissions.ts";
+import { CLIENTS, type Environment, PLACEHOLDER } from "./client_configs.ts";
+import { print } from "./output.ts";
+import { commandFor } from "./program.ts";
+import { systemdUnit } from "./systemd_unit.ts";
+
+export const TARGETS = [...Object.keys(CLIENTS), "systemd"];
+
+/** Prints a configuration that carries the present settings, tokens excepted. What to do with it goes to stderr. */
+export async function setup(target: string, sources: Sources, entry: URL): Promise<void> {
+  const name = TARGETS.find((name) => name.replace("-", "") === target.replace(/[-_ ]/g, ""));
+  if (!name) throw new UserError(`setup needs one of: ${TARGETS.join(", ")}.`);
+  const client = CLIENTS[name];
+  const env = environmentFrom(sources, !client);
+  const settings = await check(env);
+  env.TZ = settings.timeZone;
+  env.TOOLS ??= "compact";
+  const net = [...addressesOf(settings).keys(), ...(env.CLIP_ALLOWED_HOSTS ? settings.clipAllowedHosts : [])];
+
+  if (client) {
+    const folder = settings.filesDir ?? makeFilesDir(sources.home);
+    if (folder) env.FILES_DIR = folder;
+    const read = Object.keys(env).filter((name) => /_(FILE|DIR)$/.test(name)).map((name) => env[name]!);
+    print(client.render(commandFor(entry, { net, read, write: folder ? [folder] : [] }), env));
+    log(client.advice);
+    if (!client.asksForTokens && Object.values(env).includes(PLACEHOLDER)) {
+      log(`Replace ${PLACEHOLDER} with the token.`);
+    }
+  } else print(systemdUnit(entry, env, net));
+
+  if (!settings.trilium?.rights.update && !settings.silverbullet?.rights.update) {
+    log("The assistant will only read. To let it write, run setup again with --enable-updates.");
+  } else if (settings.trilium && !env.CLIP_ALLOWED_HOSTS && !Deno.build.standalone) {
+    log("Deno will allow only your back end. For clip_url, run setup again with --clip-allowed-hosts public.");
+  }
+}
+
+function environmentFrom(sources: Sources, overHttp: boolean): Environment {
+  const env: Environment = {};
+  for (const { name, secret } of ROWS) {
+    const given = (overHttp || !name.startsWith("MCP_")) && sources.find(name);
+    if (!given) continue;
+    if (/_(FILE|DIR)$/.test(given.variable)) {
+      env[secret ? `${name}_FILE` : name] = readPath(given.label, given.text, Deno.realPathSync);
+    } else env[name] = secret ? PLACEHOLDER : given.text;
+  }
+  if (sources.line.options.has("read-only")) env.UPDATING_DISABLED = env.DELETING_DISABLED = "true";
+  if (!env.TRILIUM_URL && !env.SB_URL) {
+    env.TRILIUM_URL = "http://localhost:8080";
+    log(`Assuming that Trilium is at ${env.TRILIUM_URL}. Give another address with --url.`);
+  }
+  if (overHttp) env.MCP_TRANSPORT = "http";
+  const tokens = { TRILIUM_TOKEN: env.TRILIUM_URL, SB_AUTH_TOKEN: env.SB_URL, MCP_AUTH_TOKEN: overHttp };
+  for (const [name, needed] of Object.entries(tokens)) if (needed && !env[`${name}_FILE`]) env[name] = PLACEHOLDER;
+  return env;
+}
+
+/** A configuration that would not start is not printed. */
+async function check(env: Environment): Promise<Settings> {
+  return settingsFrom(await Sources.read({ words: [], options: new Map(), values: new Map() }, env));
+}
+
+/** A folder of its own, since the assistant can upload whatever is in it. */
+function makeFilesDir(home: string | undefined): string | undefined {
+  const path = `${home}/trilium-mcp-files`;
+  if (home && granted({ name: "write", path })) {
+    try {
+      Deno.mkdirSync(path, { recursive: true });
+      log(`Uploads and exports will go through the folder ${path}. Choose another with --files-dir.`);
+      return Deno.realPathSync(path);
+    } catch {
+      // The advice below covers a home folder that cannot be written to.
+    }
+  }
+  log("For uploads and exports by path, run setup again with --files-dir and a folder.");
+}

@@ -1,0 +1,104 @@
+import { parseAllowedHosts } from "../clipper/allowed_hosts.ts";
+import { UserError } from "../core/errors.ts";
+import type { HttpSettings, Rights, Settings, SilverBulletSettings, TriliumSettings } from "../core/settings.ts";
+import type { Sources } from "./sources.ts";
+import * as value from "./values.ts";
+
+const NO_RIGHTS: Rights = { update: false, delete: false };
+const TIMEOUT_MS = 30_000;
+
+/** Throws a `UserError` of one line that names the missing or wrong setting. */
+export function settingsFrom(sources: Sources): Settings {
+  const rights = rightsFrom(sources);
+  const trilium = triliumFrom(sources, rights);
+  const silverbullet = silverBulletFrom(sources, rights);
+  if (!trilium && !silverbullet) {
+    throw new UserError(
+      "TRILIUM_URL and TRILIUM_TOKEN are not set (nor SB_URL and SB_AUTH_TOKEN, for SilverBullet). See --help.",
+    );
+  }
+  const prefixFlag = sources.line.values.get("SB_PREFIX");
+  if (prefixFlag && !silverbullet) {
+    throw new UserError(`${prefixFlag.label} is for SilverBullet. Add --backend silverbullet, or set SB_URL.`);
+  }
+  return {
+    trilium,
+    silverbullet,
+    allowScripts: sources.get("ALLOW_SCRIPTS", value.asBoolean) ?? false,
+    allowSharing: sources.get("ALLOW_SHARING", value.asBoolean) ?? false,
+    tools: sources.get("TOOLS", value.asTools) ?? "all",
+    filesDir: sources.get("FILES_DIR", value.asFolder),
+    clipAllowedHosts: sources.get("CLIP_ALLOWED_HOSTS", ({ text }) => parseAllowedHosts(text)) ?? ["public"],
+    searchIndex: sources.get("SEARCH_INDEX", value.asBoolean) ?? true,
+    caCerts: sources.get("CA_FILE", value.asCertificates),
+    timeZone: sources.get("TZ", value.asTimeZone) ?? Temporal.Now.timeZoneId(),
+    // Other programs set HOST and PORT too, so they are looked at only when they matter.
+    http: sources.get("MCP_TRANSPORT", value.asTransport) === "http" ? httpFrom(sources) : undefined,
+  };
+}
+
+export function listenAddressFrom(sources: Sources): { host: string; port: number } {
+  return {
+    host: sources.get("MCP_HOST", value.asListenHost) ?? "127.0.0.1",
+    port: sources.get("MCP_PORT", value.asPort) ?? 6969,
+  };
+}
+
+function rightsFrom(sources: Sources): Rights {
+  const update = sources.get("UPDATING_DISABLED", value.asBoolean) === false;
+  const remove = sources.get("DELETING_DISABLED", value.asBoolean) === false;
+  if (sources.line.options.has("read-only")) return NO_RIGHTS;
+  if (remove && !update) {
+    throw new UserError("DELETING_DISABLED=false (--enable-deletes) needs UPDATING_DISABLED=false (--enable-updates).");
+  }
+  return { update, delete: remove };
+}
+
+function accessFrom(sources: Sources, urlName: string, tokenName: string): { url: string; token: string } | undefined {
+  const url = sources.get(urlName, value.asBackendUrl);
+  const token = sources.get(tokenName, value.asToken);
+  if (url && token) return { url, token };
+  if (url) throw new UserError(`${tokenName} is not set, and ${urlName} needs it. ${tokenName}_FILE works too.`);
+  if (token) throw new UserError(`${urlName} is not set, although ${tokenName} is.`);
+}
+
+function triliumFrom(sources: Sources, rights: Rights): TriliumSettings | undefined {
+  const access = accessFrom(sources, "TRILIUM_URL", "TRILIUM_TOKEN");
+  if (!access) return undefined;
+  const root = sources.get("TRILIUM_ROOT", value.asNoteId) ?? "root";
+  return {
+    ...access,
+    timeoutMs: sources.get("TIMEOUT_MS", value.asMilliseconds) ?? TIMEOUT_MS,
+    rights,
+    root,
+    writeRoot: sources.get("TRILIUM_WRITE_ROOT", value.asNoteId) ?? root,
+  };
+}
+
+function silverBulletFrom(sources: Sources, rights: Rights): SilverBulletSettings | undefined {
+  const access = accessFrom(sources, "SB_URL", "SB_AUTH_TOKEN");
+  return access && {
+    ...access,
+    timeoutMs: sources.get(["SB_TIMEOUT_MS", "TIMEOUT_MS"], value.asMilliseconds) ?? TIMEOUT_MS,
+    rights: sources.get("SB_READ_ONLY", value.asBoolean) ? NO_RIGHTS : rights,
+    prefix: sources.get("SB_PREFIX", value.asPrefix) ?? "",
+  };
+}
+
+function httpFrom(sources: Sources): HttpSettings {
+  const token = sources.get("MCP_AUTH_TOKEN", value.asToken);
+  const open = sources.line.options.has("no-auth");
+  if (!token && !open) {
+    throw new UserError("HTTP needs MCP_AUTH_TOKEN (`trilium-mcp token` makes one), or --no-auth to go without.");
+  }
+  if (token && open) {
+    throw new UserError(`Both --no-auth and ${sources.find("MCP_AUTH_TOKEN")!.label} are set. Keep one.`);
+  }
+  return {
+    ...listenAddressFrom(sources),
+    token,
+    clientId: sources.get("MCP_CLIENT_ID", ({ text }) => text),
+    allowedHosts: sources.get("MCP_ALLOWED_HOSTS", value.asHostNames) ?? [],
+    allowedOrigins: sources.get("MCP_ALLOWED_ORIGINS", value.asOrigins) ?? [],
+  };
+}

@@ -1,0 +1,100 @@
+import { UserError } from "../core/errors.ts";
+import { mayRead, readText } from "./files.ts";
+import { HOME_VARIABLES, ROWS, VARIABLES, variablesOf } from "./table.ts";
+
+export interface Given {
+  text: string;
+  /** Names the setting, and where it was given, in a message. */
+  label: string;
+}
+
+/** The variables that one source sets. */
+export type Layer = Map<string, Given>;
+
+export interface CommandLine {
+  /** The command and its arguments. */
+  words: string[];
+  /** The flags that have no variable. */
+  options: Map<string, string>;
+  values: Layer;
+}
+
+const BACKEND_VARIABLES = VARIABLES.filter((name) => /^(TRILIUM|SB)_(URL|(AUTH_)?TOKEN)/.test(name));
+
+/** Flags, then the environment, then files: the first source that gives a setting decides it. */
+export class Sources {
+  readonly line: CommandLine;
+  /** The .env files that were read. */
+  readonly files: string[] = [];
+  readonly home: string | undefined;
+  readonly #layers: Layer[];
+
+  private constructor(line: CommandLine, environment: Layer, home: string | undefined) {
+    this.line = line;
+    this.home = home;
+    this.#layers = [line.values, environment];
+  }
+
+  static async read(line: CommandLine, environment: Record<string, string | undefined>): Promise<Sources> {
+    const layer: Layer = new Map();
+    for (const name of VARIABLES) {
+      // Docker's --env-file and Windows' `set` leave the quotes in a value.
+      const text = environment[name]?.trim().replace(/^(["'])(.*)\1$/, "$2");
+      if (text) layer.set(name, { text, label: name });
+    }
+    const sources = new Sources(line, layer, HOME_VARIABLES.map((name) => environment[name]).find(Boolean));
+    const named = line.options.get("env-file");
+    if (named) await sources.#add(sources.#expand(named), "the file of --env-file");
+    // Clients start us inside other people's repositories, whose .env must not redirect a token or switch writing on.
+    const configured = sources.#layers.some((layer) => BACKEND_VARIABLES.some((name) => layer.has(name)));
+    if (!configured && isFile(".env")) await sources.#add(".env", ".env");
+    return sources;
+  }
+
+  #expand(path: string): string {
+    return this.home && /^~([/\\]|$)/.test(path) ? this.home + path.slice(1) : path;
+  }
+
+  async #add(path: string, label: string): Promise<void> {
+    const { parseEnvFile } = await import("./env_file.ts");
+    this.#layers.push(parseEnvFile(readText(label, path), path));
+    this.files.push(path);
+  }
+
+  /** The variable that decides the first of these settings to be given, as it was written. */
+  find(...names: string[]): Given & { variable: string } | undefined {
+    const rows = names.map((name) => ROWS.find((row) => row.name === name)!);
+    for (const layer of this.#layers) {
+      for (const row of rows) {
+        const [variable, ...others] = variablesOf(row).filter((name) => layer.has(name));
+        if (!variable) continue;
+        const { text, label } = layer.get(variable)!;
+        const rival = row.secret && others.map((name) => layer.get(name)!).find((other) => other.text !== text);
+        if (rival) throw new UserError(`Both ${label} and ${rival.label} are set. Keep one.`);
+        if (/^\$\{.*\}$/.test(text)) {
+          throw new UserError(`${label} holds a \${...} placeholder that nothing filled in.`);
+        }
+        return { variable, text: /_(FILE|DIR)$/.test(variable) ? this.#expand(text.trim()) : text.trim(), label };
+      }
+    }
+  }
+
+  /** The value of a setting, or `undefined` where it is not given. */
+  get<T>(names: string | string[], parse: (given: Given) => T): T | undefined {
+    const found = this.find(...[names].flat());
+    if (!found) return undefined;
+    const { variable, text, label } = found;
+    const inFile = variable.endsWith("_TOKEN_FILE");
+    return parse(
+      inFile ? { text: readText(`the file of ${label}`, text).trim(), label: `The file of ${label}` } : found,
+    );
+  }
+}
+
+function isFile(path: string): boolean {
+  try {
+    return mayRead(path) && Deno.statSync(path).isFile;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,64 @@
+import { ENV_PERMISSION, HOME_VARIABLES, PROXY_VARIABLES, VARIABLES } from "../config/table.ts";
+import { UserError } from "../core/errors.ts";
+import type { Settings } from "../core/settings.ts";
+
+/** Asks without prompting. */
+export function granted(permission: Deno.PermissionDescriptor): boolean {
+  return Deno.permissions.querySync(permission).state === "granted";
+}
+
+/** Reads our variables, removes the proxy ones, and gives up access to the environment for good. */
+export function takeEnvironment(): Record<string, string | undefined> {
+  // A setting that cannot be read could be the one that confines the assistant.
+  const unreadable = [...VARIABLES, ...PROXY_VARIABLES].find((variable) => !granted({ name: "env", variable }));
+  if (unreadable) {
+    throw new UserError(`Deno does not allow reading ${unreadable}. Use --allow-env, or --allow-env=${ENV_PERMISSION}`);
+  }
+  const readable = [...VARIABLES, ...HOME_VARIABLES.filter((variable) => granted({ name: "env", variable }))];
+  const environment = Object.fromEntries(readable.map((name) => [name, Deno.env.get(name)]));
+  for (const name of PROXY_VARIABLES) Deno.env.delete(name);
+  Deno.permissions.revokeSync({ name: "env" });
+  return environment;
+}
+
+export function hostAndPort({ host, port }: { host: string; port: number }): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
+/** Each `host:port` that the core needs, with the setting that asks for it. */
+export function addressesOf({ trilium, silverbullet, http }: Settings): Map<string, string> {
+  const addresses = new Map<string, string>();
+  for (const [backend, setting] of [[trilium, "TRILIUM_URL"], [silverbullet, "SB_URL"]] as const) {
+    if (!backend) continue;
+    const { hostname, port, protocol } = new URL(backend.url);
+    addresses.set(`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`, setting);
+  }
+  if (http) addresses.set(hostAndPort(http), "HOST and PORT");
+  return addresses;
+}
+
+export interface CorePermissions {
+  net: string[];
+  read: string[];
+  write: string[];
+}
+
+/** What the code that holds the tokens may reach: never more than the launcher has, since Deno would refuse that. */
+export function corePermissions(settings: Settings): CorePermissions {
+  const addresses = addressesOf(settings);
+  for (const [host, setting] of addresses) {
+    if (granted({ name: "net", host })) continue;
+    throw new UserError(`Deno does not allow ${host}, the address of ${setting}. Add it to --allow-net.`);
+  }
+  const read = settings.filesDir ? [settings.filesDir] : [];
+  return { net: [...addresses.keys()], read, write: read.filter((path) => granted({ name: "write", path })) };
+}
+
+/** Starts the program again as the worker `name`, which can do nothing beyond `permissions`. */
+export function startWorker(entry: URL, name: string, permissions: CorePermissions): Worker {
+  if (entry.protocol === "file:" && !granted({ name: "read", path: entry })) {
+    throw new UserError(`Deno does not allow reading ${entry}, which the workers start from. Add it to --allow-read.`);
+  }
+  const none = { env: false, run: false, ffi: false, sys: false, import: false };
+  return new Worker(entry, { type: "module", name, deno: { permissions: { ...none, ...permissions } } });
+}

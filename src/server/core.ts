@@ -1,0 +1,48 @@
+import { connectClipper } from "../clipper/client.ts";
+import { UserError } from "../core/errors.ts";
+import { log } from "../core/log.ts";
+import type { Settings } from "../core/settings.ts";
+import { createApp } from "./app.ts";
+
+interface Start {
+  settings: Settings;
+  clipper: MessagePort;
+}
+
+export type ToCore = Start | "stop";
+
+export type FromCore = "ready" | { exitCode: number };
+
+/** The worker that holds the tokens and speaks MCP. */
+export function runCore(): void {
+  const scope = self as unknown as Worker;
+  const stop = Promise.withResolvers<void>();
+  scope.onmessage = async ({ data }: MessageEvent<ToCore>) => {
+    if (data === "stop") return stop.resolve();
+    const exitCode = await serve(data, stop.promise).then(() => 0, (error) => {
+      log(error instanceof UserError ? error.message : `The server failed with ${describe(error)}`);
+      return 1;
+    });
+    scope.postMessage({ exitCode } satisfies FromCore);
+  };
+  // A fault in background work must not cut a running write short.
+  self.addEventListener("unhandledrejection", (event) => {
+    event.preventDefault();
+    log(`Background work failed with ${describe(event.reason)}`);
+  });
+  scope.postMessage("ready" satisfies FromCore);
+}
+
+async function serve({ settings, clipper }: Start, stop: Promise<void>): Promise<void> {
+  const app = createApp(settings, connectClipper(clipper, settings.clipAllowedHosts, settings.trilium?.timeoutMs));
+  if (settings.http) await (await import("./http.ts")).serveHttp(app, settings.http, stop);
+  else await (await import("./stdio.ts")).serveStdio(app, stop);
+}
+
+/** The kind and the place, but not the message, which could quote a note. */
+function describe(error: unknown): string {
+  if (!(error instanceof Error)) return typeof error;
+  return `${error.name} ${
+    error.stack?.slice(error.stack.indexOf(error.message) + error.message.length).trim().split("\n")[0]
+  }`;
+}
