@@ -24,7 +24,7 @@ const ACTIVE_SVG = [
   /<([^\s<>:]+:)?(script|iframe|embed|object|handler|meta)[\s/>]/i,
   /[\s"']on[a-z]+\s*=|=\s*["']on[a-z]+["']/i,
   /j\s*a\s*v\s*a\s*s\s*c\s*r\s*i\s*p\s*t\s*:/i,
-  /<\?xml-stylesheet|<!ENTITY(?!\s+\w+\s+"http:\/\/[\w./-]+"\s*>)/i,
+  /<\?xml-stylesheet|<!ATTLIST|<!ENTITY(?!\s+\w+\s+"http:\/\/[\w./-]+"\s*>)/i,
   // deno-lint-ignore no-control-regex
   /[\0\x1b]/,
 ];

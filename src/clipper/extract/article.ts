@@ -1,0 +1,74 @@
+import vm from "node:vm";
+import { Readability } from "@mozilla/readability";
+import { quote, UserError } from "../../core/errors.ts";
+import type { Article } from "../messages.ts";
+import { flattenCode } from "./code.ts";
+import { attribute, type DomDocument, type DomElement, normalise, toDocument } from "./dom.ts";
+import { settleImages } from "./images.ts";
+import { escapeText, linkTag, resolve } from "./links.ts";
+import { markMaths } from "./maths.ts";
+import { sanitise } from "./sanitise.ts";
+
+/** Readability answers with its best guess even for a login form. Less text than this is no article. */
+const ARTICLE_CHARACTERS = 140;
+
+/** Ending a worker does not interrupt a running loop or regular expression; a `node:vm` timeout does. */
+export function extractWithin(html: string, url: string, timeoutMs: number): Article {
+  try {
+    return vm.runInNewContext("work()", { work: () => extractArticle(html, url) }, { timeout: timeoutMs });
+  } catch (error) {
+    const timedOut = (error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
+    if (!timedOut && !(error instanceof UserError)) throw error;
+    const reason = timedOut ? "reading the page took longer than TIMEOUT_MS allows" : (error as Error).message;
+    throw new UserError(`Cannot clip ${quote(url)}: ${reason}.`);
+  }
+}
+
+/** The article of the page at `url` in the editor's markup, or else its whole body. */
+export function extractArticle(html: string, url: string): Article {
+  const normalised = normalise(html);
+  const document = prepare(normalised);
+  const base = resolve(attribute(document.querySelector("base[href]"), "href"), url, /^https?:/) ?? url;
+  const pageTitle = document.querySelector("title")?.textContent;
+  const found = new Readability(document as never, { keepClasses: true, serializer: (node) => node }).parse();
+  const about = {
+    title: oneLine(found?.title) || oneLine(pageTitle),
+    siteName: oneLine(found?.siteName) || undefined,
+    publishedDate: dateOf(oneLine(found?.publishedTime)),
+  };
+  if (found?.content && found.textContent!.replace(/\s+/g, " ").length >= ARTICLE_CHARACTERS) {
+    const parts = sanitise(found.content as DomElement, base);
+    if (parts.length > 0) return { ...about, parts, warnings: [] };
+  }
+
+  // Readability has taken the first document apart.
+  const { body } = prepare(normalised);
+  for (const frame of body.querySelectorAll("iframe")) frame.remove();
+  const parts = sanitise(body, base);
+  if (parts.length > 0) return { ...about, parts, warnings: ["No article was found, so the whole page was saved."] };
+  return {
+    ...about,
+    parts: [`<p>${linkTag(url)}${escapeText(url)}</a></p>`],
+    warnings: ["No article was found: the page is empty without its scripts, so only a link to it was saved."],
+  };
+}
+
+function prepare(normalised: string): DomDocument {
+  const document = toDocument(normalised);
+  flattenCode(document);
+  markMaths(document);
+  settleImages(document);
+  return document;
+}
+
+function oneLine(text: unknown): string {
+  return typeof text === "string" ? text.replace(/[\s\p{Cc}]+/gu, " ").trim().slice(0, 300).toWellFormed() : "";
+}
+
+/** The day as the publisher wrote it, whatever their time zone. A spelling such as 03/04/2020 could be either of two. */
+function dateOf(text: string): string | undefined {
+  const [, year, month, day] = /^(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)(?!\d)/.exec(text) ?? [];
+  const spelled = /[a-z]{3,}\.? \d\d?,? \d{4}|\d\d? [a-z]{3,}\.?,? \d{4}/i.exec(text)?.[0];
+  const time = Date.parse(year ? `${year}-${month}-${day}` : spelled ? `${spelled} UTC` : "");
+  return Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
+}

@@ -1,0 +1,82 @@
+import type { ImageSlot } from "../messages.ts";
+
+export type Part = string | ImageSlot;
+
+/** An inline format, as its tags. */
+export interface Mark {
+  open: string;
+  close: string;
+}
+
+/**
+ * A sequence of blocks in the editor's model: each line of text is a paragraph or heading, and inline formats never
+ * span blocks. The page may nest the two in any way; callers pass the formats in force with each piece of text.
+ */
+export class Flow {
+  readonly #blocks: { tag?: string; parts: Part[] }[] = [];
+  readonly #spend: (characters: number) => void;
+  #line: { tag: string; parts: Part[] } | undefined;
+  #open: readonly Mark[] = [];
+  /** A space or line breaks, written only if more follows on the line. */
+  #gap = "";
+
+  /** `spend` is told how much is written, and throws when that is too much. */
+  constructor(spend: (characters: number) => void) {
+    this.#spend = spend;
+  }
+
+  get isEmpty(): boolean {
+    return this.#blocks.length === 0;
+  }
+
+  space(): void {
+    this.#gap ||= " ";
+  }
+
+  lineBreak(): void {
+    this.#gap = this.#gap.startsWith("<br>") ? "<br><br>" : "<br>";
+  }
+
+  inline(part: Part, marks: readonly Mark[], tag: string): void {
+    if (!this.#line) {
+      this.#line = { tag, parts: [] };
+      this.#blocks.push(this.#line);
+      this.#gap = "";
+    }
+    const differs = this.#open.findIndex((mark, index) => mark.open !== marks[index]?.open);
+    const kept = differs < 0 ? this.#open.length : differs;
+    const tags = this.#closeFrom(kept) + this.#gap + marks.slice(kept).map((mark) => mark.open).join("");
+    this.#spend(tags.length + (typeof part === "string" ? part.length : 0));
+    this.#line.parts.push(tags, part);
+    this.#open = marks;
+    this.#gap = "";
+  }
+
+  endLine(): void {
+    this.#line?.parts.push(this.#closeFrom(0));
+    this.#line = undefined;
+    this.#open = [];
+  }
+
+  block(parts: Part[]): void {
+    this.endLine();
+    this.#blocks.push({ parts });
+  }
+
+  /** With `bare`, as in list items and cells, a lone paragraph goes without its tags. */
+  finish({ bare = false } = {}): Part[] {
+    this.endLine();
+    const lone = bare && this.#blocks.filter(({ tag }) => tag).length === 1 && this.#blocks[0]!.tag === "p";
+    return this.#blocks.flatMap(({ tag, parts }) => tag && !lone ? [`<${tag}>`, ...parts, `</${tag}>`] : parts);
+  }
+
+  /** For a caption, which can hold no paragraphs. */
+  finishAsLine(): Part[] {
+    this.endLine();
+    return this.#blocks.flatMap(({ parts }, index) => index > 0 ? ["<br>", ...parts] : parts);
+  }
+
+  #closeFrom(index: number): string {
+    return this.#open.slice(index).reduce((tags, mark) => mark.close + tags, "");
+  }
+}
