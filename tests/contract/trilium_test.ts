@@ -115,10 +115,13 @@ contract("a save schedules unreferenced attachments for erasure and copies forei
 
 contract("creating with an id in use overwrites the note", async (trilium, box) => {
   const noteId = await trilium.note(box, "First", "<p>one</p>");
-  await trilium.label(noteId, "keep");
-  await trilium.note(box, "Second", "", { noteId, content: "<p>two</p>" });
+  const labelId = await trilium.label(noteId, "keep");
+  await trilium.note(await trilium.note(box, "Elsewhere"), "Second", "", { noteId, content: "<p>two</p>" });
   assert.equal(await trilium.content(noteId), "<p>two</p>");
   assert.deepEqual(await attributes(trilium, noteId), []);
+  // Both linger unseen. Left behind, they turn the deleted note into a ghost that can end a real server's process.
+  await trilium.etapi("DELETE", `attributes/${labelId}`);
+  await trilium.etapi("DELETE", `branches/${box}_${noteId}`);
 });
 
 contract("children are in position order, and posting a branch again resets it", async (trilium, box) => {
@@ -235,6 +238,17 @@ contract("search matches, and misreads, as Trilium does", async (trilium, box) =
   await assert.rejects(titles(trilium, box, 'note.title %= "["'), { status: 500 });
 });
 
+contract("a comparison finds a label's heirs through its owner, even outside the ancestor", async (trilium, box) => {
+  const [inside, outside] = [await trilium.note(box, "Inside"), await trilium.note(box, "Outside")];
+  const child = await trilium.note(inside, "Child");
+  await trilium.label(inside, "area", "home", true);
+  await trilium.relation(outside, "inherit", inside);
+  assert.deepEqual((await titles(trilium, inside, "#area")).sort(), ["Child", "Inside"]);
+  assert.deepEqual((await titles(trilium, inside, "#area = home")).sort(), ["Child", "Inside", "Outside"]);
+  assert.deepEqual(await titles(trilium, child, "#area"), ["Child"]);
+  assert.deepEqual(await titles(trilium, child, "#area = home"), []);
+});
+
 contract("the hidden tree is out of search, and help pages are empty", async (trilium) => {
   assert.deepEqual(await titles(trilium, "root", "note.noteId = _options"), []);
   assert.deepEqual(await titles(trilium, "_options", "note.noteId = _options"), ["Options"]);
@@ -294,7 +308,9 @@ contract("only an old note without a recent revision gets one automatically", as
   const [revision, ...others] = await trilium.etapi("GET", `notes/${old}/revisions`);
   assert.deepEqual(others, []);
   assert.equal(await trilium.etapi("GET", `revisions/${revision.revisionId}/content`), "<p>one</p>");
-  assert.deepEqual(await trilium.etapi("GET", `revisions/${revision.revisionId}`), revision);
+  const { contentLength, ...single } = revision;
+  assert.equal(contentLength, 10);
+  assert.deepEqual(await trilium.etapi("GET", `revisions/${revision.revisionId}`), single);
 }, hasHistory);
 
 contract("a revision points at its own copies of the attachments", async (trilium, box) => {

@@ -32,7 +32,7 @@ function storeImages(store: Store, note: Note, html: string): string {
       store.fetchedImages.push(src.replaceAll("&amp;", "&"));
       return tag;
     }
-    const fields = { role: "image", mime: `image/${format}`, title: "inline image" };
+    const fields = { role: "image", mime: `image/${format}`, title: `inline image.${format}` };
     const { attachmentId } = store.attach(note.noteId, fields, Buffer.from(base64, "base64"));
     return `<img src="api/attachments/${attachmentId}/image/inline%20image"`;
   });

@@ -112,8 +112,10 @@ export const NOTE_ROUTES: Routes = {
 export const HISTORY_ROUTES: Routes = {
   "GET notes/history": ({ store, query }) => history(store, query.get("ancestorNoteId") || "root"),
   "GET notes/:id/revisions": (call) => noteOf(call).revisions.toReversed().map((r) => revisionView(call.store, r)),
-  "GET revisions/:id": ({ store, id }) =>
-    revisionView(store, findUnprotected(store.revisions, "Revision", id, "cannot be read")),
+  "GET revisions/:id": ({ store, id }) => ({
+    ...revisionView(store, findUnprotected(store.revisions, "Revision", id, "cannot be read")),
+    contentLength: undefined,
+  }),
   "GET revisions/:id/content": ({ store, id }) =>
     contentResponse(findUnprotected(store.revisions, "Revision", id, READ_CONTENT)),
   "POST notes/:id/undelete": ({ store, id }) => {

@@ -32,7 +32,7 @@ export function search(store: Store, params: URLSearchParams): Note[] {
 
   function pass(fuzzy: boolean): Note[] {
     const matches = words.length > 0 ? wordMatcher(store, words, { fuzzy, skipContent, wholeWords }) : () => true;
-    let found = candidates.filter((note) => matches(note) && filter(note));
+    let found = filter(candidates.filter(matches));
     if (order) found = cut(sortNotes(store, found, order.keys), order.limit);
     if (orderBy && orderBy !== "relevancy") {
       // orderDirection is checked and then lost, and a #label is no key here.

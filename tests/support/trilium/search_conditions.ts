@@ -6,7 +6,8 @@ import type { Token } from "./search_tokens.ts";
 import { comparison, pathReader, PROPERTIES, type SortKey } from "./search_values.ts";
 import type { Store } from "./store.ts";
 
-type Filter = (note: Note) => boolean;
+/** Works on a list, not note by note, because a label comparison can add notes that were not in the list. */
+type Filter = (notes: Note[]) => Note[];
 type Item = Token | Item[];
 
 export interface Conditions {
@@ -16,8 +17,15 @@ export interface Conditions {
 
 class Malformed extends Error {}
 
-const EVERYTHING: Conditions = { filter: () => true };
+const EVERYTHING: Conditions = { filter: (notes) => notes };
 const DATE_WIDTHS: Record<string, number> = { now: 19, today: 10, month: 7, year: 4 };
+
+const where = (test: (note: Note) => boolean): Filter => (notes) => notes.filter(test);
+
+const not = (filter: Filter): Filter => (notes) => {
+  const excluded = new Set(filter(notes));
+  return notes.filter((note) => !excluded.has(note));
+};
 
 export function parseConditions(store: Store, tokens: Token[]): Conditions {
   try {
@@ -58,7 +66,8 @@ class Group {
     const filters: Filter[] = [];
     let joiner: string | undefined;
     let mayOrder = this.isTop;
-    const filter: Filter = (note) => joiner === "or" ? filters.some((f) => f(note)) : filters.every((f) => f(note));
+    const filter: Filter = (notes) =>
+      joiner === "or" ? [...new Set(filters.flatMap((f) => f(notes)))] : filters.reduce((left, f) => f(left), notes);
     const subgroup = (items: Item[]) => {
       mayOrder &&= this.store.since("0.102.0");
       return items.length > 0 ? new Group(this.store, items, false).parse()?.filter : undefined;
@@ -79,7 +88,7 @@ class Group {
         if (!Array.isArray(operand)) continue;
         const inner = subgroup(operand);
         if (!inner) return undefined;
-        next = (note) => !inner(note);
+        next = not(inner);
       } else if (item.text === "and" || item.text === "or") {
         joiner ??= item.text;
       } else if (mayOrder && (item.text === "orderby" || item.text === "limit")) {
@@ -129,11 +138,22 @@ class Group {
     const negated = text[1] === "!";
     const name = text.slice(negated ? 2 : 1);
     const filter = text[0] === "#" ? this.#label(name) : this.#relation(name);
-    return filter && negated ? (note) => !filter(note) : filter;
+    return filter && negated ? not(filter) : filter;
   }
 
-  #having(type: string, name: string, test: (attribute: Attribute) => boolean = () => true): Filter {
-    return (note) => this.store.attributesOf(note).some((a) => a.indexedName === name && a.type === type && test(a));
+  #having(type: string, name: string): Filter {
+    return where((note) => this.store.attributesOf(note).some((a) => a.indexedName === name && a.type === type));
+  }
+
+  /** Trilium tests only the attributes that the listed notes own, then gives all that inherit them, listed or not. */
+  #heirs(type: string, name: string, test: (attribute: Attribute) => boolean): Filter {
+    const { store } = this;
+    return (notes) => {
+      const owned = notes.flatMap((note) => note.attributes);
+      const matching = new Set(owned.filter((a) => a.indexedName === name && a.type === type && test(a)));
+      if (matching.size === 0) return [];
+      return [...store.notes.values()].filter((note) => store.attributesOf(note).some((a) => matching.has(a)));
+    };
   }
 
   #label(name: string): Filter | undefined {
@@ -141,15 +161,19 @@ class Group {
     const operator = this.#word();
     const operand = this.#operand();
     const test = operand === undefined ? undefined : comparison(operator, operand);
-    return test && this.#having("label", name, ({ value }) => test(value.toLowerCase()));
+    return test && this.#heirs("label", name, ({ value }) => test(value.toLowerCase()));
   }
 
   #relation(name: string): Filter | undefined {
     if (this.#hasPair && comparison(this.#peek(), "")) return undefined;
     if (!this.#hasPair || this.#peek() !== ".") return this.#having("relation", name);
     const target = this.#property();
-    const { notes } = this.store;
-    return target && this.#having("relation", name, ({ value }) => notes.has(value) && target(this.store.note(value)));
+    if (!target) return undefined;
+    const heirs = this.#heirs("relation", name, ({ value }) => {
+      const note = this.store.notes.get(value);
+      return !!note && target([note]).includes(note);
+    });
+    return (notes) => [...new Set(heirs(notes)).intersection(new Set(notes))];
   }
 
   #property(): Filter | undefined {
@@ -163,12 +187,17 @@ class Group {
     if (name === "parents" || name === "children" || name === "ancestors") {
       const inner = this.#property();
       if (!inner) return undefined;
-      if (name === "parents") return (note) => store.parentsOf(note).some(inner);
-      if (name === "children") return (note) => store.childrenOf(note).some(inner);
-      let below: Set<Note> | undefined;
-      return (note) =>
-        (below ??= store.notes.values().filter(inner).reduce((set, top) => store.subtree(top, set), new Set<Note>()))
-          .has(note);
+      if (name === "ancestors") {
+        return (notes) => {
+          const below = inner([...store.notes.values()]).reduce((set, top) => store.subtree(top, set), new Set<Note>());
+          return notes.filter((note) => below.has(note));
+        };
+      }
+      const relatives = (note: Note) => name === "parents" ? store.parentsOf(note) : store.childrenOf(note);
+      return (notes) => {
+        const matching = new Set(inner([...new Set(notes.flatMap(relatives))]));
+        return notes.filter((note) => relatives(note).some((relative) => matching.has(relative)));
+      };
     }
     if (name === "content" || name === "rawcontent" || name === "text") return this.#content(name);
     const read = PROPERTIES.get(name);
@@ -177,18 +206,20 @@ class Group {
     const operand = this.#operand();
     if (!operand) return undefined;
     const test = comparison(operator, operand);
-    return (note) => test?.(read(note, store)?.toString().toLowerCase()) ?? false;
+    return where((note) => test?.(read(note, store)?.toString().toLowerCase()) ?? false);
   }
 
   #content(name: string): Filter | undefined {
     const operator = this.#word();
     if (name === "text" ? operator !== "*=*" : !comparison(operator, "")) return undefined;
-    const test = comparison(operator, this.#word(), "ms");
-    if (!test || /^[<>]/.test(operator)) return () => true;
-    return (note) => {
+    const operand = this.#word();
+    if (!operand) throw new Malformed();
+    const test = comparison(operator, operand, "ms");
+    if (!test || /^[<>]/.test(operator)) return EVERYTHING.filter;
+    return where((note) => {
       const text = searchableText(this.store, note, name === "rawcontent");
       return (text !== undefined && test(text)) || (name === "text" && test(this.store.titleOf(note).toLowerCase()));
-    };
+    });
   }
 
   #order(keyword: string): Conditions["order"] {

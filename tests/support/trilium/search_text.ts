@@ -83,9 +83,12 @@ export function wordMatcher(store: Store, typed: string[], options: WordOptions)
 
   const phrase = words.join(" ");
   if (options.wholeWords && !options.skipContent) {
-    return (note) =>
-      [store.titleOf(note), searchableText(store, note) ?? "", ...store.attributesOf(note).map(({ value }) => value)]
-        .some((text) => hasWord(text, phrase));
+    return (note) => {
+      const text = searchableText(store, note);
+      const values = store.attributesOf(note).map(({ value }) => value);
+      return [store.titleOf(note), ...values, ...text ? [text, summary(store, note)] : []]
+        .some((part) => hasWord(part, phrase));
+    };
   }
   return (note) =>
     note.noteId.toLowerCase() === phrase || matchesUpwards(note, words, true) ||
