@@ -13,7 +13,7 @@ function parseEntry(entry: string): string {
   const [, wildcard = "", name, port] = ENTRY.exec(URL.canParse(`http://[${entry}]`) ? `[${entry}]` : entry) ?? [];
   const url = name === undefined ? null : URL.parse(`http://${name}`);
   const host = url ? hostOf(url) : "";
-  const isAddress = /^\[|^[\d.]+$/.test(host);
+  const isAddress = /^\[|^\d+(\.\d+){3}$/.test(host);
   const valid = (isAddress || /^[\w-]+(\.[\w-]+)*$/.test(host)) && !(wildcard && (isAddress || port)) &&
     (port === undefined || (Number(port) >= 1 && Number(port) <= 65535));
   if (!valid) {

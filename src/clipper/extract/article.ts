@@ -29,8 +29,9 @@ export function extractArticle(html: string, url: string): Article {
   const normalised = normalise(html);
   const document = prepare(normalised);
   const base = resolve(attribute(document.querySelector("base[href]"), "href"), url, /^https?:/) ?? url;
+  for (const element of document.querySelectorAll("base")) element.remove();
   const pageTitle = document.querySelector("title")?.textContent;
-  const found = new Readability(document as never, { keepClasses: true, serializer: (node) => node }).parse();
+  const found = findArticle(document);
   const about = {
     title: oneLine(found?.title) || oneLine(pageTitle),
     siteName: oneLine(found?.siteName) || undefined,
@@ -53,11 +54,22 @@ export function extractArticle(html: string, url: string): Article {
   };
 }
 
+function findArticle(document: DomDocument): ReturnType<Readability<unknown>["parse"]> {
+  try {
+    return new Readability(document as never, { keepClasses: true, serializer: (node) => node }).parse();
+  } catch {
+    // It trips over some odd trees, and their text is still worth saving.
+    return null;
+  }
+}
+
 function prepare(normalised: string): DomDocument {
   const document = toDocument(normalised);
   flattenCode(document);
   markMaths(document);
   settleImages(document);
+  // Readability removes a paragraph without text, even if it holds a player.
+  for (const player of document.querySelectorAll("video, audio")) player.append("Player");
   return document;
 }
 

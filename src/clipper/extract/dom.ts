@@ -85,7 +85,10 @@ export function normalise(html: string): string {
   return serialize(parse(html, { scriptingEnabled: false, treeAdapter }), { scriptingEnabled: false });
 }
 
-/** The document gets no address on purpose: links are resolved later, where their total size is counted. */
+/**
+ * The document gets no address, or linkedom would lend it the worker's own. Links are resolved later, where their total
+ * size is counted.
+ */
 export function toDocument(normalised: string): DomDocument {
-  return (parseHTML(normalised) as unknown as { document: DomDocument }).document;
+  return (parseHTML(normalised, { location: {} }) as unknown as { document: DomDocument }).document;
 }

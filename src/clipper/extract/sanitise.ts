@@ -206,7 +206,7 @@ class Writer {
 
   #image(image: DomElement, { flow, marks, line }: Context): void {
     const slot = this.#slot(image, marks);
-    if (slot) flow.inline(slot, [], line);
+    if (slot) flow.inline({ ...slot, missing: ` ${slot.missing} ` }, [], line);
   }
 
   /** Writes a figure of one image, with all its text as the caption. Any other figure is an ordinary block. */

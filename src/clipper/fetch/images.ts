@@ -12,10 +12,17 @@ export async function fetchImages(urls: string[], rules: Rules): Promise<Fetched
 
   async function fetchOne(src: string, index: number): Promise<FetchedImage | string> {
     let own = 0;
+    const giveBack = (): void => {
+      total -= own;
+      own = 0;
+    };
     const arrived = (bytes: number): void => {
       own += bytes;
       total += bytes;
-      if (total > CLIP_IMAGE_BYTES) throw new UserError(`the images pass ${formatBytes(CLIP_IMAGE_BYTES)} together`);
+      if (total <= CLIP_IMAGE_BYTES) return;
+      // At once, or the images that are arriving beside this one would fail with it.
+      giveBack();
+      throw new UserError(`the images pass ${formatBytes(CLIP_IMAGE_BYTES)} together`);
     };
     try {
       if (index >= CLIP_IMAGES) throw new UserError(`only the first ${CLIP_IMAGES} images are stored`);
@@ -30,7 +37,7 @@ export async function fetchImages(urls: string[], rules: Rules): Promise<Fetched
       return { bytes, mime: format.mime, name: withExtension(inline ? "image" : nameOf(url), format) };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      total -= own;
+      giveBack();
       return `${error.message}.`;
     }
   }
