@@ -1,7 +1,25 @@
 import type { Tool } from "../define.ts";
+import { sbAppendToPage } from "./append_to_page.ts";
+import { sbDeletePage } from "./delete_page.ts";
+import { sbListPages } from "./list_pages.ts";
+import { sbMovePage } from "./move_page.ts";
+import { sbReadPage } from "./read_page.ts";
+import { sbReplaceInPage } from "./replace_in_page.ts";
+import { sbSearch } from "./search.ts";
 import { sbStatus } from "./status.ts";
+import { sbWritePage } from "./write_page.ts";
 
-export const SILVERBULLET_TOOLS: Tool[] = [sbStatus];
+export const SILVERBULLET_TOOLS: Tool[] = [
+  sbStatus,
+  sbListPages,
+  sbReadPage,
+  sbSearch,
+  sbWritePage,
+  sbAppendToPage,
+  sbReplaceInPage,
+  sbMovePage,
+  sbDeletePage,
+];
 
 export const SILVERBULLET_INSTRUCTIONS =
   "The sb_ tools work in the user's SilverBullet space of Markdown pages, named like Projects/Alpha and linked as " +

@@ -22,6 +22,7 @@ export const sbStatus = defineTool({
           : "ignored by this server, so each page is compared right before it is written. An edit that someone saves " +
             "in that instant can still be lost; SilverBullet 2.11 closes the gap.",
         searchModes: status.naturalSearch ? "words, phrase, natural" : "words, phrase",
+        folder: space.prefix || undefined,
         pages: status.pages,
       },
     };

@@ -1,0 +1,132 @@
+/** A stretch of a page that is not ordinary Markdown. */
+export interface Region {
+  /** The body of a fenced block, a code span, or frontmatter or an HTML block. */
+  kind: "fence" | "span" | "raw";
+  start: number;
+  end: number;
+  /** Every Markdown parser shows it as code. Wherever parsers could disagree, this is false. */
+  inert: boolean;
+}
+
+export interface Fence {
+  /** What stands before the marks, with list markers as spaces, as on the block's other lines. */
+  indent: string;
+  marks: string;
+  info: string;
+  /** A numbered item does not always start a list, so what follows its marker is not always a fence. */
+  numbered: boolean;
+}
+
+const CONTAINERS = /^\ufeff?(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t])){0,200}/;
+const SHALLOW = /^ {0,3}$/;
+const BLANK = /^[ \t\r]*$/;
+const CODE_SPAN = /``[^`](?:[^`]|`(?!`)){0,2000}``|`[^`]+`/g;
+const SIMPLE_SPAN = /(?<=^|[ (])`[^`|]+`(?!`)|\[\[[^[\]`]*\]\]|\[[ x]\](?= )/g;
+const HTML_ENDS: [start: RegExp, end: RegExp][] = [
+  [/^<!--/, /-->/],
+  [/^<\?/, /\?>/],
+  [/^<!\[CDATA\[/, /\]\]>/],
+  [/^<![a-z]/i, />/],
+  [/^<(?:script|pre|style|textarea)/i, /<\/(?:script|pre|style|textarea)>/i],
+  [/^<(?!!--)/, BLANK],
+];
+
+export function fenceOn(line: string): Fence | undefined {
+  const before = CONTAINERS.exec(line)![0];
+  const marks = /^(?:`{3,}|~{3,})/.exec(line.slice(before.length))?.[0];
+  if (!marks) return undefined;
+  const info = line.slice(before.length + marks.length);
+  if (marks[0] === "`" && info.includes("`")) return undefined;
+  return { indent: before.replace("\ufeff", "").replace(/[^\t>]/g, " "), marks, info, numbered: /\d/.test(before) };
+}
+
+/** The indent of `line`, if its marks are fit to close `fence`. */
+export function closingIndent(line: string, fence: Fence): string | undefined {
+  const closer = /^([ \t>]*)(`{3,}|~{3,})[ \t]*\r?$/.exec(line);
+  return closer?.[2]?.startsWith(fence.marks) ? closer[1] : undefined;
+}
+
+/** Each line without its line feed, and where it starts. */
+export function* linesOf(text: string, from: number = 0): Generator<{ line: string; at: number }> {
+  for (let at = from; at < text.length;) {
+    const feed = text.indexOf("\n", at);
+    const end = feed < 0 ? text.length : feed;
+    yield { line: text.slice(at, end), at };
+    at = end + 1;
+  }
+}
+
+/** The page's frontmatter, with the lines around it. */
+export function frontmatterOf(text: string): string {
+  if (!/^\ufeff?---\r?\n/.test(text)) return "";
+  const close = /\n---\r?(?:\n|$)/.exec(text);
+  return close ? text.slice(0, close.index + close[0].length) : "";
+}
+
+/**
+ * The regions of a page, in order. This is no Markdown parser: it follows the plain cases, and from the first fence
+ * that could be read in two ways it calls nothing inert.
+ */
+export function regionsOf(text: string): Region[] {
+  const regions: Region[] = [];
+  const frontmatterEnd = frontmatterOf(text).length;
+  const htmlEnds = new Set<RegExp>();
+  let certain = !/\r(?!\n)/.test(text) && (frontmatterEnd > 0 || !/^\ufeff?---/.test(text));
+  let plainParagraph = true;
+  let open: (Fence & { start: number; shallow: boolean }) | undefined;
+  const close = (end: number): void => {
+    regions.push({ kind: "fence", start: open!.start, end, inert: certain && open!.shallow });
+    open = undefined;
+  };
+
+  for (const { line, at } of linesOf(text)) {
+    if (open) {
+      const indent = closingIndent(line, open);
+      const tooDeep = open.indent === "" && indent !== undefined && /^ {4}|>/.test(indent);
+      if (indent !== undefined && !tooDeep) {
+        certain &&= indent === open.indent || (open.indent === "" && SHALLOW.test(indent));
+        close(at);
+        continue;
+      }
+      if (line.startsWith(open.indent) || line.trimEnd() === open.indent.trimEnd()) continue;
+      certain = false;
+      if (open.shallow) continue;
+      close(at);
+    }
+
+    const content = line.slice(CONTAINERS.exec(line)![0].length);
+    for (const [start, end] of HTML_ENDS) if (start.test(content)) htmlEnds.add(end);
+    const fence = fenceOn(line);
+    if (at < frontmatterEnd || htmlEnds.size > 0) {
+      regions.push({ kind: "raw", start: at, end: at + line.length, inert: false });
+      for (const end of htmlEnds) if (end.test(line)) htmlEnds.delete(end);
+      certain &&= !fence;
+      plainParagraph = BLANK.test(line);
+    } else if (fence) {
+      certain &&= !fence.numbered;
+      open = { ...fence, start: at + line.length, shallow: /^\ufeff? {0,3}[`~]/.test(line) };
+    } else {
+      // A link, tag or escape that starts earlier in the paragraph can swallow a backtick.
+      plainParagraph = BLANK.test(line) || (plainParagraph && !/[`[<$\\]/.test(line.replace(SIMPLE_SPAN, "")));
+      for (const { 0: span, index } of line.includes("`") ? line.matchAll(CODE_SPAN) : []) {
+        // Widgets such as the table of contents render a heading's text anew.
+        const inert = certain && plainParagraph && !content.startsWith("#");
+        regions.push({ kind: "span", start: at + index, end: at + index + span.length, inert });
+      }
+    }
+  }
+  if (open) close(text.length);
+  return regions;
+}
+
+/** The one of `ranges`, which are in order and do not overlap, that holds `offset`. */
+export function rangeAt<T extends { start: number; end: number }>(ranges: T[], offset: number): T | undefined {
+  let low = 0;
+  for (let high = ranges.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (ranges[middle]!.end <= offset) low = middle + 1;
+    else high = middle;
+  }
+  const range = ranges[low];
+  return range && range.start <= offset ? range : undefined;
+}
