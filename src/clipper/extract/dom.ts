@@ -37,6 +37,7 @@ export interface DomDocument extends Pick<DomElement, "querySelector" | "querySe
 }
 
 const ATTRIBUTES = 5 * PAGE_ELEMENTS;
+const SPECIAL_CHARACTERS = 250_000;
 
 export function isElement(node: DomNode): node is DomElement {
   return node.nodeType === 1;
@@ -63,10 +64,13 @@ export function attribute(element: DomElement | null, name: string): string {
 export function normalise(html: string): string {
   let elements = 0, attributes = 0, attributeText = 0, depth = 0;
   const refuseIf = (exceeded: boolean, what: string): void => {
-    if (exceeded) throw new UserError(`the page has ${what}, which is past the limit`);
+    if (exceeded) throw new UserError(`the page has ${what}`);
   };
   const countElement = (): void =>
-    refuseIf(++elements > PAGE_ELEMENTS, `more than ${PAGE_ELEMENTS.toLocaleString("en")} elements`);
+    refuseIf(
+      ++elements > PAGE_ELEMENTS,
+      `more than ${PAGE_ELEMENTS.toLocaleString("en")} elements, which is the limit`,
+    );
   const treeAdapter: TreeAdapter<DefaultTreeAdapterMap> = {
     ...defaultTreeAdapter,
     createElement(tag, namespace, attrs) {
@@ -82,7 +86,15 @@ export function normalise(html: string): string {
     onItemPush: () => refuseIf(++depth > PAGE_DEPTH, `elements nested more than ${PAGE_DEPTH} deep`),
     onItemPop: () => void depth--,
   };
-  return serialize(parse(html, { scriptingEnabled: false, treeAdapter }), { scriptingEnabled: false });
+  const normalised = serialize(parse(html, { scriptingEnabled: false, treeAdapter }), { scriptingEnabled: false });
+
+  // linkedom makes a node of each character reference, and may see tags in what a browser takes for text. Counting the
+  // characters that either needs, beyond the four of each known element, bounds both.
+  const special = /[<>&\u00a0]/g;
+  for (let count = -4 * elements; special.test(normalised);) {
+    refuseIf(++count > SPECIAL_CHARACTERS, "more special characters than can be read");
+  }
+  return normalised;
 }
 
 /**

@@ -32,6 +32,9 @@ export interface Download {
   bytes: Uint8Array<ArrayBuffer>;
 }
 
+/** What browsers take. Cookies and content policies outgrow Node's 16 KB. */
+const HEADER_BYTES = 256 * 1024;
+
 const DECOMPRESSORS = new Map<string, () => Transform>([
   ["gzip", zlib.createGunzip],
   ["x-gzip", zlib.createGunzip],
@@ -70,10 +73,10 @@ async function get(url: URL, wanted: Wanted, { allowedHosts, signal, referrer }:
       ...(referrer && { Referer: `${new URL(referrer).origin}/` }),
     };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      http.get({ path: url.pathname + url.search, headers, createConnection: () => socket }, resolve).on(
-        "error",
-        reject,
-      );
+      const path = url.pathname + url.search;
+      http.get({ path, headers, maxHeaderSize: HEADER_BYTES, createConnection: () => socket }, resolve)
+        .on("error", reject)
+        .on("close", () => reject(new UserError("the server gave no answer")));
     });
     response.on("error", () => {});
     const { statusCode: status = 0, headers: { location, "content-type": contentType = "" } } = response;

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { UserError } from "../../core/errors.ts";
 import { formatBytes } from "../../core/limits.ts";
 import { mapPooled } from "../../core/pool.ts";
@@ -34,6 +35,7 @@ export async function fetchImages(urls: string[], rules: Rules): Promise<Fetched
       if (inline) arrived(bytes.length);
       const format = formatOf(bytes);
       if (!format?.mime.startsWith("image/")) throw new UserError("it is not an image that browsers show");
+      if (format.extension === "svg" && !isUtf8(bytes)) throw new UserError("Trilium can store an SVG only in UTF-8");
       return { bytes, mime: format.mime, name: withExtension(inline ? "image" : nameOf(url), format) };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

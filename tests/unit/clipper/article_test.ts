@@ -108,6 +108,8 @@ Deno.test("a page that would fill the memory is refused", () => {
   assert.throws(() => extract("<br>".repeat(100_001)), /more than 100,000 elements/);
   assert.throws(() => extract("<div>".repeat(600)), /nested more than 512 deep/);
   assert.throws(() => extract(`<p><b title="${"a".repeat(100_000)}">${"<p>x".repeat(1000)}`), /more attributes/);
+  assert.throws(() => extract("&lt;a".repeat(260_000)), /more special characters/);
+  assert.throws(() => extract(`<iframe>${"<br>".repeat(130_000)}`), /more special characters/);
   const longLinks = `<base href="${BASE}/${"a".repeat(4000)}/">${'<p><a href="b">word</a></p>'.repeat(3000)}`;
   assert.throws(() => extract(longLinks), /larger than 10 MB/);
 });
