@@ -1,3 +1,4 @@
+// @ts-types="@modelcontextprotocol/sdk/types"
 import { ErrorCode, type JSONRPCMessage, type RequestId } from "@modelcontextprotocol/sdk/types.js";
 import { BASE64_UPLOAD_BYTES, formatBytes, REQUEST_BYTES } from "../core/limits.ts";
 

@@ -1,5 +1,6 @@
+// @ts-types="@modelcontextprotocol/sdk/server/webStandardStreamableHttp"
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
-import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types.js";
+import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types";
 import { REQUEST_BYTES } from "../../core/limits.ts";
 import type { App } from "../app.ts";
 import { createMcpServer } from "../mcp.ts";

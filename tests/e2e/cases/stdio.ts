@@ -1,0 +1,81 @@
+import assert from "node:assert/strict";
+import { REQUEST_BYTES } from "../../../src/core/limits.ts";
+import { hold, spawn, toolCall, triliumEnv, until } from "../../support/process.ts";
+import { standIn, WRITABLE } from "./main_job.ts";
+
+export const isPut = (request) => request.method === "PUT";
+export const pause = () => new Promise((resolve) => setTimeout(resolve, 200));
+
+export function stdioCases(test) {
+  test("answers all it was sent, then exits when stdin closes", async (program) => {
+    await using trilium = await standIn();
+    const noteId = await trilium.note("root", "Log", "<p>start</p>");
+    await using server = spawn(program, { env: triliumEnv(trilium, WRITABLE) });
+    const calls = [0, 1, 2, 3].map((id) => toolCall(id, "append_to_note", { noteId, content: `secret line ${id}` }));
+    // CRLF, an empty line, and no line break at the end.
+    await server.write(calls.map((call) => JSON.stringify(call)).join("\r\n\n"));
+    await server.closeInput();
+    const { code, stderr } = await server.exited;
+    assert.deepEqual({ code, stderr }, { code: 0, stderr: "" });
+    assert.deepEqual(server.messages().map(({ id }) => id).sort(), [0, 1, 2, 3]);
+    assert.equal((await trilium.content(noteId)).match(/secret line \d/g).length, 4);
+  });
+
+  test("answers a newer client's probe, bad lines and an oversized request with errors, and goes on", async (program) => {
+    await using trilium = await standIn();
+    await using server = spawn(program, { env: triliumEnv(trilium, WRITABLE) });
+    await server.send({ id: "probe", method: "server/discover", params: {} });
+    assert.equal((await server.answer("probe")).error.code, -32601);
+    await server.write('{"broken\n{"id":7}\n');
+    assert.equal((await server.answer(null)).error.code, -32700);
+    assert.equal((await server.answer(7)).error.code, -32600);
+
+    const { id, ...rest } = toolCall(8, "create_note", { title: "x", content: "x".repeat(REQUEST_BYTES) });
+    await server.send({ ...rest, id });
+    assert.match((await server.answer(8)).error.message, /larger than 35 MB/);
+    await server.send({ id: 9, method: "ping" });
+    assert.deepEqual((await server.answer(9)).result, {});
+    assert.deepEqual(trilium.standIn.requests, []);
+  });
+
+  test("takes a message of 16 MB", async (program) => {
+    await using trilium = await standIn();
+    const parentNoteId = await trilium.sandbox();
+    await using server = spawn(program, { env: triliumEnv(trilium, WRITABLE) });
+    const file = { noteType: "file", mime: "application/zip", encoding: "base64", content: "QUJD".repeat(4_000_000) };
+    await server.send(toolCall(1, "create_note", { parentNoteId, title: "big.zip", ...file }));
+    const { result } = await server.answer(1);
+    assert.ok(!result.isError, result.content[0].text);
+    const [noteId] = (await trilium.etapi("GET", `notes/${parentNoteId}`)).childNoteIds;
+    assert.ok(await trilium.content(noteId) === "ABC".repeat(4_000_000));
+  });
+
+  test("closes the request of a cancelled call, and does not wait for it at the end", async (program) => {
+    await using trilium = await standIn();
+    const held = hold(trilium.standIn, () => true);
+    await using server = spawn(program, { env: triliumEnv(trilium) });
+    await server.send(toolCall(1, "get_note", { noteId: "root" }));
+    await server.waitFor(() => held.arrived);
+    await server.send({ method: "notifications/cancelled", params: { requestId: 1 } });
+    await until(() => held.closed);
+    await server.closeInput();
+    assert.deepEqual(await server.exited, { code: 0, stdout: "", stderr: "" });
+  });
+
+  test("finishes and answers a write on SIGTERM over stdio", async (program) => {
+    await using trilium = await standIn();
+    const noteId = await trilium.note("root", "Log", "<p>start</p>");
+    const held = hold(trilium.standIn, isPut);
+    await using server = spawn(program, { env: triliumEnv(trilium, WRITABLE) });
+    await server.send(toolCall(1, "append_to_note", { noteId, content: "kept" }));
+    await server.waitFor(() => held.arrived);
+    server.signal("SIGTERM");
+    await pause();
+    await server.send(toolCall(2, "append_to_note", { noteId, content: "late" }));
+    assert.match((await server.answer(2)).result.content[0].text, /shutting down/);
+    held.release();
+    assert.equal((await server.exited).code, 0);
+    assert.ok(!(await server.answer(1)).result.isError);
+    assert.equal(await trilium.content(noteId), "<p>start</p><p>kept</p>");
+  }, { signals: true });
+}

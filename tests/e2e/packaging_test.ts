@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { join } from "node:path";
+import { bundle, compile } from "../../.build/bundle.ts";
+import { ROOT } from "../../.build/deno.ts";
+import { BROAD_FLAGS } from "../../src/cli/program.ts";
+import { ENV_PERMISSION, OPTIONS, ROWS, variablesOf } from "../../src/config/table.ts";
+import { VERSION } from "../../src/core/version.ts";
+import { tempDir } from "../support/process.ts";
+
+const readProject = (path) => Deno.readTextFileSync(join(ROOT, path));
+const config = JSON.parse(readProject("deno.json"));
+
+Deno.test("deno.json has the program's version, and its start task the binary's flags", () => {
+  assert.equal(config.version, VERSION);
+  const flags = [...config.tasks.start.match(/--[^\s']+/g), ...config.unstable.map((name) => `--unstable-${name}`)];
+  assert.deepEqual(flags.sort(), BROAD_FLAGS.toSorted());
+});
+
+Deno.test("the configuration page names every setting and flag", () => {
+  const page = readProject("docs/configuration.md");
+  const usualFlag = ({ flags, switches = {} }) => `--${Object.keys(switches)[0] ?? flags[0]}`;
+  const names = [
+    ...ROWS.flatMap(variablesOf).filter((name) => !name.endsWith("TOKEN_FILE")),
+    ...ROWS.map(usualFlag),
+    ...OPTIONS.map(({ flag }) => `--${flag}`),
+  ];
+  assert.deepEqual(names.filter((name) => !new RegExp(`\`${name}[\` ]`).test(page)), []);
+});
+
+// Deno itself stands in for the runtime that would be downloaded, so the result can be read but is not our program.
+Deno.test({ name: "compiling embeds every chunk and the permissions", ignore: Deno.build.os !== "linux" }, async () => {
+  using folder = tempDir();
+  const entry = await bundle(join(folder.path, "bundle"));
+  const output = join(folder.path, "binary");
+  await compile(entry, Deno.build.target, output, { DENORT_BIN: Deno.execPath() });
+
+  const binary = Buffer.from((await Deno.readFile(output)).buffer);
+  const start = binary.lastIndexOf('{"argv":');
+  const metadata = JSON.parse(binary.toString("utf8", start, start + Number(binary.readBigUInt64LE(start - 8))));
+  const granted = Object.entries(metadata.permissions).filter(([, value]) => value);
+  assert.deepEqual(Object.fromEntries(granted), {
+    allow_net: [],
+    allow_read: [],
+    allow_write: [],
+    allow_env: ENV_PERMISSION.split(","),
+  });
+  assert.deepEqual(metadata.unstable_config.features.toSorted(), config.unstable.toSorted());
+  for await (const { name } of Deno.readDir(join(folder.path, "bundle"))) {
+    assert.ok(binary.includes(`"${name}"`, start), `${name} is not embedded`);
+  }
+});
