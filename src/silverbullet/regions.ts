@@ -73,6 +73,7 @@ export function regionsOf(text: string): Region[] {
   const htmlEnds = new Set<RegExp>();
   let certain = !/\r(?!\n)/.test(text) && (frontmatterEnd > 0 || !/^\ufeff?---/.test(text));
   let plainParagraph = true;
+  let afterBlank = true;
   let open: (Fence & { start: number; shallow: boolean }) | undefined;
   const close = (end: number): void => {
     regions.push({ kind: "fence", start: open!.start, end, inert: certain && open!.shallow });
@@ -94,6 +95,9 @@ export function regionsOf(text: string): Region[] {
       close(at);
     }
 
+    // A footnote runs on over blank lines for as long as its lines are indented.
+    if (afterBlank && /^ {0,3}\S/.test(line)) plainParagraph = true;
+    afterBlank = BLANK.test(line);
     const content = line.slice(CONTAINERS.exec(line)![0].length);
     for (const [start, end] of HTML_ENDS) if (start.test(content)) htmlEnds.add(end);
     const fence = fenceOn(line);
@@ -101,13 +105,13 @@ export function regionsOf(text: string): Region[] {
       regions.push({ kind: "raw", start: at, end: at + line.length, inert: false });
       for (const end of htmlEnds) if (end.test(line)) htmlEnds.delete(end);
       certain &&= !fence;
-      plainParagraph = BLANK.test(line);
+      plainParagraph = false;
     } else if (fence) {
       certain &&= !fence.numbered;
       open = { ...fence, start: at + line.length, shallow: /^\ufeff? {0,3}[`~]/.test(line) };
     } else {
       // A link, tag or escape that starts earlier in the paragraph can swallow a backtick.
-      plainParagraph = BLANK.test(line) || (plainParagraph && !/[`[<$\\]/.test(line.replace(SIMPLE_SPAN, "")));
+      plainParagraph &&= !/[`[<$\\]/.test(line.replace(SIMPLE_SPAN, ""));
       for (const { 0: span, index } of line.includes("`") ? line.matchAll(CODE_SPAN) : []) {
         // Widgets such as the table of contents render a heading's text anew.
         const inert = certain && plainParagraph && !content.startsWith("#");

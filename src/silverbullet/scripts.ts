@@ -33,13 +33,14 @@ const past = (text: string, mark: RegExp, from: number): number => {
 /** Errs towards too long: only a line that closes the block in every reading ends it. */
 function fenceEnd({ text }: Scan, start: number): number {
   const lines = linesOf(text, text.lastIndexOf("\n", start) + 1);
-  const fence = fenceOn(lines.next().value!.line);
+  const opener = lines.next().value!.line;
+  const fence = fenceOn(opener);
   for (const { line, at } of fence ? lines : []) {
     const indent = closingIndent(line, fence!);
     if (indent !== undefined && fence!.indent.startsWith(indent)) return at + line.trimEnd().length;
   }
   // Marks in the middle of a line open nothing, unless a lone carriage return stands before them.
-  return fence || /\r(?!\n)/.test(text) ? text.length : past(text, /\n/g, start);
+  return fence || /\r(?!$)/.test(opener) ? text.length : past(text, /\n/g, start);
 }
 
 const POSITION = String.raw`@l?[\d%][\da-f%]{0,40}`;
@@ -47,7 +48,7 @@ const POSITION = String.raw`@l?[\d%][\da-f%]{0,40}`;
 const RULES: Rule[] = [
   {
     what: "a script or style block",
-    opening: /(?:```|~~~)[^\S\n]*(?:space-(?:lua|style|script|config)|page-lua)(?![^\s])/gi,
+    opening: /(?:```|~~~)[^\S\n]*(?:space-(?:lua|style|script|config)|page-lua)(?!\S)/gi,
     end: fenceEnd,
   },
   { what: "a ${...} expression", opening: /\$\{/g, end: (page, start) => page.braces().get(start + 1) },
@@ -64,7 +65,7 @@ const RULES: Rule[] = [
     end: ({ text }, start) => past(text, />/g, start),
     test: new RegExp(
       String.raw`^(?=[^>]*>).*?(?:<(?:i?frame|object|embed|link|meta|base|form|animate|set)[\s/>]|[^a-z]on[a-z]+\s*=|` +
-        String.raw`${[..."javascript:"].join(String.raw`\s*`)}|(?:href|src|action)\s*=\s*["']?[\w\s]*&)`,
+        String.raw`${[..."javascript:"].join(String.raw`\s*`)}|(?:href|src|action)\s*=[\w\s"']*&)`,
       "is",
     ),
   },

@@ -16,6 +16,7 @@ Deno.test("what the client could run is a script", () => {
       "| `a | ${1}` |",
       "[[a `]] ${1} `",
       "# `${1}`",
+      "[^a]: `\n\n    `${1}`",
       "<div>\n```\n\n${1}\n```",
       "- a\n  ```\n${1}\n  ```",
       "#meta/template/slash\n\n```\n${1}\n```",
