@@ -54,9 +54,10 @@ export function parseDay(given: string, timeZone: string): string {
 /** An ISO week as `YYYY-Www`. */
 export function parseWeek(given: string): string {
   const [, year, week] = /^(\d{4})[- ]?w(\d\d?)$/i.exec(given.trim()) ?? [];
-  // Which years have a week 53 depends on the week options in Trilium, so it is always allowed.
-  if (!week || Number(week) < 1 || Number(week) > 53) {
-    throw new UserError(`${quote(given)} is not a week. Write it as YYYY-Www, from W01 to W53.`);
+  const isThursday = (day: string): boolean => new Date(`${year}-${day}T00:00Z`).getUTCDay() === 4;
+  const weeks = isThursday("01-01") || isThursday("12-31") ? 53 : 52;
+  if (!week || Number(week) < 1 || Number(week) > weeks) {
+    throw new UserError(`${quote(given)} is not a week. Write it as YYYY-Www, from W01 to W${weeks}.`);
   }
   return `${year}-W${pad(week)}`;
 }

@@ -1,6 +1,7 @@
 import type { Clipper } from "../clipper/client.ts";
 import type { Call } from "../core/call.ts";
 import { fetchTrusting } from "../core/http.ts";
+import { Previews } from "../core/previews.ts";
 import type { Settings } from "../core/settings.ts";
 import { UndoLog } from "../core/undo_log.ts";
 import { FilesDir } from "../policy/files_dir.ts";
@@ -31,6 +32,7 @@ export function createApp(settings: Settings, clipper: Clipper): App {
     files: new FilesDir(settings.filesDir),
     clipper,
     undoLog: new UndoLog(),
+    previews: new Previews(),
     timeZone: settings.timeZone,
   };
 

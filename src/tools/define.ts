@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Clipper } from "../clipper/client.ts";
 import type { Call } from "../core/call.ts";
+import type { Previews } from "../core/previews.ts";
 import type { UndoLog } from "../core/undo_log.ts";
 import type { FilesDir } from "../policy/files_dir.ts";
 import type { Space } from "../policy/silverbullet/mod.ts";
@@ -21,6 +22,7 @@ export interface ToolContext extends Call {
   files: FilesDir;
   clipper: Clipper;
   undoLog: UndoLog;
+  previews: Previews;
   timeZone: string;
 }
 

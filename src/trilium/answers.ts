@@ -1,4 +1,4 @@
-import { BackendError, NotFoundError, UserError } from "../core/errors.ts";
+import { BackendError, NotFoundError, type UserError } from "../core/errors.ts";
 import type { Answer, Endpoint } from "../core/http.ts";
 import { toText } from "../core/text.ts";
 

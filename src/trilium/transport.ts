@@ -26,11 +26,17 @@ export class Transport {
   readonly #endpoint: Endpoint;
   readonly #token: string;
   readonly #supervisor: Supervisor;
+  #lastHeaders: Headers | undefined;
 
   constructor(endpoint: Endpoint, token: string, supervisor: Supervisor = READER) {
     this.#endpoint = endpoint;
     this.#token = token;
     this.#supervisor = supervisor;
+  }
+
+  /** The time of the latest answer by the server's clock, which Trilium's dates follow, to the second. */
+  get serverTime(): number {
+    return Date.parse(this.#lastHeaders?.get("date") ?? "") || Date.now();
   }
 
   protected async get<T>(path: string): Promise<T> {
@@ -67,6 +73,7 @@ export class Transport {
       // The bare token is the one form that every version takes.
       headers: { ...request.headers, authorization: this.#token },
     });
+    this.#lastHeaders = answer.headers;
     if (answer.status >= 400) throw errorOf(this.#endpoint, answer);
     return answer;
   }

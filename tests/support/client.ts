@@ -74,7 +74,7 @@ export async function connect(options) {
   const { port1, port2 } = new MessageChannel();
   const entry = new URL("../../src/main.ts", import.meta.url);
   const clipHost = serveClipper(port1, { entry, allowedHosts: settings.clipAllowedHosts });
-  const app = createApp(settings, connectClipper(port2, settings.clipAllowedHosts));
+  const app = createApp(settings, connectClipper(port2, settings.clipAllowedHosts, settings.trilium?.timeoutMs));
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
   const client = new Client({ name: "test", version: "0" });
   await createMcpServer(app).connect(serverSide);

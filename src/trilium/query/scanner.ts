@@ -33,7 +33,7 @@ export class Scanner {
     const closing = CLOSING[this.rest[0] ?? ""];
     if (!closing) return undefined;
     const match = this.take(new RegExp(`^.((?:\\\\.|[^\\\\${closing}])*)${closing}`, "s"));
-    return match?.[1]!.replace(/\\(["'`,\\])/g, "$1");
+    return match?.[1]?.replace(/\\(["'`,\\])/g, "$1");
   }
 
   fail(problem: string): never {

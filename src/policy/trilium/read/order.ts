@@ -1,0 +1,57 @@
+import { isLabelOn, labelOf } from "../../../trilium/attributes.ts";
+import type { OrderKey } from "../../../trilium/query/types.ts";
+import { EVERY_NOTE } from "../../../trilium/query/write.ts";
+import type { Note } from "../../../trilium/types.ts";
+import { idCondition } from "../access/lookup.ts";
+import type { Session } from "../session.ts";
+
+type Value = string | number | undefined;
+
+const OWN_VALUES: Record<string, (note: Note) => Value> = {
+  noteid: (note) => note.noteId,
+  title: (note) => note.title,
+  type: (note) => note.type,
+  mime: (note) => note.mime,
+  isprotected: () => 0,
+  isarchived: (note) => Number(isLabelOn(note, "archived")),
+  datecreated: (note) => note.dateCreated,
+  datemodified: (note) => note.dateModified,
+  utcdatecreated: (note) => note.utcDateCreated,
+  utcdatemodified: (note) => note.utcDateModified,
+  random: () => Math.random(),
+};
+
+/** For what a note's metadata does not hold, such as its size, Trilium is asked for its own ranking. */
+async function valuesOf(session: Session, notes: Note[], key: string): Promise<Value[]> {
+  if (key.startsWith("#")) return notes.map((note) => labelOf(note, key.slice(1))?.value);
+  if (Object.hasOwn(OWN_VALUES, key)) return notes.map(OWN_VALUES[key]!);
+  const ranked = await session.etapi.search({
+    search: notes.length <= 500 ? idCondition(notes.map((note) => note.noteId)) : EVERY_NOTE,
+    ancestorNoteId: session.connection.root,
+    includeArchivedNotes: true,
+    // Most versions sort descending whatever is asked.
+    orderBy: key,
+    orderDirection: "desc",
+  });
+  const ranks = new Map(ranked.map((note, index) => [note.noteId, -index]));
+  return notes.map((note) => ranks.get(note.noteId));
+}
+
+/** Notes without a value come last in either direction. */
+export async function sortNotes(session: Session, notes: Note[], order: OrderKey[]): Promise<Note[]> {
+  if (order.length === 0 || notes.length < 2) return notes;
+  const collator = new Intl.Collator("en", { numeric: true });
+  const compare = (a: string | number, b: string | number): number =>
+    Number.isNaN(Number(a) - Number(b)) ? collator.compare(String(a), String(b)) : Number(a) - Number(b);
+  const columns = await Promise.all(order.map(({ key }) => valuesOf(session, notes, key)));
+  return [...notes.keys()].sort((first, second) => {
+    for (const [index, column] of columns.entries()) {
+      const [a, b] = [column[first], column[second]];
+      const difference = a === undefined || b === undefined
+        ? Number(a === undefined) - Number(b === undefined)
+        : compare(a, b) * (order[index]!.descending ? -1 : 1);
+      if (difference !== 0) return difference;
+    }
+    return 0;
+  }).map((index) => notes[index]!);
+}

@@ -1,0 +1,70 @@
+import { isUtf8 } from "node:buffer";
+import { z } from "zod";
+import { UserError } from "../../core/errors.ts";
+import { defineTool } from "../define.ts";
+import { creationDates } from "../shared/creation_dates.ts";
+import { CREATION_DATES, Id, Mime, NoteId, NoteType, PLACEMENT, Title } from "../shared/params.ts";
+import { loadContent } from "../shared/source.ts";
+import { mimeOfFile, UPLOAD, uploadedBytes } from "../shared/upload.ts";
+
+const OPENS_AS_HTML =
+  /^\s*<(?:p|div|h[1-6]|ul|ol|dl|table|figure|pre|blockquote|aside|section|article|details|hr|html|body|!doctype)[\s/>]/i;
+
+async function htmlOf(bytes: Uint8Array, format: "markdown" | "html" | undefined): Promise<string> {
+  if (!isUtf8(bytes)) throw new UserError("The content is not UTF-8 text. For a file, set noteType to file or image.");
+  const text = new TextDecoder().decode(bytes);
+  const isHtml = format ? format === "html" : text.trim() === "" || OPENS_AS_HTML.test(text);
+  return isHtml ? text : (await loadContent()).markdownToHtml(text);
+}
+
+export const createNote = defineTool({
+  name: "create_note",
+  backend: "trilium",
+  access: "create",
+  compact: true,
+  description: "Create a note. Text content is Markdown, or HTML if it opens with a block tag. Code notes take a mime.",
+  input: {
+    parentNoteId: NoteId,
+    title: Title,
+    content: z.string().optional(),
+    noteType: NoteType.default("text"),
+    format: z.enum(["markdown", "html"]).optional(),
+    mime: Mime.optional(),
+    ...UPLOAD,
+    ...PLACEMENT,
+    noteId: Id.optional(),
+    ...CREATION_DATES,
+  },
+  async run(args, { trilium, files, timeZone }) {
+    const { parentNoteId, title, noteType: type, format, path, prefix, notePosition, isExpanded, noteId } = args;
+    const dates = creationDates(args, timeZone);
+    const bytes = await uploadedBytes({ ...args, content: args.content ?? "" }, files);
+    const mime = args.mime ?? (type === "file" || type === "image" ? mimeOfFile(path, title) : undefined);
+    const content = type === "text" ? await htmlOf(bytes, format) : bytes;
+    const { note, branch } = await trilium.createNote({
+      parentNoteId,
+      title,
+      type,
+      mime,
+      content,
+      prefix,
+      notePosition,
+      isExpanded,
+      noteId,
+      ...dates,
+    });
+    return {
+      json: {
+        note: {
+          noteId: note.noteId,
+          title: note.title,
+          type: note.type,
+          mime: note.mime,
+          parentNoteIds: note.parentNoteIds,
+        },
+        branch: { branchId: branch.branchId, notePosition: branch.notePosition },
+        contentHash: note.blobId,
+      },
+    };
+  },
+});

@@ -1,0 +1,46 @@
+import { z } from "zod";
+
+const NOT_AN_ID = "is not an id: ids hold only letters, digits and _";
+
+/** The note that a pasted link, URL or note path names. Anything else is left for the check that follows. */
+export function noteIdIn(text: string): string {
+  const bare = text.trim().replace(/^\[.*\]\((.*)\)$|^<(.*)>$/, "$1$2");
+  const link = /^(?:[a-z]+:\/\/[^#\s]*)?#((?:\w+\/)*\w+)\/?(?:\?\S*)?$/i.exec(bare) ??
+    /^(?:trilium:\/\/)?(root(?:\/\w+)+)\/?$|^https?:\/\/\S+\/share\/(\w+)\/?$|^trilium:\/\/(\w+)\/?$/i.exec(bare);
+  return (link?.[1] ?? link?.[2] ?? link?.[3])?.split("/").at(-1) ?? bare;
+}
+
+export const Id = z.string().trim().regex(/^\w{1,257}$/, NOT_AN_ID);
+export const NoteId = z.string().overwrite(noteIdIn).regex(/^\w{1,128}$/, `${NOT_AN_ID}; a Trilium link works too`);
+export const Offset = z.int().min(0).optional();
+export const Hash = z.string().trim().min(1);
+export const Title = z.string().trim().max(1_000);
+export const Mime = z.string().trim().toLowerCase().regex(
+  /^[\w.+-]+\/[\w.+-]+(?:;[ -~]*)?$/,
+  "should be like text/plain",
+);
+
+export const NoteType = z.enum([
+  "text",
+  "code",
+  "file",
+  "image",
+  "book",
+  "mermaid",
+  "canvas",
+  "mindMap",
+  "relationMap",
+  "noteMap",
+  "search",
+  "render",
+  "webView",
+  "spreadsheet",
+]);
+
+export const PLACEMENT = {
+  prefix: z.string().max(1_000).optional(),
+  notePosition: z.int().optional(),
+  isExpanded: z.boolean().optional(),
+};
+
+export const CREATION_DATES = { dateCreated: z.string().optional(), utcDateCreated: z.string().optional() };

@@ -1,0 +1,34 @@
+import type { Source } from "../../content/source.ts";
+import { UserError } from "../../core/errors.ts";
+
+interface Kind {
+  noteId: string;
+  type: string;
+  mime: string;
+}
+
+/** The converters, which take a while to load and so wait for their first use. */
+export function loadContent(): Promise<typeof import("../../content/mod.ts")> {
+  return import("../../content/mod.ts");
+}
+
+const DESCRIPTIONS: Record<string, string> = {
+  book: "a collection, which shows its children; get_tree lists them",
+  search: "a saved search; its query is the label #searchString",
+  render: "a page that a script draws",
+  webView: "a web view; its address is the label #webViewSrc",
+  noteMap: "a map that Trilium draws from the tree and its links",
+  launcher: "a button of Trilium's launch bar",
+  contentWidget: "a page of Trilium's own interface",
+};
+
+/** What a note is, if it has no text of its own. */
+export function withoutText({ type }: Kind): string | undefined {
+  return Object.hasOwn(DESCRIPTIONS, type) ? DESCRIPTIONS[type] : undefined;
+}
+
+export function sourceOf(note: Kind, content: string): Source {
+  const description = withoutText(note);
+  if (description) throw new UserError(`Note ${note.noteId} has no text to change: it is ${description}.`);
+  return { kind: note.type === "text" ? "html" : /markdown|gfm/.test(note.mime) ? "markdown" : "text", content };
+}

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { defineTool } from "../define.ts";
+import { changeEach, NoteIds, targetsOf } from "../shared/bulk.ts";
+import { NoteId } from "../shared/params.ts";
+
+export const moveNotes = defineTool({
+  name: "move_notes",
+  backend: "trilium",
+  access: "update",
+  compact: true,
+  description: "Move notes under another parent, or reorder them.",
+  input: {
+    noteIds: NoteIds,
+    parentNoteId: NoteId,
+    fromParentNoteId: NoteId.optional().describe("Which place of a clone"),
+    position: z.int().min(0).optional().describe("1 is first; default last"),
+  },
+  async run({ noteIds, parentNoteId, fromParentNoteId, position }, context) {
+    const { trilium } = context;
+    await trilium.assertCanCreateUnder(parentNoteId);
+    let placed = 0;
+    return await changeEach(targetsOf(noteIds), context, { verb: "moved" }, async ({ noteId }) => {
+      const at = position === undefined ? undefined : Math.max(position, 1) + placed;
+      const moved = await trilium.moveNote(noteId, { parentNoteId, fromParentNoteId, position: at });
+      placed++;
+      return moved;
+    });
+  },
+});

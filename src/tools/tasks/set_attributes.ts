@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { defineTool } from "../define.ts";
+import { AttributeName, attributeOf, AttributeType, AttributeValue } from "../shared/attribute_params.ts";
+import { changeEach, selectTargets, TARGETS } from "../shared/bulk.ts";
+
+export const setAttributes = defineTool({
+  name: "set_attributes",
+  backend: "trilium",
+  access: "update",
+  compact: true,
+  description:
+    "Put labels or relations (value: target noteId) on notes. Mode set replaces the notes' other values of those names.",
+  input: {
+    ...TARGETS,
+    attributes: z.array(
+      z.object({
+        type: AttributeType.optional(),
+        name: AttributeName,
+        value: AttributeValue.optional(),
+        isInheritable: z.boolean().optional(),
+      }),
+    ).min(1).max(100),
+    mode: z.enum(["add", "set"]).default("add"),
+    dryRun: z.boolean().default(false),
+  },
+  async run({ attributes, mode, dryRun, ...selection }, context) {
+    const { trilium } = context;
+    const wanted = attributes.map(attributeOf);
+    return await changeEach(
+      await selectTargets(selection, trilium),
+      context,
+      { verb: "changed", dryRun },
+      ({ noteId }) => trilium.setAttributes(noteId, wanted, { replacing: mode === "set", dryRun }),
+    );
+  },
+});

@@ -1,0 +1,18 @@
+import { z } from "zod";
+import { defineTool } from "../define.ts";
+
+export const undo = defineTool({
+  name: "undo",
+  backend: "any",
+  access: "update",
+  compact: true,
+  description: "Take back a write by its operationId. Refuses to overwrite later changes.",
+  input: { operationId: z.string().trim() },
+  async run({ operationId }, context) {
+    const { undone, skipped } = await context.undoLog.undo(operationId, context);
+    return {
+      fields: { undone: undone.length > 5 ? undone.length : undone.join(", "), skipped: skipped.length || undefined },
+      text: skipped.map((line) => `Skipped ${line}`).join("\n") || undefined,
+    };
+  },
+});
