@@ -34,6 +34,11 @@ export class OnDemand<T extends { close(): void }> {
     return opened;
   }
 
+  /** What `use` has made, if it has not been freed since. */
+  peek(): Promise<T> | undefined {
+    return this.#opened;
+  }
+
   /** Closes it; a later use makes a new one. */
   free(): void {
     clearTimeout(this.#timer);

@@ -62,13 +62,16 @@ function scorer(terms: readonly Term[]): (folded: string) => number {
   const tests = terms.map((term) => ({
     begins: patternOf(term),
     whole: patternOf({ ...term, prefix: false }),
+    letters: term.tokens.join(" "),
     weight: 1 + Math.min(term.tokens.join("").length, 12) / 4,
   }));
   const sequence = terms.length > 1 ? patternOf(inSequence(terms)) : undefined;
   return (folded) => {
     let score = 0;
-    for (const { begins, whole, weight } of tests) {
+    for (const { begins, whole, letters, weight } of tests) {
       if (begins.test(folded)) score += weight + (whole.test(folded) ? 0.1 : 0);
+      // Trilium's own search also finds the middle of a word.
+      else if (letters.length > 2 && folded.includes(letters)) score += weight / 2;
     }
     return score > 0 && sequence?.test(folded) ? score + 1 : score;
   };

@@ -24,11 +24,16 @@ export function parseQuery(query: string, { phrase = false }: { phrase?: boolean
   if (query.length > MAX_QUERY_CHARS) {
     throw new UserError(`The query has ${query.length} characters; use at most ${MAX_QUERY_CHARS}.`);
   }
-  const parts = phrase ? [termOf(query, true)] : [...query.matchAll(PART)].map(([word, double, single, back]) => {
-    const quoted = double ?? single ?? back;
-    return termOf(quoted ?? word, quoted !== undefined);
-  });
-  const terms = parts.filter((term) => term.tokens.length > 0);
+  if (phrase) return termsOf([{ text: query, quoted: true }]);
+  return termsOf([...query.matchAll(PART)].map(([word, double, single, back]) => {
+    const inQuotes = double ?? single ?? back;
+    return { text: inQuotes ?? word, quoted: inQuotes !== undefined };
+  }));
+}
+
+/** For a query that is already split. */
+export function termsOf(parts: { text: string; quoted: boolean }[]): Term[] {
+  const terms = parts.map(({ text, quoted }) => termOf(text, quoted)).filter((term) => term.tokens.length > 0);
   if (terms.length > MAX_TERMS) {
     throw new UserError(`The query has ${terms.length} words; use at most ${MAX_TERMS}, or quote them as a phrase.`);
   }

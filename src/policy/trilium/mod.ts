@@ -7,6 +7,7 @@ import { endpointOf } from "../../trilium/etapi.ts";
 import { scanNotes, selectNotes } from "./read/candidates.ts";
 import { attachmentsOf, getAttachment, readAttachment, readNote } from "./read/content.ts";
 import { exportNote } from "./read/export.ts";
+import { findNotes } from "./read/find.ts";
 import { getRevision, historyOf, readRevision, revisionsOf } from "./read/history.ts";
 import { appInfo, backlinksOf, getAttribute, getBranch, getNote, pathOf, treeOf } from "./read/notes.ts";
 import { Recent } from "./recent.ts";
@@ -37,6 +38,7 @@ const OPERATIONS = {
   pathOf,
   treeOf,
   backlinksOf,
+  findNotes,
   selectNotes,
   scanNotes,
   exportNote,

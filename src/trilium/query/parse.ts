@@ -16,7 +16,8 @@ export function parseQuery(text: string): Query {
   const scanner = new Scanner(text);
   if (!scanner.rest) throw new UserError("The search is empty. Give words, a condition such as #label, or * for all.");
   const exact = scanner.take(/^=(?=[^=\s])/) !== undefined;
-  const alternatives = parseWords(scanner);
+  const quoted: string[] = [];
+  const alternatives = parseWords(scanner, quoted);
   const conditions: Condition[] = [];
   // Between plain words Trilium would look for the word "or".
   if (alternatives.length > 1) conditions.push({ kind: "or", of: alternatives.map(containsAll) });
@@ -29,6 +30,7 @@ export function parseQuery(text: string): Query {
   if (scanner.rest) scanner.fail("expected the end, after `orderBy note.PROPERTY asc|desc` and `limit N`.");
   return {
     words: alternatives.length > 1 ? [] : alternatives[0]!,
+    quoted,
     exact,
     condition: conditions.length > 1 ? { kind: "and", of: conditions } : conditions[0],
     order,
@@ -36,8 +38,8 @@ export function parseQuery(text: string): Query {
   };
 }
 
-/** The words in front of any condition, in the groups that `OR` separates. */
-function parseWords(scanner: Scanner): string[][] {
+/** The words in front of any condition, in the groups that `OR` separates. Adds those in quotes to `quoted`. */
+function parseWords(scanner: Scanner, quoted: string[]): string[][] {
   const groups: string[][] = [[]];
   while (scanner.rest && !scanner.sees(CONDITION) && !scanner.sees(ORDER_BY)) {
     const group = groups.at(-1)!;
@@ -51,8 +53,10 @@ function parseWords(scanner: Scanner): string[][] {
     }
     const phrase = scanner.takeQuoted();
     if (phrase === undefined && scanner.sees(/^"/)) scanner.fail("this quote is never closed.");
-    const word = phrase?.trim().replace(/\s+/g, " ") ?? scanner.take(/^\S+/)![0].replace(/(?<=.)[,;?*]+$/, "");
+    const word = phrase?.trim().replace(/\s+/g, " ") ??
+      scanner.take(/^\S[^\s、，]*[、，]*/)![0].replace(/(?<=.)[,;?*、，]+$/, "");
     if (phrase !== undefined && !word) scanner.fail("the quotes are empty.");
+    if (phrase !== undefined) quoted.push(word);
     if (word !== "*") group.push(word);
   }
   return groups;

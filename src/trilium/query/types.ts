@@ -20,6 +20,8 @@ export interface OrderKey {
 export interface Query {
   /** Words and phrases, all of which must occur. */
   words: string[];
+  /** Those of `words` that stood in quotes. */
+  quoted: string[];
   /** It began with `=`: the words must be whole. */
   exact: boolean;
   condition?: Condition;

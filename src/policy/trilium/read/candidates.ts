@@ -3,10 +3,14 @@ import { mapPooled } from "../../../core/pool.ts";
 import { toText } from "../../../core/text.ts";
 import { hashOf } from "../../../trilium/blob.ts";
 import { parseQuery } from "../../../trilium/query/parse.ts";
+import { quoteValue } from "../../../trilium/query/write.ts";
 import type { Note } from "../../../trilium/types.ts";
-import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import { findAll, REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import { resolveId } from "../access/visibility.ts";
+import { existingFeed } from "../index/mod.ts";
+import { EMPTY_BLOB_ID, TASK_MARK } from "../index/note_text.ts";
 import type { Session } from "../session.ts";
-import { search } from "./search.ts";
+import { matchingNotes } from "./find.ts";
 
 export interface Selection {
   /** In the syntax of search_notes. */
@@ -22,9 +26,12 @@ export interface NoteText extends Pick<Note, "noteId" | "title" | "type" | "mime
   hash: string;
 }
 
+/** Trilium reads the content of all its notes for any search of content, so up to here reading ours is cheaper. */
+const FEW_NOTES = 100;
+
 /** Ids and titles of all the visible notes that a search selects. Near-misses and partial matches are never among them. */
 export async function selectNotes(session: Session, selection: Selection): Promise<Pick<Note, "noteId" | "title">[]> {
-  const notes = await search(session, parseQuery(selection.search ?? "*"), selection);
+  const notes = await matchingNotes(session, parseQuery(selection.search ?? "*"), selection);
   return notes.map(({ noteId, title }) => ({ noteId, title }));
 }
 
@@ -35,12 +42,47 @@ export async function scanNotes(
   wanted: Wanted,
   visit: (note: NoteText) => void,
 ): Promise<void> {
-  const forTasks = wanted !== "anything" && "tasks" in wanted;
-  const query = parseQuery(selection.search ?? (forTasks ? '# note.rawContent *=* "todo-list__label"' : "*"));
-  const types = forTasks ? ["text"] : ["text", "code", "mermaid"];
-  const notes = (await search(session, query, selection)).filter((note) => types.includes(note.type));
+  const types = wanted !== "anything" && "tasks" in wanted ? ["text"] : ["text", "code", "mermaid"];
+  const selected = (await matchingNotes(session, parseQuery(selection.search ?? "*"), selection))
+    .filter((note) => types.includes(note.type));
+  const notes = wanted === "anything" ? selected : await narrow(session, selected, wanted, selection);
+  let done = 0;
   await mapPooled(notes, REQUESTS_AT_ONCE, async ({ noteId, title, type, mime }) => {
     const bytes = await ifFound(session.etapi.content(noteId));
     if (bytes) visit({ noteId, title, type, mime, text: toText(bytes), hash: hashOf(bytes) });
+    if (++done % 100 === 0) session.call.progress(done, notes.length);
   });
+}
+
+/** Leaves out only the notes that the index, or else Trilium, shows not to hold what is wanted. */
+async function narrow(
+  session: Session,
+  notes: Note[],
+  wanted: Exclude<Wanted, "anything">,
+  { ancestorNoteId = "root" }: Selection,
+): Promise<Note[]> {
+  const mirror = (await existingFeed(session))?.mirror;
+  // Spaces and punctuation have many spellings in HTML, and a footnote's mark may stand between them.
+  const words = "literal" in wanted ? wanted.literal.match(/[\p{L}\p{N}]+/gu) ?? [] : [];
+  const unknown = new Set<Note>();
+  const candidates = notes.filter((note) => {
+    if (note.blobId === EMPTY_BLOB_ID) return false;
+    const kept = mirror?.textOf(note);
+    if (!kept) return unknown.add(note);
+    return "tasks" in wanted ? kept.hasTasks : words.every((word) => kept.text.includes(word));
+  });
+  const pattern = "tasks" in wanted ? TASK_MARK : storedPattern(wanted.literal);
+  if (unknown.size <= FEW_NOTES || pattern === undefined) return candidates;
+
+  // Asked the other way round, Trilium would leave out the notes that it does not read: those of 2 MB and more.
+  const lacksIt = quoteValue(`(?<![^])(?![^]*?(?:${pattern}))`);
+  const possible = await findAll(session, `# not(note.rawContent %= ${lacksIt})`, resolveId(session, ancestorNoteId));
+  const ids = new Set(possible.map((note) => note.noteId));
+  return candidates.filter((note) => !unknown.has(note) || ids.has(note.noteId));
+}
+
+/** Matches any stored HTML that could show `literal`: its longest word with tags anywhere in it, or a letter's entity. */
+function storedPattern(literal: string): string | undefined {
+  const [word] = (literal.toLowerCase().match(/[a-z0-9]{2,}/g) ?? []).sort((a, b) => b.length - a.length);
+  return word && `${[...word.slice(0, 8)].join("(?:<[^<>]*>)*")}|&#`;
 }

@@ -1,10 +1,8 @@
-import { ifFound } from "../../../core/errors.ts";
 import { mapPooled } from "../../../core/pool.ts";
-import { toText } from "../../../core/text.ts";
-import { isText } from "../../../trilium/blob.ts";
 import type { Attribute, Note } from "../../../trilium/types.ts";
 import { shownAttributes } from "../access/hidden.ts";
 import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import { textOf } from "../index/mod.ts";
 import type { Session } from "../session.ts";
 
 const folded = (text: string): string =>
@@ -12,12 +10,6 @@ const folded = (text: string): string =>
 
 function metadataOf({ noteId, title }: Note, attributes: Attribute[]): string {
   return folded([noteId, title, ...attributes.flatMap(({ name, value }) => [name, value])].join(" "));
-}
-
-async function contentOf(session: Session, note: Note): Promise<string> {
-  const bytes = isText(note) ? await ifFound(session.etapi.content(note.noteId)) : undefined;
-  if (!bytes || note.type !== "text") return bytes ? folded(toText(bytes)) : "";
-  return folded((await import("../../../search/html_text.ts")).htmlToText(toText(bytes)));
 }
 
 /**
@@ -48,7 +40,7 @@ export async function withAllWords(
   const dropped = new Set<Note>();
   const check = (notes: Note[]): Promise<unknown> =>
     mapPooled(notes, REQUESTS_AT_ONCE, async (note) => {
-      const content = await contentOf(session, note);
+      const content = folded(await textOf(session, note) ?? "");
       if (!missing.get(note)!.every((word) => content.includes(word))) dropped.add(note);
     });
   await check(doubtful);

@@ -1,0 +1,163 @@
+import { mapPooled } from "../../../core/pool.ts";
+import { KeyedQueue } from "../../../core/queue.ts";
+import { isSystemId } from "../../../trilium/ids.ts";
+import { EVERY_NOTE, quoteValue } from "../../../trilium/query/write.ts";
+import type { Note } from "../../../trilium/types.ts";
+import { findAll, idCondition, REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import { isInRoot } from "../access/visibility.ts";
+import type { Session } from "../session.ts";
+import type { Mirror } from "./mirror.ts";
+
+/** Ids in one search. More would pass the 8 KB that proxies allow a request line. */
+export const IDS_AT_ONCE = 400;
+/** Up to here, a request for each note is quicker than one search. */
+const FEW = 16;
+/** A sweep asks for about this many notes at a time, so that Trilium's one thread is never held for long. */
+const SLICE_NOTES = 1_500;
+const FIRST_SLICES = 12;
+const ID_CHARS = [..."0123456789abcdefghijklmnopqrstuvwxyz"];
+/** Asking again for the latest edits also catches those that a device with another clock syncs in between them. */
+const OVERLAP = 30;
+
+/** Patterns that share out all ids by their last character. */
+function slices(count: number): string[] {
+  const groups = Array.from({ length: count - 1 }, (_, at) => ID_CHARS.filter((_, n) => n % count === at).join(""));
+  return [...groups.map((chars) => `[${chars}]$`), count > 1 ? `[^${groups.join("")}]$` : ".$"];
+}
+
+/** Keeps the mirror's metadata current. One request's answer is taken in before the next is sent, so none is outdated. */
+export class Listing {
+  /** Notes that this process has written to. */
+  readonly written: Set<string> = new Set();
+  readonly #mirror: Mirror;
+  readonly #queue = new KeyedQueue();
+  /** Notes whose descendants must be looked at: moving, deleting or labelling a note changes no date below it. */
+  readonly #shifted = new Set<string>();
+  /** Every edit made in Trilium from now on gets this date or a later one. */
+  #since: string | undefined;
+
+  constructor(mirror: Mirror) {
+    this.#mirror = mirror;
+  }
+
+  /** Lists every note, which also finds what no date gives away: deletions, moves, labels, and old edits synced late. */
+  async sweep(session: Session): Promise<void> {
+    const needed = this.#since === undefined ? FIRST_SLICES : Math.ceil(this.#mirror.size / SLICE_NOTES);
+    for (const slice of slices(Math.max(1, Math.min(needed, ID_CHARS.length)))) {
+      await this.#inTurn(async () => {
+        const notes = await findAll(session, `# note.noteId %= ${quoteValue(slice)}`, session.connection.root);
+        if (this.#since === undefined) this.#advance(notes);
+        const listed = new Set(notes.map((note) => note.noteId));
+        const pattern = new RegExp(slice, "i");
+        for (const id of this.#mirror.ids()) if (pattern.test(id) && !listed.has(id)) this.#mirror.drop(id);
+        for (const note of notes) this.#mirror.absorb(note);
+      });
+    }
+  }
+
+  /** Takes in the edits made in Trilium and our own writes. With `subtreeId`, all that has changed below that note too. */
+  catchUp(session: Session, subtreeId?: string): Promise<void> {
+    return this.#inTurn(async () => {
+      if (subtreeId === undefined) {
+        const search = `# note.utcDateModified >= ${quoteValue(this.#since!)}`;
+        const notes = await findAll(session, search, session.connection.root);
+        this.#take(notes);
+        this.#advance(notes);
+      } else {
+        this.#shifted.add(subtreeId);
+      }
+      const written = [...this.written];
+      this.written.clear();
+      try {
+        await this.#recheck(session, written);
+      } catch (error) {
+        for (const id of written) this.written.add(id);
+        throw error;
+      }
+      // An inheritable label reaches the notes below without changing the standing of its own note.
+      for (const id of written) if (this.#mirror.get(id)?.hasChildren) this.#shifted.add(id);
+      await this.#settle(session, subtreeId);
+    });
+  }
+
+  /** The current metadata of those notes that still lie under the root, hidden ones included. */
+  recheck(session: Session, noteIds: string[]): Promise<Note[]> {
+    return this.#inTurn(async () => {
+      const notes = await this.#recheck(session, noteIds);
+      await this.#settle(session);
+      return notes;
+    });
+  }
+
+  #inTurn<T>(task: () => Promise<T>): Promise<T> {
+    return this.#queue.run("", task);
+  }
+
+  #take(notes: Note[]): void {
+    for (const note of notes) if (this.#mirror.absorb(note)) this.#shifted.add(note.noteId);
+  }
+
+  #advance(notes: Note[]): void {
+    // A date in the future, from a device whose clock is wrong, would hide every edit until then.
+    const now = new Date(Date.now()).toISOString().replace("T", " ");
+    const dates = notes.map((note) => note.utcDateModified).filter((date) => date <= now).sort();
+    this.#since = dates.at(-OVERLAP) ?? this.#since ?? "0000-00-00";
+  }
+
+  async #recheck(session: Session, noteIds: string[]): Promise<Note[]> {
+    const notes = await currentNotes(session, noteIds);
+    this.#take(notes);
+    for (const id of new Set(noteIds).difference(new Set(notes.map((note) => note.noteId)))) {
+      if (this.#mirror.get(id)?.hasChildren) this.#shifted.add(id);
+      this.#mirror.drop(id);
+    }
+    return notes;
+  }
+
+  /** `insideId` is known to lie under the root, though the mirror may not have heard of it. */
+  async #settle(session: Session, insideId?: string): Promise<void> {
+    const { root } = session.connection;
+    for (const id of this.#shifted) {
+      const top = this.#shifted.size > FEW ? root : id;
+      const inside = top === insideId || this.#mirror.get(top) !== undefined;
+      const notes = inside ? await findAll(session, EVERY_NOTE, top) : [];
+      const missing = this.#mirror.depthsBelow(top);
+      session.remember(notes);
+      for (const note of notes) {
+        this.#mirror.absorb(note);
+        missing.delete(note.noteId);
+      }
+      // They may be gone, or only be somewhere else.
+      await this.#recheck(session, [...missing.keys()]);
+      for (const done of [id, ...missing.keys(), ...notes.map((note) => note.noteId)]) this.#shifted.delete(done);
+    }
+  }
+}
+
+async function currentNotes(session: Session, noteIds: string[]): Promise<Note[]> {
+  if (noteIds.length <= FEW) {
+    const notes = await mapPooled(noteIds, REQUESTS_AT_ONCE, async (id) => {
+      const note = await session.lookup(id);
+      const inTree = note && (id === session.connection.root || !note.parentNoteIds.every(isSystemId));
+      return inTree && await isInRoot(session, note) ? [note] : [];
+    });
+    return notes.flat();
+  }
+  const notes: Note[] = [];
+  const wanted = new Set(noteIds);
+  // Each search walks all notes, so past a few of them one list of everything is cheaper.
+  const searches = noteIds.length > 8 * IDS_AT_ONCE ? [EVERY_NOTE] : batchesOf(noteIds).map(idCondition);
+  for (const search of searches) {
+    for (const note of await findAll(session, search, session.connection.root)) {
+      if (wanted.delete(note.noteId)) notes.push(note);
+    }
+  }
+  session.remember(notes);
+  return notes;
+}
+
+/** Ids that Trilium makes have 12 characters, but chosen ones may have 128. */
+function batchesOf(noteIds: string[]): string[][] {
+  let length = 0;
+  return [...Map.groupBy(noteIds, (id) => Math.floor((length += id.length + 3) / (IDS_AT_ONCE * 17))).values()];
+}

@@ -1,0 +1,171 @@
+import type { Term } from "../../../search/query.ts";
+import type { Match, TextIndex } from "../../../search/text_index.ts";
+import { labelOf, ownedAttributes } from "../../../trilium/attributes.ts";
+import { isSystemId } from "../../../trilium/ids.ts";
+import type { Note } from "../../../trilium/types.ts";
+import { isConcealed } from "../access/visibility.ts";
+import type { NoteText } from "./note_text.ts";
+
+type Version = Pick<Note, "noteId" | "type" | "blobId" | "utcDateModified">;
+
+/** What is kept of a note. Of a hidden one only its place, since visible notes may lie below it. */
+export interface Entry extends Version {
+  parentNoteIds: string[];
+  hasChildren: boolean;
+  concealed: boolean;
+  archived: boolean;
+  title: string;
+  keywords: string;
+  /** Set once this version's content has been asked for; `unknown` where that gave no text. */
+  content?: "plain" | "tasks" | "unknown";
+}
+
+export interface Filter {
+  accept?(noteId: string): boolean;
+  includeArchivedNotes?: boolean;
+  fastSearch?: boolean;
+}
+
+/** Labels that style a note or define a field say nothing about it: `#iconClass="bx bx-book"` is no hit for "book". */
+const NOT_KEYWORDS = /^(?:iconClass|cssClass|color|(?:label|relation):.*)$/;
+
+function entryOf(note: Note): Entry {
+  const { noteId, type, blobId, utcDateModified, parentNoteIds } = note;
+  const concealed = isConcealed(note);
+  const labels = concealed ? [] : ownedAttributes(note).filter((each) => each.type === "label");
+  return {
+    noteId,
+    type,
+    blobId,
+    utcDateModified,
+    parentNoteIds,
+    hasChildren: note.childNoteIds.length > 0,
+    concealed,
+    archived: labelOf(note, "archived") !== undefined,
+    title: concealed ? "" : note.title,
+    keywords: labels.filter(({ name }) => !NOT_KEYWORDS.test(name)).map(({ name, value }) => `${name} ${value}`)
+      .join("\n"),
+    content: undefined,
+  };
+}
+
+const isSameVersion = (a: Version, b: Version): boolean =>
+  a.blobId === b.blobId && a.utcDateModified === b.utcDateModified && a.type === b.type;
+
+/** The notes under the root as they were last seen, and the index of their words. It sends no request. */
+export class Mirror {
+  /** The notes whose content is still to be read. */
+  readonly unread: Set<string> = new Set();
+  /** Grows with every change that could alter the answer to a search. */
+  changes = 0;
+  readonly #entries = new Map<string, Entry>();
+  readonly #index: TextIndex;
+
+  constructor(index: TextIndex) {
+    this.#index = index;
+  }
+
+  get size(): number {
+    return this.#entries.size;
+  }
+
+  ids(): Iterable<string> {
+    return this.#entries.keys();
+  }
+
+  get(noteId: string): Entry | undefined {
+    return this.#entries.get(noteId);
+  }
+
+  /** Takes the current metadata of a note under the root. Says whether the notes below it may have changed with it. */
+  absorb(note: Note): boolean {
+    if (isSystemId(note.noteId)) return false;
+    const old = this.#entries.get(note.noteId);
+    const entry = entryOf(note);
+    const sameStanding = old?.concealed === entry.concealed && old.archived === entry.archived &&
+      old.parentNoteIds.join() === entry.parentNoteIds.join();
+    const sameText = old?.concealed === entry.concealed && isSameVersion(old, entry);
+    const sameNames = old?.title === entry.title && old.keywords === entry.keywords;
+    if (sameStanding && sameText && sameNames) {
+      old.hasChildren = entry.hasChildren;
+      return false;
+    }
+    this.changes++;
+    this.#entries.set(note.noteId, entry);
+    if (sameText) {
+      entry.content = old.content;
+      if (entry.content && !sameNames) this.#put(entry, this.#index.textOf(note.noteId)!);
+    } else {
+      this.#index.remove(note.noteId);
+      if (entry.concealed) this.unread.delete(note.noteId);
+      else this.unread.add(note.noteId);
+    }
+    return entry.hasChildren && !sameStanding;
+  }
+
+  /** Forgets a note that is deleted or has left the root. */
+  drop(noteId: string): void {
+    if (!this.#entries.delete(noteId)) return;
+    this.changes++;
+    this.#index.remove(noteId);
+    this.unread.delete(noteId);
+  }
+
+  /** Indexes what was read for a version, unless the note has changed or been hidden meanwhile. */
+  fill(version: Version, read: NoteText | undefined): void {
+    const entry = this.#entries.get(version.noteId);
+    if (!entry || entry.concealed || !isSameVersion(entry, version)) return;
+    this.changes++;
+    this.#put(entry, read?.text ?? "");
+    entry.content = !read ? "unknown" : read.hasTasks ? "tasks" : "plain";
+  }
+
+  #put({ noteId, title, keywords }: Entry, text: string): void {
+    this.#index.put(noteId, { title, keywords, text });
+  }
+
+  /** The text of exactly this version, if it is here. */
+  textOf(note: Version): NoteText | undefined {
+    const entry = this.#entries.get(note.noteId);
+    if (!entry?.content || entry.content === "unknown" || !isSameVersion(entry, note)) return undefined;
+    return { text: this.#index.textOf(note.noteId)!, hasTasks: entry.content === "tasks" };
+  }
+
+  search(terms: Term[], { accept = () => true, includeArchivedNotes, fastSearch }: Filter): Match[] {
+    const wanted = (noteId: string): boolean => {
+      const entry = this.#entries.get(noteId);
+      return entry !== undefined && !entry.concealed && (includeArchivedNotes || !entry.archived) && accept(noteId);
+    };
+    const matches = this.#index.search(terms, { accept: wanted, skipText: fastSearch });
+    // As in Trilium, an id finds its note.
+    const key = terms.length === 1 ? terms[0]!.text : "root";
+    return key !== "root" && wanted(key) ? [{ key }, ...matches.filter((match) => match.key !== key)] : matches;
+  }
+
+  /** A note and all below it, each with its fewest steps from there. */
+  depthsBelow(ancestorId: string): Map<string, number> {
+    const children = new Map<string, string[]>();
+    for (const { noteId, parentNoteIds } of this.#entries.values()) {
+      for (const parentId of parentNoteIds) children.get(parentId)?.push(noteId) ?? children.set(parentId, [noteId]);
+    }
+    const depths = new Map([[ancestorId, 0]]);
+    for (const [noteId, depth] of depths) {
+      for (const childId of children.get(noteId) ?? []) if (!depths.has(childId)) depths.set(childId, depth + 1);
+    }
+    return depths;
+  }
+
+  withAncestors(noteIds: readonly string[]): Set<string> {
+    const all = new Set(noteIds);
+    for (const noteId of all) {
+      for (const id of this.#entries.get(noteId)?.parentNoteIds ?? []) if (this.#entries.has(id)) all.add(id);
+    }
+    return all;
+  }
+
+  close(): void {
+    this.#entries.clear();
+    this.unread.clear();
+    this.#index.close();
+  }
+}
