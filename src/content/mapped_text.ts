@@ -35,6 +35,12 @@ export class MappedText {
     return ranges;
   }
 
+  /** The offset in `text` of a stored position. */
+  offsetOf(position: number): number {
+    const span = this.#spans[firstIndex(this.#spans.length, (i) => this.#spans[i]!.end > position)];
+    return span ? span.at + Math.min(span.length, Math.max(0, position - span.start)) : this.text.length;
+  }
+
   /** Puts `text` where `[from..to)` begins. A pure insertion joins the character on the given side. */
   replace(from: number, to: number, text: string, side: "left" | "right" = "left"): Splice[] {
     if (from < to) return this.ranges(from, to).map((range, index) => ({ ...range, text: index ? "" : text }));

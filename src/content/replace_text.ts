@@ -31,7 +31,7 @@ function search({ kind, content }: Source, query: Query): { matches: Match[]; on
   checkSize(content);
   const passages = kind === "html"
     ? passagesOf(content, parseTree(content))
-    : [{ mapped: readPlainText(content), preformatted: true }];
+    : [{ mapped: readPlainText(content), preformatted: true, isCode: true, elements: [] }];
   return withinTimeLimit(query.find, () => {
     const matches: Match[] = [];
     for (const passage of passages) {

@@ -20,3 +20,8 @@ export const TABLE_TAGS = names("caption col colgroup table tbody td tfoot th th
 export const OPTIONAL_END_TAGS = names("colgroup dd dt li p tbody td tfoot th thead tr");
 
 export const isHeadingTag = (tag: string): boolean => /^h[1-6]$/.test(tag);
+
+export const INLINE_TAGS = names(
+  `a abbr audio b bdi bdo big button canvas cite code data del dfn em font i ins kbd label mark meter object option output
+  picture progress q rp rt ruby s samp select small span strike strong sub sup time tt u var video`,
+);

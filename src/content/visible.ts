@@ -10,6 +10,10 @@ import { attribute, type Element, hasClass, type Node, type Range } from "./tree
 export interface Passage {
   mapped: MappedText;
   preformatted: boolean;
+  /** Code or a formula, in which Markdown means nothing. */
+  isCode: boolean;
+  /** The inline elements that end in it. */
+  elements: Element[];
 }
 
 /** The editor writes the text of these itself. */
@@ -32,10 +36,12 @@ export function formulaOf(html: string, element: Element): (Range & { display: b
 export function passagesOf(html: string, root: Element): Passage[] {
   const passages: Passage[] = [];
   let texts: Range[] = [];
-  const flush = (preformatted: boolean) => {
+  let elements: Element[] = [];
+  const flush = (preformatted: boolean, isCode = preformatted) => {
     if (texts.length === 0) return;
     const mapped = readHtmlText(html, texts, preformatted);
-    if (/\S/.test(mapped.text)) passages.push({ mapped, preformatted });
+    if (/\S/.test(mapped.text)) passages.push({ mapped, preformatted, isCode, elements });
+    elements = [];
     texts = [];
   };
   const visit = (node: Node, preformatted: boolean) => {
@@ -47,7 +53,8 @@ export function passagesOf(html: string, root: Element): Passage[] {
     if (separate) flush(preformatted);
     if (formula) texts.push(formula);
     else for (const child of node.children) visit(child, inside);
-    if (separate) flush(inside);
+    if (separate) flush(inside, inside || formula !== undefined);
+    else elements.push(node);
   };
   visit(root, false);
   flush(false);

@@ -1,0 +1,124 @@
+// HTML in Markdown. CommonMark takes anything shaped like a tag for one, so `Array<string>` would vanish from the page.
+// Here a tag counts only if it is closed, or is one that needs no closing, and Markdown goes on working between tags.
+import type { StateBlock, StateInline } from "markdown-it";
+import { firstIndex } from "../diff.ts";
+import { BLOCK_TAGS, OPTIONAL_END_TAGS, VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
+
+const TAG = /<(\/?)([a-z][\w:.-]*)((?:\s+[^\s"'<>/=]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>`]+))?){0,200})\s*(\/?)>/iy;
+
+interface Tag {
+  name: string;
+  closing: boolean;
+  /** It stands alone: `<br>`, `<img src="…">`, `<input/>`. */
+  complete: boolean;
+  end: number;
+}
+
+function tagAt(text: string, at: number): Tag | undefined {
+  TAG.lastIndex = at;
+  const [, slash, typed, attributes, selfClosing] = TAG.exec(text) ?? [];
+  if (!typed) return;
+  const name = typed.toLowerCase();
+  const complete = !slash && (VOID_TAGS.has(name) || name === "svg") &&
+    (selfClosing !== "" || (name !== "svg" && (attributes!.includes("=") || /^(?:br|hr|wbr)$/.test(name))));
+  return { name, closing: slash !== "", complete, end: TAG.lastIndex };
+}
+
+/** The names of the tags that the text both opens and closes. */
+export function closedTags(text: string): Set<string> {
+  const names = (pattern: RegExp) => new Set(text.matchAll(pattern).map(([, name]) => name!.toLowerCase()));
+  const closed = names(/(?<!\\)<\/([a-z][\w:.-]*)\s*>/gi);
+  return closed.size ? closed.intersection(names(/<([a-z][\w:.-]*)/gi)) : closed;
+}
+
+/** Where each piece of HTML in an inline text starts and ends. */
+function findHtml(text: string, accepts: (tag: Tag) => boolean): Map<number, number> {
+  const found = new Map<number, number>();
+  const open = new Map<string, [start: number, end: number][]>();
+  const lastIndexes = new Map<string, number>();
+  /** Looking for an end that is not there is paid for once. */
+  const indexOf = (end: string, from: number) => {
+    if (!lastIndexes.has(end)) lastIndexes.set(end, text.lastIndexOf(end));
+    return lastIndexes.get(end)! < from ? -1 : text.indexOf(end, from);
+  };
+  const tickRuns = new Map<string, number[]>();
+  for (const { 0: run, index } of text.matchAll(/`+/g)) {
+    if (!tickRuns.has(run)) tickRuns.set(run, []);
+    tickRuns.get(run)!.push(index + run.length);
+  }
+  const next = /\\[^]|`+|\]\(<[^<>\n]*>|</g;
+  for (let match; (match = next.exec(text));) {
+    const { 0: token, index } = match;
+    if (token[0] === "`") {
+      // Tags in a code span are text.
+      const ends = tickRuns.get(token) ?? [];
+      next.lastIndex = ends[firstIndex(ends.length, (i) => ends[i]! > next.lastIndex)] ?? next.lastIndex;
+    }
+    if (token !== "<") continue;
+    const tag = tagAt(text, index);
+    const opaque = tag && !tag.closing && !tag.complete && (VERBATIM_TAGS.has(tag.name) || tag.name === "pre");
+    const ending = text.startsWith("<!--", index) ? "-->" : opaque ? `</${tag.name}>` : undefined;
+    const end = ending ? indexOf(ending, index + 2) : -1;
+    if (end >= 0) found.set(index, next.lastIndex = end + ending!.length);
+    if (!tag || end >= 0) continue;
+    if (tag.complete || accepts(tag)) found.set(index, next.lastIndex = tag.end);
+    else if (!tag.closing) {
+      if (!open.has(tag.name)) open.set(tag.name, []);
+      if (!VOID_TAGS.has(tag.name)) open.get(tag.name)!.push([index, tag.end]);
+      next.lastIndex = tag.end;
+    } else {
+      const start = open.get(tag.name)?.pop();
+      if (start) found.set(...start).set(index, tag.end);
+    }
+  }
+  return found;
+}
+
+const htmlIn = new WeakMap<StateInline, Map<number, number>>();
+
+export function inlineHtml(state: StateInline, silent: boolean): boolean {
+  if (state.src[state.pos] !== "<") return false;
+  if (!htmlIn.has(state)) {
+    // In a block of HTML, an element may be closed in a later block.
+    const closed = state.env.inHtmlBlock ? state.env.closedTags as Set<string> : undefined;
+    const accepts = ({ name }: Tag) => closed !== undefined && (closed.has(name) || OPTIONAL_END_TAGS.has(name));
+    htmlIn.set(state, findHtml(state.src, accepts));
+  }
+  const end = htmlIn.get(state)!.get(state.pos);
+  if (end === undefined || end > state.posMax) return false;
+  if (!silent) {
+    const html = state.src.slice(state.pos, end);
+    const isTag = tagAt(html, 0)?.end === html.length;
+    state.push("html_inline", "", 0).content = isTag ? html : html.replaceAll("&#10;", "\n");
+  }
+  state.pos = end;
+  return true;
+}
+
+export function lineText(state: StateBlock, line: number): string {
+  return state.src.slice(state.bMarks[line]! + state.tShift[line]!, state.eMarks[line]);
+}
+
+/** Starts at a block element's tag, or at any element's tag on a line of its own, and runs to a blank line. */
+export function htmlBlock(state: StateBlock, startLine: number, endLine: number, silent: boolean): boolean {
+  if (state.src[state.bMarks[startLine]! + state.tShift[startLine]!] !== "<") return false;
+  if (state.sCount[startLine]! - state.blkIndent >= 4) return false;
+  const first = lineText(state, startLine).trimEnd();
+  const tag = tagAt(first, 0);
+  if (!tag) return false;
+  const closed = state.env.closedTags as Set<string>;
+  const starts = BLOCK_TAGS.has(tag.name)
+    ? tag.complete || closed.has(tag.name)
+    : !silent && tag.end === first.length && closed.has(tag.name);
+  if (!starts || silent) return starts;
+  let line = startLine;
+  for (let inPre = false; line < endLine; line++) {
+    const empty = state.isEmpty(line);
+    if (line > startLine && (empty ? !inPre : state.sCount[line]! < state.blkIndent)) break;
+    for (const [, slash] of lineText(state, line).matchAll(/(?<!\\)<(\/?)(?:pre|style|textarea)[\s>]/g)) inPre = !slash;
+  }
+  const token = state.push("html_block", "", 0);
+  token.content = state.getLines(startLine, line, state.blkIndent, false).trim();
+  token.map = [startLine, state.line = line];
+  return true;
+}

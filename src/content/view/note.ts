@@ -1,0 +1,38 @@
+import { shortenDataUris } from "../data_uris.ts";
+import { checkSize } from "../limits.ts";
+import { type Element, parseTree } from "../tree.ts";
+import { type Block, Keys } from "./block.ts";
+import { readBlocks } from "./reader.ts";
+import { writeMarkdown } from "./writer.ts";
+
+/** A text note, read as far as a task needs it. Its HTML has stand-ins for embedded files. */
+export class Note {
+  readonly keys = new Keys();
+  #tree?: Element;
+  #root?: Block;
+  #view?: string;
+
+  constructor(readonly html: string) {}
+
+  get tree(): Element {
+    return this.#tree ??= parseTree(this.html);
+  }
+
+  get root(): Block {
+    return this.#root ??= readBlocks(this.html, this.keys, this.tree);
+  }
+
+  get view(): string {
+    return this.#view ??= writeMarkdown(this.root);
+  }
+}
+
+export function readNote(stored: string): Note {
+  return new Note(shortenDataUris(checkSize(stored)).html);
+}
+
+/** Runs `change` on a stored text note, and gives the HTML to store. */
+export function changeNote(stored: string, change: (note: Note) => string): string {
+  const { html, restore } = shortenDataUris(checkSize(stored));
+  return checkSize(restore(change(new Note(html))));
+}

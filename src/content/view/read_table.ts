@@ -1,0 +1,57 @@
+import { attribute, type Element, type Node } from "../tree.ts";
+import { type Block, runOf } from "./block.ts";
+import { hasOnly, isBlank, onlyElements } from "./raw.ts";
+import type { Reader } from "./reader.ts";
+
+/** "" for a cell without attributes, and nothing for one that Markdown cannot express. */
+function alignmentOf(cell: Element): string | undefined {
+  if (hasOnly(cell)) return "";
+  return hasOnly(cell, "style")
+    ? /^text-align: ?(left|center|right);?$/.exec(attribute(cell, "style")!)?.[1]
+    : undefined;
+}
+
+const isBlockElement = (node: Node) => node.type === "element" && node.isBlock;
+
+/** A table that Markdown can express: a grid of one-line cells, with at most one header row. */
+export function readTable(reader: Reader, outer: Element): Block | undefined {
+  const { html } = reader;
+  const wrapped = outer.tag === "figure";
+  if (wrapped && (attribute(outer, "class") !== "table" || !hasOnly(outer, "class"))) return;
+  const [table, ...others] = wrapped ? onlyElements(html, outer) ?? [] : [outer];
+  const parts = table?.tag === "table" && others.length === 0 && hasOnly(table) && onlyElements(html, table);
+  if (!parts || !parts.every((part) => hasOnly(part))) return;
+  const bare = parts.length > 0 && parts.every(({ tag }) => tag === "tr");
+  if (!bare && !["thead", "tbody", "thead,tbody"].includes(parts.map(({ tag }) => tag).join())) return;
+
+  const groups = (bare ? [table] : parts).map((group) => ({
+    group,
+    cellTag: group.tag === "thead" ? "th" : "td",
+    rows: (onlyElements(html, group) ?? []).map((row) => ({ row, cells: onlyElements(html, row) ?? [] })),
+  }));
+  const columns = groups[0]!.rows[0]?.cells.map(alignmentOf) ?? [];
+  const isOneLine = (cell: Element) => {
+    const [only, ...rest] = cell.children.filter((node) => !isBlank(html, node));
+    return !cell.children.some(isBlockElement) ||
+      (only?.type === "element" && only.tag === "p" && hasOnly(only) && !rest.length);
+  };
+  const regular = columns.length > 0 && !columns.includes(undefined) &&
+    groups.every(({ cellTag, rows }) =>
+      (cellTag === "th" ? rows.length === 1 : rows.length > 0) &&
+      rows.every(({ row, cells }) =>
+        row.tag === "tr" && hasOnly(row) && cells.length === columns.length &&
+        cells.every((cell, index) => cell.tag === cellTag && alignmentOf(cell) === columns[index] && isOneLine(cell))
+      )
+    );
+  if (!regular) return;
+
+  const blocks = groups.map(({ group, cellTag, rows }) => {
+    const cellOf = (cell: Element, index: number) =>
+      reader.block("cell", `${cellTag} ${columns[index]}`, cell, reader.blocks(cell.children));
+    const children = rows.map(({ row, cells }) => reader.block("row", "", row, cells.map(cellOf)));
+    return reader.block("rows", cellTag, bare ? { start: parts[0]!.start, end: parts.at(-1)!.end } : group, children);
+  });
+  // In the view, an empty header row means that the table has none.
+  if (blocks[0]!.head === "th" && !blocks[0]!.children[0]!.children.some((cell) => runOf(cell.children[0]))) return;
+  return reader.block("table", "", outer, blocks, table);
+}

@@ -1,0 +1,119 @@
+// Recognises the editor's markup. An element that does not fit its pattern exactly becomes a raw block.
+import { readHtmlText } from "../mapped_text.ts";
+import { ADMONITIONS, languageName } from "../syntax.ts";
+import { isHeadingTag, VOID_TAGS } from "../tags.ts";
+import { attribute, type Element, type Node, parseTree, type Range } from "../tree.ts";
+import type { Block, Keys, Kind } from "./block.ts";
+import { readFootnotes, readList } from "./read_lists.ts";
+import { readTable } from "./read_table.ts";
+import { piecesOf } from "./pieces.ts";
+import { hasOnly, onlyElements, startTag, verbatim } from "./raw.ts";
+
+const NONE: never[] = [];
+
+export class Reader {
+  #footnotesSeen = false;
+
+  constructor(readonly html: string, readonly keys: Keys) {}
+
+  /** `inner` is the element whose content the children are, when that is not `outer` itself. */
+  block(kind: Kind, head: string, outer: Element | Range, children: Block[], inner = outer, content?: Partial<Block>) {
+    const block: Block = {
+      kind,
+      head,
+      key: 0,
+      html: this.html,
+      start: outer.start,
+      end: outer.end,
+      innerStart: "innerStart" in inner ? inner.innerStart : inner.start,
+      innerEnd: "innerEnd" in inner ? inner.innerEnd : inner.end,
+      children,
+      pieces: content?.pieces ?? NONE,
+      code: content?.code ?? "",
+      element: "tag" in outer ? outer : undefined,
+      from: 0,
+      to: 0,
+    };
+    block.key = this.keys.ofBlock(block);
+    return block;
+  }
+
+  blocks(nodes: Node[], topLevel = false): Block[] {
+    const blocks: Block[] = [];
+    let inline: Node[] = [];
+    const flush = () => {
+      const pieces = inline.length ? piecesOf(this.html, inline) : NONE;
+      if (pieces.length) {
+        const range = { start: inline[0]!.start, end: inline.at(-1)!.end };
+        blocks.push(this.block("run", "", range, NONE, range, { pieces }));
+      }
+      inline = [];
+    };
+    for (const node of nodes) {
+      if (node.type !== "element" || !node.isBlock) inline.push(node);
+      else {
+        flush();
+        const block = this.#element(node, topLevel);
+        if (block) blocks.push(block);
+      }
+    }
+    flush();
+    return blocks;
+  }
+
+  #element(element: Element, topLevel: boolean): Block | undefined {
+    const { tag } = element;
+    if (tag === "pre") {
+      return this.#code(element) ?? this.block("verbatim", verbatim(this.html, element), element, NONE);
+    }
+    if (tag === "hr" && hasOnly(element)) return this.block("rule", "", element, NONE);
+    if (VOID_TAGS.has(tag)) return this.block("verbatim", startTag(element), element, NONE);
+    const footnotes = tag === "ol" && topLevel && !this.#footnotesSeen && readFootnotes(this, element);
+    if (footnotes) return this.#footnotesSeen = true, footnotes;
+    const special = tag === "ul" || tag === "ol"
+      ? readList(this, element)
+      : (tag === "table" || tag === "figure") && readTable(this, element);
+    if (special) return special;
+
+    const children = this.blocks(element.children);
+    const className = hasOnly(element, "class") ? attribute(element, "class")?.trim() || "" : undefined;
+    const inline = !element.children.some((node) => node.type === "element" && node.isBlock);
+    if (tag === "p" && className === "") return children[0] && this.block("paragraph", "", element, children);
+    if (isHeadingTag(tag) && className === "" && inline) return this.block("heading", tag[1]!, element, children);
+    if (tag === "blockquote" && className === "") return this.block("quote", "", element, children);
+    const admonition = tag === "aside" && ADMONITIONS.find((type) => className === `admonition ${type}`);
+    if (admonition) return this.block("quote", admonition, element, children);
+    if (tag === "figure" && className === "image" && inline && isLoneImage(children[0])) {
+      return this.block("paragraph", "figure", element, children);
+    }
+    const include = tag === "section" && children.length === 0 && includeOf(element);
+    return include
+      ? this.block("include", include, element, NONE)
+      : this.block("raw", startTag(element), element, children);
+  }
+
+  #code(pre: Element): Block | undefined {
+    const [only, ...others] = onlyElements(this.html, pre) ?? [];
+    const inner = only?.tag === "code" && others.length === 0 ? only : pre;
+    const className = attribute(inner, "class") || undefined;
+    const mime = className && /^language-([\w+#.-]+)$/.exec(className)?.[1];
+    if (!hasOnly(pre) || !hasOnly(inner, "class") || (className && !mime)) return;
+    if (inner.children.some((node) => node.type !== "text")) return;
+    const code = readHtmlText(this.html, inner.children, true).text;
+    return this.block("code", languageName(mime), pre, NONE, inner, { code });
+  }
+}
+
+export const isLoneImage = (run: Block | undefined): boolean =>
+  run?.pieces.length === 1 && run.pieces[0]!.form === "image";
+
+function includeOf(section: Element): string | undefined {
+  const [className, id, size] = ["class", "data-note-id", "data-box-size"].map((name) => attribute(section, name));
+  if (className !== "include-note" || !hasOnly(section, "class", "data-note-id", "data-box-size")) return;
+  if (/^\w+ [a-z]+$/.test(`${id ?? ""} ${size ?? ""}`)) return `![[${id}]]${size === "medium" ? "" : `{${size}}`}`;
+}
+
+export function readBlocks(html: string, keys: Keys, tree: Element = parseTree(html)): Block {
+  const reader = new Reader(html, keys);
+  return reader.block("root", "", { start: 0, end: html.length }, reader.blocks(tree.children, true), tree);
+}

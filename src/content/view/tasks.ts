@@ -1,0 +1,25 @@
+import type { Block } from "./block.ts";
+import { writeInline } from "./inline.ts";
+import { readNote } from "./note.ts";
+import { headingOf } from "./view.ts";
+
+export interface Task {
+  /** The task's first line as the view shows it after the checkbox. */
+  text: string;
+  done: boolean;
+  heading?: string;
+}
+
+export function listTasks(html: string): Task[] {
+  const tasks: Task[] = [];
+  if (!html.includes("todo-list")) return tasks;
+  let heading: string | undefined;
+  const visit = (block: Block) => {
+    heading = headingOf(block)?.title ?? heading;
+    if (block.kind !== "task") return block.children.forEach(visit);
+    const text = writeInline(block.children[0]?.pieces ?? [], true).split("\n", 1)[0]!;
+    tasks.push({ text, done: block.head === "x", ...heading && { heading } });
+  };
+  visit(readNote(html).root);
+  return tasks;
+}
