@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseDay } from "../../core/dates.ts";
 import { defineTool } from "../define.ts";
-import { NoteId } from "../shared/bulk.ts";
+import { NoteId } from "../shared/params.ts";
 
 const INBOX_TITLE = "Web Clipper";
 
