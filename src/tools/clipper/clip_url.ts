@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseDay } from "../../core/dates.ts";
 import { defineTool } from "../define.ts";
-import { NoteId } from "../shared/params.ts";
+import { NoteId, Title } from "../shared/params.ts";
 
 const INBOX_TITLE = "Web Clipper";
 
@@ -15,7 +15,7 @@ export const clipUrl = defineTool({
   input: {
     url: z.string(),
     parentNoteId: NoteId.optional().describe(`Default: the "${INBOX_TITLE}" note`),
-    title: z.string().optional().describe("Default: the page's"),
+    title: Title.optional().describe("Default: the page's"),
   },
   async run({ url, parentNoteId, title }, { trilium, clipper, signal, timeZone }) {
     // A clip that has nowhere to go should not cause a request to the site.
@@ -31,7 +31,7 @@ export const clipUrl = defineTool({
     }).flatMap(([name, value]) => value ? [{ name, value }] : []);
     const { note } = await trilium.createNote({
       parentNoteId: parentNoteId ?? await trilium.findOrCreateChild(INBOX_TITLE),
-      title: title?.trim() || clip.title,
+      title: title || clip.title,
       type: clip.type,
       mime: clip.mime,
       content: clip.content,
