@@ -64,7 +64,8 @@ function parseWords(scanner: Scanner, quoted: string[]): string[][] {
 
 function containsAll(words: string[]): Condition {
   if (words.length === 0) throw new UserError("The search is malformed: OR needs a word on each side.");
-  return { kind: "and", of: words.map((value) => ({ kind: "test", path: ["text"], operator: "*=*", value })) };
+  const of = words.map((value): Condition => ({ kind: "test", path: ["text"], operator: "*=*", value }));
+  return of.length > 1 ? { kind: "and", of } : of[0]!;
 }
 
 function parseOrder(scanner: Scanner): OrderKey[] {

@@ -13,7 +13,7 @@ export function escapePattern(text: string): string {
 }
 
 /** The query in the one spelling that every version of Trilium reads as it is meant. Order and limit are left out. */
-export function writeQuery({ words, exact, condition }: Query): string {
+export function writeQuery({ words, exact, condition }: Pick<Query, "words" | "exact" | "condition">): string {
   if (words.length === 0) return condition ? `# ${writeCondition(condition)}` : EVERY_NOTE;
   const text = (exact ? "=" : "") + words.map(quoteValue).join(" ");
   return condition ? `${text} # ${writeCondition(condition)}` : text;

@@ -19,9 +19,13 @@ Deno.test("the passage is the whole sentence with most of the query, under its h
   assert.equal(inHtml("<p>&nbsp;</p>", "word"), undefined);
 });
 
-Deno.test("only visible text is taken from HTML", () => {
+Deno.test("only visible text and link addresses are taken from HTML", () => {
   const cases = [
     ['<p title="a > b">one<br>two</p><!-- <p>no</p> --><SCRIPT>no</SCRIPT><style>no</style>', "one\ntwo"],
+    [
+      '<p>See <a href="http://localhost/?a&amp;b">this</a>, <a href="#root/id">that</a></p>',
+      "See this, that\nhttp://localhost/?a&b",
+    ],
     ["<table><tr><th>Tea</th><th>Cups</th></tr><tr><td>Assam</td><td>2</td></tr></table>", "Tea | Cups\nAssam | 2"],
     ["<p>wrapped\r\n  line</p><pre><code># a &lt;b&gt;\nnext</code></pre>", "wrapped line\n# a <b>\nnext"],
     ["\ufeff1 < 2 &amp;amp; <ul><li>a<li>b</ul><a href='x", "1 < 2 &amp;\na\nb"],

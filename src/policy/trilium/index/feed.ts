@@ -27,6 +27,8 @@ export class Feed {
   /** Outlives the call that set it working. */
   readonly #background: Session;
   readonly #onWrite = (noteId: string): unknown => this.listing.written.add(noteId);
+  /** Notes whose content Trilium failed to give. They are found by their titles, and read again after each sweep. */
+  readonly #retries = new Set<string>();
   #sweeping: Promise<void> | undefined;
   #reading: Promise<void> | undefined;
 
@@ -92,6 +94,8 @@ export class Feed {
     try {
       await this.listing.sweep(this.#background);
       this.sweptAt = startedAt;
+      for (const id of this.#retries) if (this.mirror.get(id)?.concealed === false) this.mirror.unread.add(id);
+      this.#retries.clear();
     } catch (error) {
       this.#report(error);
     }
@@ -111,7 +115,9 @@ export class Feed {
       mirror.unread.delete(noteId);
       const entry = mirror.get(noteId)!;
       try {
-        mirror.fill(entry, await readNoteText(this.#background.etapi, entry).catch(unlessBroken));
+        const read = await readNoteText(this.#background.etapi, entry);
+        mirror.fill(entry, typeof read === "string" ? undefined : read);
+        if (read === "failed") this.#retries.add(noteId);
       } catch (error) {
         if (error instanceof NotFoundError || (error instanceof BackendError && error.code === "NOTE_IS_PROTECTED")) {
           mirror.drop(noteId);
@@ -128,11 +134,6 @@ export class Feed {
     if (this.failed(error)) return;
     log(`Indexing has paused. ${error instanceof UserError ? error.message : (error as Error).name}`);
   }
-}
-
-/** A note whose content Trilium itself cannot read must not hold up the rest. It is found by its title. */
-function unlessBroken(error: unknown): undefined {
-  if (!(error instanceof BackendError && error.code === "GENERIC")) throw error;
 }
 
 /** Waits for `work`, but not for long enough to hold up an answer. */

@@ -74,8 +74,6 @@ export class Listing {
         for (const id of written) this.written.add(id);
         throw error;
       }
-      // An inheritable label reaches the notes below without changing the standing of its own note.
-      for (const id of written) if (this.#mirror.get(id)?.hasChildren) this.#shifted.add(id);
       await this.#settle(session, subtreeId);
     });
   }

@@ -3,7 +3,7 @@ import type { Match, TextIndex } from "../../../search/text_index.ts";
 import { labelOf, ownedAttributes } from "../../../trilium/attributes.ts";
 import { isSystemId } from "../../../trilium/ids.ts";
 import type { Note } from "../../../trilium/types.ts";
-import { isConcealed } from "../access/visibility.ts";
+import { EXCLUDE_LABEL, isConcealed } from "../access/visibility.ts";
 import type { NoteText } from "./note_text.ts";
 
 type Version = Pick<Note, "noteId" | "type" | "blobId" | "utcDateModified">;
@@ -14,6 +14,8 @@ export interface Entry extends Version {
   hasChildren: boolean;
   concealed: boolean;
   archived: boolean;
+  /** The inheritable labels that hide or archive the notes below. */
+  passesDown: string;
   title: string;
   keywords: string;
   /** Set once this version's content has been asked for; `unknown` where that gave no text. */
@@ -29,6 +31,8 @@ export interface Filter {
 /** Labels that style a note or define a field say nothing about it: `#iconClass="bx bx-book"` is no hit for "book". */
 const NOT_KEYWORDS = /^(?:iconClass|cssClass|color|(?:label|relation):.*)$/;
 
+const STANDING = new Set(["archived", EXCLUDE_LABEL.toLowerCase()]);
+
 function entryOf(note: Note): Entry {
   const { noteId, type, blobId, utcDateModified, parentNoteIds } = note;
   const concealed = isConcealed(note);
@@ -42,6 +46,8 @@ function entryOf(note: Note): Entry {
     hasChildren: note.childNoteIds.length > 0,
     concealed,
     archived: labelOf(note, "archived") !== undefined,
+    passesDown: note.attributes.filter(({ name, isInheritable }) => isInheritable && STANDING.has(name.toLowerCase()))
+      .map(({ name, value }) => name + value).join(),
     title: concealed ? "" : note.title,
     keywords: labels.filter(({ name }) => !NOT_KEYWORDS.test(name)).map(({ name, value }) => `${name} ${value}`)
       .join("\n"),
@@ -83,7 +89,7 @@ export class Mirror {
     const old = this.#entries.get(note.noteId);
     const entry = entryOf(note);
     const sameStanding = old?.concealed === entry.concealed && old.archived === entry.archived &&
-      old.parentNoteIds.join() === entry.parentNoteIds.join();
+      old.passesDown === entry.passesDown && old.parentNoteIds.join() === entry.parentNoteIds.join();
     const sameText = old?.concealed === entry.concealed && isSameVersion(old, entry);
     const sameNames = old?.title === entry.title && old.keywords === entry.keywords;
     if (sameStanding && sameText && sameNames) {

@@ -28,5 +28,6 @@ export function existingFeed({ connection }: Session): Promise<Feed> | undefined
 /** The words of a visible note's content: from the index if it has this version, and otherwise from Trilium. */
 export async function textOf(session: Session, note: Note): Promise<string | undefined> {
   const kept = (await existingFeed(session))?.mirror.textOf(note);
-  return (kept ?? await ifFound(readNoteText(session.etapi, note)))?.text;
+  const read = kept ?? await ifFound(readNoteText(session.etapi, note));
+  return typeof read === "object" ? read.text : undefined;
 }

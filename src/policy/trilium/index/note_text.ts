@@ -1,3 +1,4 @@
+import { BackendError } from "../../../core/errors.ts";
 import { EDIT_BYTES } from "../../../core/limits.ts";
 import { toText } from "../../../core/text.ts";
 import type { Etapi } from "../../../trilium/etapi.ts";
@@ -20,11 +21,14 @@ export interface NoteText {
 
 class TooLargeError extends Error {}
 
-/** The words of a note's content; nothing if it is too large to search. */
+/** Kept, since even a repeated `import()` costs more than reading a small note. */
+let htmlText: Promise<typeof import("../../../search/html_text.ts")> | undefined;
+
+/** The words of a note's content, or why there are none. One such note must not fail a whole search. */
 export async function readNoteText(
   etapi: Etapi,
   { noteId, type, blobId }: Pick<Note, "noteId" | "type" | "blobId">,
-): Promise<NoteText | undefined> {
+): Promise<NoteText | "too large" | "failed"> {
   if (!SEARCHED_TYPES.includes(type) || blobId === EMPTY_BLOB_ID) return { text: "", hasTasks: false };
   let content: string;
   try {
@@ -32,7 +36,8 @@ export async function readNoteText(
       await etapi.content(noteId, { limit: { bytes: EDIT_BYTES, tooLarge: () => new TooLargeError() } }),
     );
   } catch (error) {
-    if (error instanceof TooLargeError) return undefined;
+    if (error instanceof TooLargeError) return "too large";
+    if (error instanceof BackendError && error.code === "GENERIC") return "failed";
     throw error;
   }
   if (type === "text") {
@@ -42,8 +47,6 @@ export async function readNoteText(
   const property = TEXT_PROPERTY[type];
   return { text: property ? valuesOf(content, property).join("\n") : content, hasTasks: false };
 }
-
-let htmlText: Promise<typeof import("../../../search/html_text.ts")> | undefined;
 
 function valuesOf(json: string, property: string): string[] {
   const values: string[] = [];

@@ -1,11 +1,11 @@
 import { quote, UserError } from "../../../core/errors.ts";
 import { isSystemId } from "../../../trilium/ids.ts";
 import { type Query, testsOf } from "../../../trilium/query/types.ts";
-import { writeQuery } from "../../../trilium/query/write.ts";
 import type { Note } from "../../../trilium/types.ts";
 import { isAnythingHidden, shownAttributes } from "../access/hidden.ts";
 import { depthBelow, isConcealed, visibleNote } from "../access/visibility.ts";
 import type { Session } from "../session.ts";
+import { hitsFor } from "./conditions.ts";
 import { sortNotes } from "./order.ts";
 import { withAllWords } from "./words.ts";
 
@@ -76,25 +76,17 @@ export async function search(session: Session, query: Query, scope: SearchScope 
     if (test.path.at(-1) === "noteid" && test.value === "root") test.value = session.connection.root;
   }
   const { fastSearch, includeArchivedNotes } = scope;
-  // A comparison of labels follows inheritance out of the ancestor, and overlooks what is inherited from above it.
-  const comparesLabels = testsOf(query.condition).some(({ path, operator }) => operator && path.includes("labels"));
-  const from = comparesLabels && !isSystemId(ancestorNoteId) ? session.connection.root : ancestorNoteId;
-  const hits = await session.etapi.search({
-    search: writeQuery(query),
-    ancestorNoteId: from,
-    fastSearch,
-    includeArchivedNotes,
-  });
+  const hits = await hitsFor(session, query, { ancestorNoteId, fastSearch, includeArchivedNotes });
   session.remember(hits);
 
   let notes = [...new Map(hits.map((note) => [note.noteId, note])).values()]
     .filter((note) => !isConcealed(note) && (!isSystemId(note.noteId) || isSystemId(ancestorNoteId)));
   // Trilium ignores its own depth parameter for the root.
-  if (wanted || (comparesLabels && ancestorNoteId !== "root")) {
+  if (wanted) {
     const placed: Note[] = [];
     for (const note of notes) {
       const depth = await depthBelow(session, note, ancestorNoteId);
-      if (depth !== undefined && (wanted?.(depth) ?? true)) placed.push(note);
+      if (depth !== undefined && wanted(depth)) placed.push(note);
     }
     notes = placed;
   }

@@ -1,0 +1,187 @@
+import assert from "node:assert/strict";
+import { CANNOT_PROTECT, notebook } from "../support/notebook.ts";
+import { setContent } from "../support/trilium/model.ts";
+import { indexed, laterBy, searcher, seed, titlesOf, until } from "./search_support.ts";
+
+const isContentRead = ({ path }) => path.endsWith("/content");
+const isSweep = ({ path }) => /%= "(?:\.|\[.*\])\$"/.test(new URLSearchParams(path.split("?")[1]).get("search"));
+const pause = () => new Promise((resolve) => setTimeout(resolve, 150));
+
+/** A stand-in with more edits than a search asks for again, all of them in the past. */
+async function agedNotebook(count = 80, content = "<p>filler</p>") {
+  const t = await notebook({ standIn: true });
+  const notes = seed(t, count, () => ({ content }));
+  for (const [n, note] of notes.entries()) {
+    note.utcDateModified = new Date(Date.UTC(2020, 0, 1, 0, n)).toISOString().replace("T", " ");
+  }
+  return { ...t, notes, standIn: t.trilium.standIn };
+}
+
+async function moveInTrilium({ trilium }, noteId, from, to) {
+  await trilium.etapi("POST", "branches", { noteId, parentNoteId: to });
+  await trilium.etapi("DELETE", `branches/${from}_${noteId}`);
+}
+
+Deno.test("what is done in Trilium shows in the next search", async () => {
+  await using t = await notebook();
+  const root = await t.note("Root");
+  const edited = await t.trilium.note(root, "Edited", "<p>oak</p>");
+  const folder = await t.trilium.note(root, "Folder");
+  await t.trilium.note(folder, "Moved out", "<p>walnut</p>");
+  const ids = {};
+  for (const title of ["Deleted", "Excluded", "Archived", "Protected"]) {
+    ids[title] = await t.trilium.note(root, title, "<p>walnut</p>");
+  }
+  const search = await indexed(await t.serve({ root }));
+  const total = async () => (await search("walnut", { limit: 1 })).total;
+  assert.equal(await total(), 5);
+
+  await t.trilium.etapi("DELETE", `notes/${ids.Deleted}`);
+  assert.equal(await total(), 4);
+  await t.trilium.label(ids.Excluded, "excludeFromLlm");
+  assert.equal(await total(), 3);
+  await t.trilium.label(ids.Archived, "archived");
+  assert.equal(await total(), 2);
+  await moveInTrilium(t, folder, root, t.box);
+  assert.equal(await total(), 1);
+  await (CANNOT_PROTECT ? t.put(ids.Protected, "") : t.trilium.protect(ids.Protected));
+  assert.equal(await total(), 0);
+
+  await t.put(edited, "<p>Now walnut.</p>");
+  assert.equal((await search("walnut")).results[0].passage, "Now walnut.");
+  assert.equal((await search("oak")).total, 0);
+  await t.trilium.etapi("PATCH", `notes/${edited}`, { title: "Renamed" });
+  await t.trilium.note(root, "New", "<p>walnut</p>");
+  assert.deepEqual(titlesOf(await search("walnut")).sort(), ["New", "Renamed"]);
+});
+
+Deno.test("a search below an ancestor sees what was moved there in Trilium", async () => {
+  await using t = await notebook();
+  const [from, to] = [await t.note("From"), await t.note("To")];
+  const noteId = await t.trilium.note(from, "Walnut");
+  const search = await indexed(await t.serve({ root: t.box }));
+  await moveInTrilium(t, noteId, from, to);
+  assert.equal((await search("walnut", { ancestorNoteId: to })).results[0].path, "To");
+  assert.equal((await search("walnut", { ancestorNoteId: from })).total, 0);
+});
+
+Deno.test("our own writes show at once, though they change no date", async () => {
+  await using t = await agedNotebook();
+  const [folder, child, other] = t.notes.map((note) => note.noteId);
+  const search = await indexed(t);
+  await t.ok("set_attributes", { noteIds: [child], attributes: [{ name: "wood", value: "walnut" }] });
+  assert.equal((await search("walnut")).total, 1);
+  await t.ok("move_notes", { noteIds: [child], parentNoteId: folder });
+  assert.equal((await search("walnut", { ancestorDepth: "eq3" })).total, 1);
+  const attributes = [{ name: "archived", isInheritable: true }];
+  const { fields } = await t.ok("set_attributes", { noteIds: [folder], attributes });
+  assert.equal((await search("walnut")).total, 0);
+  await t.ok("undo", { operationId: fields.operationId });
+  assert.equal((await search("walnut")).total, 1);
+  await t.ok("append_to_note", { noteId: other, content: "A walnut." });
+  await t.ok("delete_note", { noteId: folder });
+  assert.deepEqual(titlesOf(await search("walnut")), ["Note 2"]);
+});
+
+Deno.test("an edit that arrives with an old date is found by a sweep, at most once a minute", async () => {
+  await using t = await agedNotebook();
+  const search = await indexed(t);
+  setContent(t.notes[0], "<p>walnut</p>");
+  t.notes[0].utcDateModified = "2019-01-01 00:00:00.000Z";
+  t.standIn.requests.length = 0;
+  assert.equal((await search("walnut")).total, 0);
+  assert.equal(t.standIn.requests.filter(isSweep).length, 0);
+
+  using _clock = laterBy(61_000);
+  assert.equal((await search("walnut")).total, 1);
+  for (let again = 0; again < 3; again++) await search("filler");
+  assert.equal(t.standIn.requests.filter(isSweep).length, 1);
+  assert.equal(t.standIn.requests.filter(isContentRead).length, 1);
+});
+
+Deno.test("dates in the future hide no later edit", async () => {
+  await using t = await agedNotebook();
+  for (const note of t.notes.slice(40)) note.utcDateModified = "2999-01-01 00:00:00.000Z";
+  const search = await indexed(t);
+  await t.put(t.notes[0].noteId, "<p>walnut</p>");
+  assert.equal((await search("walnut")).total, 1);
+});
+
+Deno.test("among many hits, those hidden or deleted since are neither shown nor counted", async () => {
+  await using t = await agedNotebook(600, "<p>walnut</p>");
+  const folder = await t.note("Folder");
+  seed(t, 50, () => ({ parentNoteId: folder, title: "Walnut" }));
+  const search = await indexed(t);
+  assert.equal((await search("walnut")).total, 650);
+  await t.trilium.etapi("DELETE", `notes/${folder}`);
+  const afterDeleting = await search("walnut");
+  assert.deepEqual([afterDeleting.total, afterDeleting.results.length], [600, 10]);
+  await t.trilium.label((await search("walnut", { offset: 599 })).results[0].noteId, "excludeFromLlm");
+  using _clock = laterBy(31_000);
+  assert.equal((await search("walnut")).total, 599);
+});
+
+Deno.test("the index is built after the first search, gently, from visible notes, and then nothing is sent", async () => {
+  await using t = await agedNotebook(400, "<p>walnut</p>");
+  const [excluded, locked] = t.notes.map((note) => note.noteId);
+  await t.trilium.label(excluded, "excludeFromLlm");
+  await t.trilium.protect(locked);
+  await t.trilium.unlock();
+  await searcher(t, "Trilium")("#label");
+  await pause();
+  assert.equal(t.standIn.requests.filter(isSweep).length, 0);
+
+  const first = await searcher(t, "Trilium")("walnut");
+  assert.match(first.notice, /still being built/);
+  const gate = Promise.withResolvers();
+  let waiting = 0;
+  t.standIn.intercept = ({ url }) => url.endsWith("/content") && ++waiting && gate.promise;
+  await until(() => waiting > 0);
+  await pause();
+  assert.equal(waiting, 2);
+  await searcher(t, "Trilium")("Note", { fastSearch: true });
+  gate.resolve();
+  assert.equal((await (await indexed(t))("walnut")).total, first.total);
+  const reads = t.standIn.requests.filter(isContentRead);
+  assert.ok(!reads.some(({ path }) => path.includes(excluded) || path.includes(locked)));
+
+  t.standIn.requests.length = 0;
+  using _clock = laterBy(10 * 60_000);
+  await pause();
+  assert.deepEqual(t.standIn.requests, []);
+});
+
+Deno.test("with SEARCH_INDEX=off no note is read in the background", async () => {
+  await using t = await notebook({ standIn: true, searchIndex: false });
+  seed(t, 5, () => ({ content: "<p>filler</p>" }));
+  assert.equal((await searcher(t, "Trilium")("walnut")).notice, undefined);
+  await pause();
+  assert.deepEqual(t.trilium.standIn.requests.filter((each) => isSweep(each) || isContentRead(each)), []);
+});
+
+Deno.test("a build that is cut off goes on later, and an unreadable note does not stop it", async () => {
+  await using t = await agedNotebook(20, "<p>walnut</p>");
+  let cutOff = true;
+  t.standIn.intercept = ({ url }) => {
+    if (url.endsWith(`${t.notes[3].noteId}/content`)) return Response.json({ code: "GENERIC" }, { status: 500 });
+    if (cutOff && url.endsWith(`${t.notes[9].noteId}/content`)) return new Response("", { status: 502 });
+  };
+  await searcher(t, "Trilium")("absent");
+  cutOff = false;
+  const search = await indexed(t);
+  assert.equal((await search("walnut", { offset: 19 })).total, 19);
+  assert.deepEqual(titlesOf(await search("note 3")), ["Note 3"]);
+  t.standIn.intercept = undefined;
+  using _clock = laterBy(61_000);
+  await until(async () => (await search("walnut")).total === 20);
+});
+
+Deno.test("past the memory limit Trilium answers, and the result says so", async () => {
+  await using t = await notebook({ standIn: true });
+  const content = ".".repeat(10_000_000);
+  seed(t, 14, () => ({ type: "code", content }));
+  await t.note("Walnut");
+  const search = searcher(t);
+  await until(async () => /memory limit of 128 MB/.test((await search("walnut")).notice));
+  assert.deepEqual(titlesOf(await searcher(t, "Trilium")("walnut")), ["Walnut"]);
+});
