@@ -17,7 +17,7 @@ export const createAttribute = defineTool({
     attributeId: Id.optional(),
   },
   async run(args, { trilium }) {
-    const attribute = attributeOf(args);
+    const attribute = attributeOf(args, { needsTarget: true });
     return { json: await trilium.createAttribute({ ...attribute, value: attribute.value ?? "" }) };
   },
 });

@@ -13,12 +13,18 @@ interface Named {
 }
 
 /** Takes a name as people write it (`#year`, `~author`), and a relation's target as a link. */
-export function attributeOf<T extends Named>(given: T): T & Required<Pick<Named, "type">> {
+export function attributeOf<T extends Named>(
+  given: T,
+  { needsTarget = false } = {},
+): T & Required<Pick<Named, "type">> {
   const implied = given.name[0] === "~" ? "relation" : given.name[0] === "#" ? "label" : undefined;
   if (implied && (given.type ?? implied) !== implied) {
     throw new UserError(`The name ${given.name} is that of a ${implied}, but type says ${given.type}.`);
   }
   const type = given.type ?? implied ?? "label";
   const value = type === "relation" && given.value !== undefined ? noteIdIn(given.value) : given.value;
+  if (type === "relation" && (value === "" || (value === undefined && needsTarget))) {
+    throw new UserError(`The relation ${given.name} needs its target's noteId as its value.`);
+  }
   return { ...given, type, name: implied ? given.name.slice(1) : given.name, value };
 }

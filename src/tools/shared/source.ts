@@ -1,5 +1,6 @@
 import type { Source } from "../../content/source.ts";
 import { UserError } from "../../core/errors.ts";
+import { isText } from "../../trilium/blob.ts";
 
 interface Kind {
   noteId: string;
@@ -23,12 +24,13 @@ const DESCRIPTIONS: Record<string, string> = {
 };
 
 /** What a note is, if it has no text of its own. */
-export function withoutText({ type }: Kind): string | undefined {
+export function withoutText({ type, mime }: Kind): string | undefined {
+  if (!isText({ type, mime })) return `a binary ${type} (${mime}); get_note_content returns it`;
   return Object.hasOwn(DESCRIPTIONS, type) ? DESCRIPTIONS[type] : undefined;
 }
 
 export function sourceOf(note: Kind, content: string): Source {
   const description = withoutText(note);
-  if (description) throw new UserError(`Note ${note.noteId} has no text to change: it is ${description}.`);
+  if (description) throw new UserError(`Note ${note.noteId} has no text of its own: it is ${description}.`);
   return { kind: note.type === "text" ? "html" : /markdown|gfm/.test(note.mime) ? "markdown" : "text", content };
 }

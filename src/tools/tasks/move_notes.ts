@@ -15,15 +15,15 @@ export const moveNotes = defineTool({
     fromParentNoteId: NoteId.optional().describe("Which place of a clone"),
     position: z.int().min(0).optional().describe("1 is first; default last"),
   },
-  async run({ noteIds, parentNoteId, fromParentNoteId, position }, context) {
+  async run({ noteIds, ...place }, context) {
     const { trilium } = context;
-    await trilium.assertCanCreateUnder(parentNoteId);
-    let placed = 0;
-    return await changeEach(targetsOf(noteIds), context, { verb: "moved" }, async ({ noteId }) => {
-      const at = position === undefined ? undefined : Math.max(position, 1) + placed;
-      const moved = await trilium.moveNote(noteId, { parentNoteId, fromParentNoteId, position: at });
-      placed++;
-      return moved;
-    });
+    await trilium.assertCanCreateUnder(place.parentNoteId);
+    const move = { ...place, batch: noteIds };
+    return await changeEach(
+      targetsOf(noteIds),
+      context,
+      { verb: "moved" },
+      ({ noteId }) => trilium.moveNote(noteId, move),
+    );
   },
 });

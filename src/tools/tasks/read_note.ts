@@ -62,9 +62,7 @@ export const readNote = defineTool({
     const [{ note, content }, converter] = await Promise.all([trilium.readNote(noteId), loadContent()]);
     // What surrounds a note is told once, with its beginning.
     const about = section !== undefined || outline || offset ? { title: note.title } : await describe(note, trilium);
-    const description = content.text === undefined
-      ? `a binary ${note.type}; get_note_content returns it`
-      : withoutText(note);
+    const description = withoutText(note);
     if (description) return { fields: { ...about, contentHash: content.hash }, text: `(This note is ${description}.)` };
 
     const stored = content.text!;

@@ -18,7 +18,7 @@ export const removeAttributes = defineTool({
   },
   async run({ attributes, dryRun, ...selection }, context) {
     const { trilium } = context;
-    const patterns = attributes.map(attributeOf);
+    const patterns = attributes.map((attribute) => attributeOf(attribute));
     return await changeEach(
       await selectTargets(selection, trilium),
       context,

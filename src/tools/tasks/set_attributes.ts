@@ -25,7 +25,7 @@ export const setAttributes = defineTool({
   },
   async run({ attributes, mode, dryRun, ...selection }, context) {
     const { trilium } = context;
-    const wanted = attributes.map(attributeOf);
+    const wanted = attributes.map((attribute) => attributeOf(attribute, { needsTarget: true }));
     return await changeEach(
       await selectTargets(selection, trilium),
       context,

@@ -20,10 +20,11 @@ export const writeNote = defineTool({
   },
   async run({ noteId, content, expectedHash, section, dryRun }, { trilium }) {
     const { rewrite } = await loadContent();
-    const written = await trilium.writeContent(noteId, (stored, note) => {
-      if (section === undefined) return rewrite(sourceOf(note, stored), content);
-      return rewrite(sourceOf(note, stored), content, section);
-    }, { expectedHash, dryRun, whole: section === undefined });
+    const written = await trilium.writeContent(
+      noteId,
+      (stored, note) => rewrite(sourceOf(note, stored), content, section),
+      { expectedHash, dryRun, whole: section === undefined },
+    );
     return await editReply(written, dryRun);
   },
 });

@@ -14,8 +14,10 @@ export interface Move {
   parentNoteId: string;
   /** Which place of a clone is meant. */
   fromParentNoteId?: string;
-  /** Among the new parent's children, from 1. */
+  /** From 1, among the new parent's children that are not in `batch`. */
   position?: number;
+  /** All the notes that go to this position, in the order in which they are moved and should lie. */
+  batch: string[];
 }
 
 async function sourceOf(session: Session, note: Note, parent: Note, from: string | undefined): Promise<string> {
@@ -30,12 +32,30 @@ async function sourceOf(session: Session, note: Note, parent: Note, from: string
   throw new UserError(`Note ${note.noteId} is a clone under ${parentIds.join(", ")}. Say which with fromParentNoteId.`);
 }
 
-/** The `notePosition` in front of the sibling at `position`, after making room there if there is none. */
-async function slotAt(session: Session, parent: Note, noteId: string, position: number): Promise<number> {
+/** The parent's children as the assistant sees them, and the one in front of which the batch goes, unless it goes last. */
+async function layoutOf(
+  session: Session,
+  parent: Note,
+  { position = Infinity, batch }: Move,
+): Promise<{ shown: string[]; followerId?: string }> {
+  const shown = (await present(session, parent)).childNoteIds.filter((id) => id !== "_hidden");
+  return { shown, followerId: shown.filter((id) => !batch.includes(id))[Math.max(position, 1) - 1] };
+}
+
+/** Whether nothing lies between a child and its follower but notes that are still to be moved. */
+async function isInPlace(session: Session, parent: Note, noteId: string, move: Move): Promise<boolean> {
+  const { shown, followerId } = await layoutOf(session, parent, move);
+  const [from, to] = [shown.indexOf(noteId), followerId === undefined ? shown.length : shown.indexOf(followerId)];
+  const later = new Set(move.batch.slice(move.batch.indexOf(noteId) + 1));
+  return from < to && shown.slice(from + 1, to).every((id) => later.has(id));
+}
+
+/** The `notePosition` in front of the follower, after making room there if there is none. */
+async function slotFor(session: Session, parent: Note, noteId: string, move: Move): Promise<number | undefined> {
+  if (move.position === undefined) return undefined;
   const branchOf = (id: string): Promise<Branch> => session.etapi.branch(branchIdOf(parent.noteId, id));
-  const others = (note: Note): string[] => note.childNoteIds.filter((id) => id !== noteId && id !== "_hidden");
-  const siblings = others(parent);
-  const followerId = others(await present(session, parent))[Math.max(position, 1) - 1];
+  const siblings = parent.childNoteIds.filter((id) => id !== noteId && id !== "_hidden");
+  const { followerId } = await layoutOf(session, parent, move);
   const index = followerId === undefined ? siblings.length : siblings.indexOf(followerId);
   const low = index > 0 ? (await branchOf(siblings[index - 1]!)).notePosition : undefined;
   if (followerId === undefined) return (low ?? 0) + 10;
@@ -52,20 +72,16 @@ async function slotAt(session: Session, parent: Note, noteId: string, position: 
 export function moveNote(
   session: Session,
   noteId: string,
-  { parentNoteId, fromParentNoteId, position }: Move,
+  move: Move,
 ): Promise<boolean> {
   return session.exclusively(TREE, async () => {
     const note = await writableNote(session, noteId);
-    const parent = await parentFor(session, parentNoteId);
-    const source = await writableNote(session, await sourceOf(session, note, parent, fromParentNoteId));
+    const parent = await parentFor(session, move.parentNoteId);
+    const source = await writableNote(session, await sourceOf(session, note, parent, move.fromParentNoteId));
     const from = await session.etapi.branch(branchIdOf(source.noteId, note.noteId));
-    const slot = (): Promise<number | undefined> =>
-      position === undefined ? Promise.resolve(undefined) : slotAt(session, parent, note.noteId, position);
+    const slot = (): Promise<number | undefined> => slotFor(session, parent, note.noteId, move);
     if (source.noteId === parent.noteId) {
-      const shown = (await present(session, parent)).childNoteIds.filter((id) => id !== "_hidden");
-      if (position === undefined || shown[Math.min(Math.max(position, 1), shown.length) - 1] === note.noteId) {
-        return false;
-      }
+      if (move.position === undefined || await isInPlace(session, parent, note.noteId, move)) return false;
       await patchBranch(session, from, { notePosition: await slot() });
       return true;
     }
