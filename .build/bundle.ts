@@ -3,7 +3,7 @@ import { BROAD_FLAGS } from "../src/cli/program.ts";
 import { deno } from "./deno.ts";
 
 /** The bundle has no imports to resolve, so no configuration file goes with it. */
-export const BINARY_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--no-remote", ...BROAD_FLAGS];
+export const BINARY_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--deny-import", ...BROAD_FLAGS];
 
 /** Bundles the program into `folder` and gives its entry. In chunks, so that each worker parses only what it runs. */
 export async function bundle(folder: string): Promise<string> {

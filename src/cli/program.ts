@@ -46,7 +46,7 @@ export function commandFor(entry: URL, { net, read, write }: Needs): string[] {
     ...(local ? [] : ["--no-config"]),
     ...(local || jsr ? [] : [`--import-map=${new URL("../deno.json", entry)}`]),
     ...(net.includes(PUBLIC) ? ["--allow-net"] : allow("net", net)),
-    ...allow("read", local ? [pathOf(entry), ...read] : read),
+    ...allow("read", local ? [pathOf(new URL(".", entry)), ...read] : read),
     ...allow("write", write),
     `--allow-env=${ENV_PERMISSION}`,
     local ? pathOf(entry) : jsr ? `jsr:${jsr[1]}@${jsr[2]}` : entry.href,

@@ -56,8 +56,10 @@ export function corePermissions(settings: Settings): CorePermissions {
 
 /** Starts the program again as the worker `name`, which can do nothing beyond `permissions`. */
 export function startWorker(entry: URL, name: string, permissions: CorePermissions): Worker {
-  if (entry.protocol === "file:" && !granted({ name: "read", path: entry })) {
-    throw new UserError(`Deno does not allow reading ${entry}, which the workers start from. Add it to --allow-read.`);
+  // A worker loads its modules with its parent's permissions.
+  const source = new URL(".", entry);
+  if (source.protocol === "file:" && !granted({ name: "read", path: source })) {
+    throw new UserError(`Deno does not allow reading ${source}, which the workers start from. Add it to --allow-read.`);
   }
   const none = { env: false, run: false, ffi: false, sys: false, import: false };
   return new Worker(entry, { type: "module", name, deno: { permissions: { ...none, ...permissions } } });

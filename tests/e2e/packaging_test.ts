@@ -38,8 +38,10 @@ Deno.test({ name: "compiling embeds every chunk and the permissions", ignore: De
   const binary = Buffer.from((await Deno.readFile(output)).buffer);
   const start = binary.lastIndexOf('{"argv":');
   const metadata = JSON.parse(binary.toString("utf8", start, start + Number(binary.readBigUInt64LE(start - 8))));
-  const granted = Object.entries(metadata.permissions).filter(([, value]) => value);
+  // Deno always lists its usual code hosts under allow_import; the denial overrides them.
+  const granted = Object.entries(metadata.permissions).filter(([name, value]) => value && name !== "allow_import");
   assert.deepEqual(Object.fromEntries(granted), {
+    deny_import: [],
     allow_net: [],
     allow_read: [],
     allow_write: [],

@@ -33,9 +33,13 @@ Deno.test("Deno denies the core everything but the back end and FILES_DIR", asyn
   assert.deepEqual(other.standIn.requests, []);
 });
 
-Deno.test("works with one allowed address, one readable file and no write permission", async () => {
+Deno.test("works with one allowed address, its own source to read and no write permission", async () => {
   await using trilium = await standIn();
-  const program = withFlags(`--allow-net=${new URL(trilium.url).host}`, `--allow-read=${MAIN}`, "--allow-env");
+  const program = withFlags(
+    `--allow-net=${new URL(trilium.url).host}`,
+    `--allow-read=${join(ROOT, "src")}`,
+    "--allow-env",
+  );
   await using mcp = await connectStdio(program, triliumEnv(trilium, WRITABLE));
   await workInNotes(mcp, trilium);
 });
@@ -47,7 +51,7 @@ Deno.test("names the permission that it lacks", async () => {
       ["--allow-net=127.0.0.1:2", "--allow-read", "--allow-env"],
       /127\.0\.0\.1:1, the address of TRILIUM_URL.*--allow-net/,
     ],
-    [["--allow-net", "--allow-env"], /main\.ts.*--allow-read/],
+    [["--allow-net", "--allow-env"], /src\/.*--allow-read/],
     // Starting anyway would ignore a TRILIUM_ROOT that is set.
     [["--allow-net", "--allow-read", "--allow-env=TRILIUM_URL,TRILIUM_TOKEN"], /--allow-env=TRILIUM_\*/],
   ];

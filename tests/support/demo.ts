@@ -17,7 +17,7 @@ for (const signal of ["SIGINT", Deno.build.os === "windows" ? "SIGBREAK" : "SIGT
 
 const [url] = await server.waitFor(() => /http:\S+\/mcp/.exec(server.output.stderr)).catch(() => []);
 if (url) {
-  const search = { name: "search_notes", arguments: { search: "garden" } };
+  const search = { name: "search_notes", arguments: { search: "sourdough" } };
   print(`trilium-mcp is running on a stand-in for Trilium, not on a real one.
 It holds ${titles.length} sample notes in memory. Changing them is allowed, and nothing is saved.
 

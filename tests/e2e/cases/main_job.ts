@@ -36,6 +36,7 @@ export function mainJobCases(test) {
     const noteId = await workInNotes(mcp, trilium);
     await mcp.ok("search_and_replace_note", {
       noteId,
+      expectedHash: (await mcp.ok("get_note", { noteId })).json.contentHash,
       searchPattern: "J(un)e",
       replacePattern: "July",
       useRegex: true,
