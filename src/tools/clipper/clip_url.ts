@@ -38,6 +38,8 @@ export const clipUrl = defineTool({
       images: clip.images,
       labels,
     });
-    return { json: { noteId: note.noteId, title: note.title, images: clip.images.size, warnings: clip.warnings } };
+    // The owner's rules can still turn a fetched image into a link.
+    const images = clip.images.size && (await trilium.attachmentsOf(note.noteId)).length;
+    return { json: { noteId: note.noteId, title: note.title, images, warnings: clip.warnings } };
   },
 });

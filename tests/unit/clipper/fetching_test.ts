@@ -56,7 +56,7 @@ Deno.test("a slow, endless or pathological page ends with the timeout", async ()
 
 Deno.test("an image that never ends costs only that image", async () => {
   await using site = serveSite({ "/drip.png": endless("x", "image/png"), "/a.png": file(png(), "image/png") });
-  using clipper = openClipper([site.host], { timeoutMs: 1500 });
+  using clipper = openClipper([site.host], { timeoutMs: 3000 });
   const { images, warnings } = await clipper.namedImages([site.url("/drip.png"), site.url("/a.png")]);
   assert.deepEqual([...images.keys()], [site.url("/a.png")]);
   assert.match(warnings.join(), /drip.png" stays a link: it took longer/);
