@@ -89,6 +89,17 @@ onEveryServer("bytes that are not UTF-8, and pages past the limit, are left as t
   assert.deepEqual(await sb.paths(), ["A.md", "New.md"]);
 });
 
+Deno.test("a page past the limit can be read in pieces, but is neither changed, deleted nor searched", async () => {
+  await using sb = startSilverBullet({ version: "2.11" });
+  sb.server.store("Big.md", "word ".repeat(2_200_000));
+  await using mcp = await open(sb);
+  assert.ok((await mcp.ok("sb_read_page", { page: "Big" })).fields.nextOffset);
+  await mcp.fails("sb_append_to_page", { page: "Big", content: "x" }, /limit.*10 MB/);
+  await mcp.fails("sb_delete_page", { page: "Big" }, /limit.*10 MB/);
+  assert.match((await mcp.ok("sb_search", { query: "word" })).fields.notice, /Not searched.*"Big"/);
+  assert.ok(sb.server.requests.every(({ method }) => method === "GET"));
+});
+
 onEveryServer("undo takes back a creation, an edit and a deletion, but not over a later edit", async (sb) => {
   const original = "\ufeffkeep ${this}\r\n";
   await sb.seed({ A: original });

@@ -4,7 +4,7 @@ import type { Rights } from "../../core/settings.ts";
 import type { FileEntry } from "../../silverbullet/files.ts";
 import { parsePageRef } from "../../silverbullet/page_name.ts";
 import { checkStatus, type Status } from "../../silverbullet/status.ts";
-import { type Edit, editPage, type Page, pageOf, type Saved } from "./edit.ts";
+import { checkSize, type Edit, editPage, type Page, pageOf, type Saved } from "./edit.ts";
 import { type Moved, movePage } from "./move.ts";
 import type { Parts } from "./parts.ts";
 import { type Found, search, type SearchRequest } from "./search.ts";
@@ -63,6 +63,8 @@ export class Space {
     await writer.hold([name], async () => {
       const before = await folder.read(name, { signal });
       if (!before) throw await folder.notFound(name, signal);
+      // There is no trash, so what is deleted has to fit the undo log.
+      checkSize(name, before.bytes.length);
       check(pageOf(name, before));
       await writer.apply({ name, before, after: undefined }, this.#call);
     });

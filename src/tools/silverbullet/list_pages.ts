@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { pageOfList } from "../../core/paging.ts";
 import { defineTool } from "../define.ts";
-import { Offset } from "./shared.ts";
+import { Offset } from "../shared/params.ts";
 
 const folded = (name: string): string => name.normalize("NFC").toLowerCase();
 

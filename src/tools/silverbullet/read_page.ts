@@ -3,7 +3,8 @@ import { UserError } from "../../core/errors.ts";
 import { pageOfText } from "../../core/paging.ts";
 import { partialHash } from "../../core/partial_hash.ts";
 import { defineTool } from "../define.ts";
-import { isLong, Offset, PageName } from "./shared.ts";
+import { Offset } from "../shared/params.ts";
+import { isLong, PageName } from "./shared.ts";
 import { splitBom } from "./text.ts";
 
 const lineCount = (text: string): number => text.split("\n").length - (text.endsWith("\n") ? 1 : 0);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { pageOfList } from "../../core/paging.ts";
 import type { Hit } from "../../policy/silverbullet/mod.ts";
 import { defineTool } from "../define.ts";
-import { Offset } from "./shared.ts";
+import { Offset } from "../shared/params.ts";
 
 function describe({ page, line, heading, excerpt, missing }: Hit): string {
   const place = [page, line && `line ${line}`, heading && `under ${heading}`, missing && `lacks ${missing.join(", ")}`];

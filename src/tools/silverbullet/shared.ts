@@ -8,7 +8,6 @@ import { splitBom } from "./text.ts";
 
 export const PageName = z.string().describe("Page name, such as Projects/Alpha");
 export const IfMatch = z.string().optional().describe("The etag of a read; refused if the page has changed since");
-export const Offset = z.int().min(0).optional().describe("The nextOffset of the previous result");
 
 export const isLong = ({ text }: Page): boolean => !fitsOneResult(splitBom(text).body);
 
