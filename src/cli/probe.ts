@@ -1,7 +1,11 @@
+import { connectClipper } from "../clipper/client.ts";
+import { Operation } from "../core/call.ts";
 import { ifFound, UserError } from "../core/errors.ts";
 import { type Fetch, fetchTrusting } from "../core/http.ts";
 import type { Settings, SilverBulletSettings, TriliumSettings } from "../core/settings.ts";
 import { counted } from "../core/text.ts";
+import { EXCLUDE_LABEL } from "../policy/trilium/access/visibility.ts";
+import { openTrilium } from "../policy/trilium/mod.ts";
 import { Registry } from "../server/registry.ts";
 import { Connection } from "../silverbullet/connection.ts";
 import { checkStatus } from "../silverbullet/status.ts";
@@ -19,7 +23,7 @@ export function runProbe(): void {
   scope.onmessage = async ({ data: settings }: MessageEvent<Settings>) => {
     const { trilium, silverbullet, caCerts } = settings;
     const findings = await Promise.all([
-      trilium ? collect(checkTrilium(trilium, caCerts), trilium.url) : [],
+      trilium ? collect(checkTrilium(trilium, settings), trilium.url) : [],
       silverbullet ? collect(checkSilverBullet(silverbullet, caCerts), silverbullet.url) : [],
       collect(checkTools(settings)),
     ]);
@@ -54,22 +58,33 @@ function* checkTransport(name: string, url: string): Generator<Finding> {
   }
 }
 
-async function* checkTrilium(settings: TriliumSettings, caCerts?: string): AsyncGenerator<Finding> {
-  const { url, token, root, writeRoot } = settings;
-  const etapi = new Etapi(endpointOf(settings, trusting(caCerts)), token);
+async function* checkTrilium(trilium: TriliumSettings, settings: Settings): AsyncGenerator<Finding> {
+  const { url, token, root, writeRoot } = trilium;
+  const fetch = trusting(settings.caCerts);
+  const etapi = new Etapi(endpointOf(trilium, fetch), token);
   const info = await etapi.appInfo();
   yield { level: "ok", text: `Trilium ${info.appVersion} answers at ${url} and accepts the token.` };
   yield* checkTransport("Trilium", url);
   if (!hasHistory(info)) {
     yield { level: "note", text: "The tools for history, reading revisions and undeleting need Trilium 0.102." };
   }
-  const roots = new Map([[writeRoot, "TRILIUM_WRITE_ROOT"], [root, "TRILIUM_ROOT"]]);
-  for (const [noteId, setting] of roots) {
+
+  // Through the policy layer, so that a root which it would hide is found out too. Reading needs no clipper.
+  const clipper = connectClipper(new MessageChannel().port1, []);
+  const call = { signal: new AbortController().signal, operation: new Operation(), progress(): void {} };
+  const confined = openTrilium(trilium, settings, { fetch, clipper }).confine(call);
+  for (const [noteId, setting] of new Map([[writeRoot, "TRILIUM_WRITE_ROOT"], [root, "TRILIUM_ROOT"]])) {
     if (noteId === "root") continue;
-    const note = await ifFound(etapi.note(noteId));
-    yield note
-      ? { level: "ok", text: `${setting} is the note ${JSON.stringify(note.title)}.` }
-      : { level: "FAIL", text: `${setting} is ${noteId}, and no note has that id. Copy it from Trilium's Note Info.` };
+    const stored = await ifFound(etapi.note(noteId));
+    if (!stored) {
+      yield {
+        level: "FAIL",
+        text: `${setting} is ${noteId}, and no note has that id. Copy it from Trilium's Note Info.`,
+      };
+    } else if (stored.isProtected || !await ifFound(confined.getNote(noteId))) {
+      const fix = `Choose a note under TRILIUM_ROOT that is neither protected nor labelled #${EXCLUDE_LABEL}.`;
+      yield { level: "FAIL", text: `${setting} is ${noteId}, which the assistant cannot see. ${fix}` };
+    } else yield { level: "ok", text: `${setting} is the note ${JSON.stringify(stored.title)}.` };
   }
 }
 

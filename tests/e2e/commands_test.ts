@@ -95,6 +95,13 @@ Deno.test("doctor fails with the fix", async (t) => {
   };
   await t.step("a wrong token", () => fails(triliumEnv({ ...trilium, token: "old" }), /FAIL .*TRILIUM_TOKEN/));
   await t.step("a missing root", () => fails(triliumEnv(trilium, { TRILIUM_ROOT: "gone1" }), /FAIL +TRILIUM_ROOT/));
+  await t.step("a write root outside the root", async () => {
+    const [TRILIUM_ROOT, TRILIUM_WRITE_ROOT] = [await trilium.sandbox(), await trilium.sandbox()];
+    await fails(
+      triliumEnv(trilium, { TRILIUM_ROOT, TRILIUM_WRITE_ROOT }),
+      /FAIL +TRILIUM_WRITE_ROOT.*under TRILIUM_ROOT/,
+    );
+  });
 
   const CA_FILE = join(folder.path, "ca.pem");
   const certificates = {
