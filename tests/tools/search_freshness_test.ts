@@ -121,6 +121,18 @@ Deno.test("among many hits, those hidden or deleted since are neither shown nor 
   assert.equal((await search("walnut")).total, 599);
 });
 
+Deno.test("deleting many folders at once takes all their notes out", async () => {
+  await using t = await notebook({ standIn: true });
+  const folders = seed(t, 20, () => ({ title: "Walnut folder" })).map((note) => note.noteId);
+  seed(t, 60, (n) => ({ parentNoteId: folders[n % 20], content: "<p>oak</p>" }));
+  const search = await indexed(t);
+  for (const noteId of folders.slice(1)) await t.trilium.etapi("DELETE", `notes/${noteId}`);
+  assert.equal((await search("walnut")).total, 1);
+  t.trilium.standIn.requests.length = 0;
+  assert.equal((await search("oak")).total, 3);
+  assert.ok(t.trilium.standIn.requests.length < 10);
+});
+
 Deno.test("the index is built after the first search, gently, from visible notes, and then nothing is sent", async () => {
   await using t = await agedNotebook(400, "<p>walnut</p>");
   const [excluded, locked] = t.notes.map((note) => note.noteId);

@@ -157,6 +157,7 @@ Deno.test("conditions answer with type, date and labels, and a malformed one say
   ]);
   assert.equal((await search("#status = progress")).total, 0);
   assert.deepEqual(titlesOf(await search("not(#year)")), ["Sandbox"]);
+  await t.fails("search_notes", { search: "milk (tea OR coffee)" }, /cannot group plain words/);
   await t.fails("search_notes", { search: "#year >=" }, /needs a value/);
   await t.fails("search_notes", { search: "note.titel = x" }, /"note.titel" is not a property/);
   await t.fails("search_notes", { search: "tea", orderBy: "colour" }, /Cannot order by/);

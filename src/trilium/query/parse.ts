@@ -64,6 +64,9 @@ function parseWords(scanner: Scanner, quoted: string[]): string[][] {
 
 function containsAll(words: string[]): Condition {
   if (words.length === 0) throw new UserError("The search is malformed: OR needs a word on each side.");
+  if (words.some((word) => /^\([^)]*$|^[^(]*\)$/.test(word))) {
+    throw new UserError("Parentheses cannot group plain words. Write `a b OR a c`, or conditions: note.text *=* a.");
+  }
   const of = words.map((value): Condition => ({ kind: "test", path: ["text"], operator: "*=*", value }));
   return of.length > 1 ? { kind: "and", of } : of[0]!;
 }

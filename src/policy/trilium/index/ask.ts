@@ -2,9 +2,9 @@ import type { Term } from "../../../search/query.ts";
 import type { Match } from "../../../search/text_index.ts";
 import type { Query } from "../../../trilium/query/types.ts";
 import type { Note } from "../../../trilium/types.ts";
-import { hiddenNotes } from "../access/hidden.ts";
+import { hiddenNotes, shownAttributes } from "../access/hidden.ts";
 import { isConcealed, visibleNote } from "../access/visibility.ts";
-import { sortNotes } from "../read/order.ts";
+import { needsAttributes, type Sortable, sortNotes } from "../read/order.ts";
 import { depthTest, type SearchScope } from "../read/search.ts";
 import type { Session } from "../session.ts";
 import { briefly, type Feed } from "./feed.ts";
@@ -33,6 +33,8 @@ export interface Question {
 const SMALL_SUBTREE = 1_000;
 /** How long a note that has left the configured root may still be counted in a total. */
 const MAX_COUNT_AGE_MS = 30_000;
+/** While notes keep changing under a search, it is left to Trilium. */
+const MAX_ROUNDS = 20;
 
 /** The index's answer, or nothing where it cannot give a complete one. */
 export async function askIndex(session: Session, feed: Feed, question: Question): Promise<Hits | undefined> {
@@ -43,25 +45,30 @@ export async function askIndex(session: Session, feed: Feed, question: Question)
     const isSmall = !isRoot && feed.mirror.depthsBelow(ancestorId).size <= SMALL_SUBTREE;
     // The index holds what lies in the tree, and Trilium's hidden subtree does not.
     if (!isRoot && !feed.mirror.get(ancestorId)) return undefined;
-    await feed.listing.catchUp(session, isSmall ? ancestorId : undefined);
-    const found = await checkedHits(session, feed, question, ancestorId);
+    const seen = await feed.listing.catchUp(session, isSmall ? ancestorId : undefined);
+    const answer = () => checkedHits(session, feed, question, ancestorId, seen);
+    const found = await answer();
     if (isSmall || !found || (found.total > 0 && !found.hits[0]?.missing)) return found;
     // Before saying that no note has the words, let a sweep that is due look for one that came by sync.
     const { changes } = feed.mirror;
     await briefly(feed.work());
-    return feed.mirror.changes === changes ? found : await checkedHits(session, feed, question, ancestorId);
+    return feed.mirror.changes === changes ? found : await answer();
   } catch (error) {
     if (feed.failed(error)) return undefined;
     throw error;
   }
 }
 
-/** Searches, has Trilium confirm the matches, and searches again for as long as that shows the mirror to be behind. */
+/**
+ * Searches, has Trilium confirm the matches that are not among those just `seen`, and searches again for as long as that
+ * shows the mirror to be behind.
+ */
 async function checkedHits(
   session: Session,
   feed: Feed,
   { query, terms, scope, range }: Question,
   ancestorId: string,
+  seen: Note[],
 ): Promise<Hits | undefined> {
   const { mirror, listing } = feed;
   const { root } = session.connection;
@@ -71,36 +78,44 @@ async function checkedHits(
     const accept = depths && ((id: string) => depths.has(id) && (atDepth?.(depths.get(id)!) ?? true));
     return mirror.search(terms, { ...scope, accept });
   };
-  const current = new Map<string, Note>();
-  for (let round = 0; await feed.isComplete(); round++) {
+  const current = new Map(seen.map((note) => [note.noteId, note]));
+  const confirm = async (ids: Iterable<string>): Promise<void> => {
+    const unconfirmed = [...ids].filter((id) => !current.has(id));
+    for (const note of await listing.recheck(session, unconfirmed)) current.set(note.noteId, note);
+  };
+  const sortable = async (id: string): Promise<Sortable> => {
+    const note = current.get(id)!;
+    return { ...note, attributes: await shownAttributes(session, note) };
+  };
+
+  for (let round = 0; round < MAX_ROUNDS && await feed.isComplete(); round++) {
     const { changes } = mirror;
     const matches = search();
-    let checksAll = matches.length <= IDS_AT_ONCE || query.order.length > 0 || round > 2;
-    if (!checksAll) {
-      // Too many to confirm one by one, yet the total must count no hidden note.
-      const hidden = await hiddenNotes(session);
-      checksAll = matches.some(({ key }) => hidden.has(key) && !current.has(key));
-      if (root !== "root") await feed.work(MAX_COUNT_AGE_MS);
+    let keys = matches.map(({ key }) => key);
+    let entries: Sortable[] = query.order.length > 0 ? keys.map((id) => mirror.get(id)!) : [];
+    if (needsAttributes(query.order)) {
+      await confirm(keys);
+      if (mirror.changes !== changes) continue;
+      entries = await Promise.all(keys.map(sortable));
     }
-    const keys = matches.map(({ key }) => key);
+    if (entries.length > 0) keys = (await sortNotes(session, entries, query.order)).map((entry) => entry.noteId);
+    keys = keys.slice(0, query.limit);
+
     const shown = keys.slice(range.start, range.end);
-    // Their ancestors say where the hits lie now, and are needed for the paths anyway.
-    const ids = mirror.withAncestors(query.order.length > 0 ? keys : shown).union(new Set(checksAll ? keys : []));
-    for (const note of await listing.recheck(session, [...ids].filter((id) => !current.has(id)))) {
-      current.set(note.noteId, note);
+    let counted = keys;
+    if (keys.length > IDS_AT_ONCE && round < 3) {
+      // Too many to confirm each time, yet the total must count no hidden note.
+      const hidden = await hiddenNotes(session);
+      counted = keys.filter((id) => hidden.has(id));
+      if (root !== "root") await feed.sweepIfOlder(MAX_COUNT_AGE_MS);
     }
+    // Their ancestors say where the hits lie now, and are needed for the paths anyway.
+    await confirm(mirror.withAncestors(shown).union(new Set(counted)));
     if (mirror.changes !== changes) continue;
 
-    const notesOf = (ids: string[]): Note[] => ids.map((id) => current.get(id)!).filter((note) => !isConcealed(note));
-    const end = Math.min(range.end, query.limit ?? Infinity);
-    const notes = query.order.length > 0
-      ? (await sortNotes(session, notesOf(keys), query.order)).slice(range.start, end)
-      : notesOf(keys.slice(range.start, end));
     const missing = new Map(matches[0]?.missing ? matches.map((match) => [match.key, match.missing]) : []);
-    return {
-      hits: notes.map((note) => ({ note, missing: missing.get(note.noteId) })),
-      total: Math.min(matches.length, query.limit ?? Infinity),
-    };
+    const notes = shown.map((id) => current.get(id)!).filter((note) => !isConcealed(note));
+    return { hits: notes.map((note) => ({ note, missing: missing.get(note.noteId) })), total: keys.length };
   }
   return undefined;
 }

@@ -21,7 +21,7 @@ export class Feed {
   /** Set once the notes have proved too large for the index, which is then closed. */
   full: IndexFullError | undefined;
   /** When the latest complete sweep began; 0 before the first. */
-  sweptAt = 0;
+  #sweptAt = 0;
   readonly #connection: Connection;
   readonly #stop = new AbortController();
   /** Outlives the call that set it working. */
@@ -53,22 +53,23 @@ export class Feed {
   }
 
   get isBuilding(): boolean {
-    return this.sweptAt === 0 || this.mirror.unread.size > 0;
+    return this.#sweptAt === 0 || this.mirror.unread.size > 0;
   }
 
   /** Starts whatever background work is due. Resolves when that has ended, however it did. */
-  async work(maxAgeMs: number = SWEEP_INTERVAL_MS): Promise<void> {
-    if (this.closed) return;
-    if (Date.now() - this.sweptAt >= maxAgeMs) {
-      this.#sweeping ??= this.#sweep().finally(() => this.#sweeping = undefined);
-    }
-    await this.#sweeping;
+  async work(): Promise<void> {
+    await this.sweepIfOlder(SWEEP_INTERVAL_MS);
     await this.#read();
+  }
+
+  async sweepIfOlder(ms: number): Promise<void> {
+    if (this.closed || Date.now() - this.#sweptAt < ms) return;
+    await (this.#sweeping ??= this.#sweep().finally(() => this.#sweeping = undefined));
   }
 
   /** Whether every note is indexed, after a short wait where little is missing. */
   async isComplete(): Promise<boolean> {
-    if (this.closed || this.sweptAt === 0 || this.mirror.unread.size > BACKLOG_NOTES) return false;
+    if (this.closed || this.#sweptAt === 0 || this.mirror.unread.size > BACKLOG_NOTES) return false;
     await briefly(this.#read());
     return !this.closed && this.mirror.unread.size === 0 && !this.#reading;
   }
@@ -93,7 +94,7 @@ export class Feed {
     const startedAt = Date.now();
     try {
       await this.listing.sweep(this.#background);
-      this.sweptAt = startedAt;
+      this.#sweptAt = startedAt;
       for (const id of this.#retries) if (this.mirror.get(id)?.concealed === false) this.mirror.unread.add(id);
       this.#retries.clear();
     } catch (error) {

@@ -55,14 +55,21 @@ export class Listing {
     }
   }
 
-  /** Takes in the edits made in Trilium and our own writes. With `subtreeId`, all that has changed below that note too. */
-  catchUp(session: Session, subtreeId?: string): Promise<void> {
+  /**
+   * Takes in our own writes, and the edits made in Trilium or, with `subtreeId`, all that is below that note. Gives the
+   * notes that it has seen on the way.
+   */
+  catchUp(session: Session, subtreeId?: string): Promise<Note[]> {
     return this.#inTurn(async () => {
+      let edited: Note[] = [];
       if (subtreeId === undefined) {
-        const search = `# note.utcDateModified >= ${quoteValue(this.#since!)}`;
-        const notes = await findAll(session, search, session.connection.root);
-        this.#take(notes);
-        this.#advance(notes);
+        edited = await findAll(
+          session,
+          `# note.utcDateModified >= ${quoteValue(this.#since!)}`,
+          session.connection.root,
+        );
+        this.#take(edited);
+        this.#advance(edited);
       } else {
         this.#shifted.add(subtreeId);
       }
@@ -74,7 +81,7 @@ export class Listing {
         for (const id of written) this.written.add(id);
         throw error;
       }
-      await this.#settle(session, subtreeId);
+      return edited.concat(await this.#settle(session));
     });
   }
 
@@ -112,23 +119,23 @@ export class Listing {
     return notes;
   }
 
-  /** `insideId` is known to lie under the root, though the mirror may not have heard of it. */
-  async #settle(session: Session, insideId?: string): Promise<void> {
-    const { root } = session.connection;
+  async #settle(session: Session): Promise<Note[]> {
+    let seen: Note[] = [];
     for (const id of this.#shifted) {
-      const top = this.#shifted.size > FEW ? root : id;
-      const inside = top === insideId || this.#mirror.get(top) !== undefined;
-      const notes = inside ? await findAll(session, EVERY_NOTE, top) : [];
-      const missing = this.#mirror.depthsBelow(top);
+      // One list of everything is cheaper than many subtrees.
+      const all = this.#shifted.size > FEW;
+      const top = all ? session.connection.root : id;
+      const notes = this.#mirror.get(top) ? await findAll(session, EVERY_NOTE, top) : [];
+      const known = new Set(all ? this.#mirror.ids() : this.#mirror.depthsBelow(top).keys());
       session.remember(notes);
-      for (const note of notes) {
-        this.#mirror.absorb(note);
-        missing.delete(note.noteId);
-      }
+      for (const note of notes) this.#mirror.absorb(note);
+      const listed = new Set(notes.map((note) => note.noteId));
       // They may be gone, or only be somewhere else.
-      await this.#recheck(session, [...missing.keys()]);
-      for (const done of [id, ...missing.keys(), ...notes.map((note) => note.noteId)]) this.#shifted.delete(done);
+      await this.#recheck(session, [...known.difference(listed)]);
+      for (const done of all ? this.#shifted : known.union(listed)) this.#shifted.delete(done);
+      seen = seen.concat(notes);
     }
+    return seen;
   }
 }
 

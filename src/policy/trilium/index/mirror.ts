@@ -4,19 +4,19 @@ import { labelOf, ownedAttributes } from "../../../trilium/attributes.ts";
 import { isSystemId } from "../../../trilium/ids.ts";
 import type { Note } from "../../../trilium/types.ts";
 import { EXCLUDE_LABEL, isConcealed } from "../access/visibility.ts";
+import type { Sortable } from "../read/order.ts";
 import type { NoteText } from "./note_text.ts";
 
 type Version = Pick<Note, "noteId" | "type" | "blobId" | "utcDateModified">;
 
 /** What is kept of a note. Of a hidden one only its place, since visible notes may lie below it. */
-export interface Entry extends Version {
+export interface Entry extends Version, Sortable {
   parentNoteIds: string[];
   hasChildren: boolean;
   concealed: boolean;
   archived: boolean;
   /** The inheritable labels that hide or archive the notes below. */
   passesDown: string;
-  title: string;
   keywords: string;
   /** Set once this version's content has been asked for; `unknown` where that gave no text. */
   content?: "plain" | "tasks" | "unknown";
@@ -34,13 +34,18 @@ const NOT_KEYWORDS = /^(?:iconClass|cssClass|color|(?:label|relation):.*)$/;
 const STANDING = new Set(["archived", EXCLUDE_LABEL.toLowerCase()]);
 
 function entryOf(note: Note): Entry {
-  const { noteId, type, blobId, utcDateModified, parentNoteIds } = note;
+  const { noteId, type, mime, blobId, dateCreated, dateModified, utcDateCreated, utcDateModified, parentNoteIds } =
+    note;
   const concealed = isConcealed(note);
   const labels = concealed ? [] : ownedAttributes(note).filter((each) => each.type === "label");
   return {
     noteId,
     type,
+    mime,
     blobId,
+    dateCreated,
+    dateModified,
+    utcDateCreated,
     utcDateModified,
     parentNoteIds,
     hasChildren: note.childNoteIds.length > 0,
@@ -66,6 +71,8 @@ export class Mirror {
   changes = 0;
   readonly #entries = new Map<string, Entry>();
   readonly #index: TextIndex;
+  /** Worked out from the parents when first needed, and again after any of those has changed. */
+  #children: Map<string, string[]> | undefined;
 
   constructor(index: TextIndex) {
     this.#index = index;
@@ -98,6 +105,7 @@ export class Mirror {
     }
     this.changes++;
     this.#entries.set(note.noteId, entry);
+    if (!sameStanding) this.#children = undefined;
     if (sameText) {
       entry.content = old.content;
       if (entry.content && !sameNames) this.#put(entry, this.#index.textOf(note.noteId)!);
@@ -113,6 +121,7 @@ export class Mirror {
   drop(noteId: string): void {
     if (!this.#entries.delete(noteId)) return;
     this.changes++;
+    this.#children = undefined;
     this.#index.remove(noteId);
     this.unread.delete(noteId);
   }
@@ -150,15 +159,20 @@ export class Mirror {
 
   /** A note and all below it, each with its fewest steps from there. */
   depthsBelow(ancestorId: string): Map<string, number> {
-    const children = new Map<string, string[]>();
-    for (const { noteId, parentNoteIds } of this.#entries.values()) {
-      for (const parentId of parentNoteIds) children.get(parentId)?.push(noteId) ?? children.set(parentId, [noteId]);
-    }
+    const children = this.#children ??= this.#childrenByParent();
     const depths = new Map([[ancestorId, 0]]);
     for (const [noteId, depth] of depths) {
       for (const childId of children.get(noteId) ?? []) if (!depths.has(childId)) depths.set(childId, depth + 1);
     }
     return depths;
+  }
+
+  #childrenByParent(): Map<string, string[]> {
+    const children = new Map<string, string[]>();
+    for (const { noteId, parentNoteIds } of this.#entries.values()) {
+      for (const parentId of parentNoteIds) children.get(parentId)?.push(noteId) ?? children.set(parentId, [noteId]);
+    }
+    return children;
   }
 
   withAncestors(noteIds: readonly string[]): Set<string> {

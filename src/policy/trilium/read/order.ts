@@ -7,13 +7,23 @@ import type { Session } from "../session.ts";
 
 type Value = string | number | undefined;
 
-const OWN_VALUES: Record<string, (note: Note) => Value> = {
+/** What ordering needs of a note. The attributes may be left out unless `needsAttributes` says otherwise. */
+export type Sortable =
+  & Pick<Note, "noteId" | "title" | "type" | "mime" | "dateCreated" | "dateModified">
+  & Pick<Note, "utcDateCreated" | "utcDateModified">
+  & Partial<Pick<Note, "attributes">>;
+
+export function needsAttributes(order: OrderKey[]): boolean {
+  return order.some(({ key }) => key.startsWith("#") || key === "isarchived");
+}
+
+const OWN_VALUES: Record<string, (note: Sortable) => Value> = {
   noteid: (note) => note.noteId,
   title: (note) => note.title,
   type: (note) => note.type,
   mime: (note) => note.mime,
   isprotected: () => 0,
-  isarchived: (note) => Number(isLabelOn(note, "archived")),
+  isarchived: ({ attributes = [] }) => Number(isLabelOn({ attributes }, "archived")),
   datecreated: (note) => note.dateCreated,
   datemodified: (note) => note.dateModified,
   utcdatecreated: (note) => note.utcDateCreated,
@@ -22,11 +32,11 @@ const OWN_VALUES: Record<string, (note: Note) => Value> = {
 };
 
 /** For what a note's metadata does not hold, such as its size, Trilium is asked for its own ranking. */
-async function valuesOf(session: Session, notes: Note[], key: string): Promise<Value[]> {
-  if (key.startsWith("#")) return notes.map((note) => labelOf(note, key.slice(1))?.value);
+async function valuesOf(session: Session, notes: Sortable[], key: string): Promise<Value[]> {
+  if (key.startsWith("#")) return notes.map(({ attributes = [] }) => labelOf({ attributes }, key.slice(1))?.value);
   if (Object.hasOwn(OWN_VALUES, key)) return notes.map(OWN_VALUES[key]!);
   const ranked = await session.etapi.search({
-    search: notes.length <= 500 ? idCondition(notes.map((note) => note.noteId)) : EVERY_NOTE,
+    search: notes.length <= 400 ? idCondition(notes.map((note) => note.noteId)) : EVERY_NOTE,
     ancestorNoteId: session.connection.root,
     includeArchivedNotes: true,
     // Most versions sort descending whatever is asked.
@@ -38,7 +48,7 @@ async function valuesOf(session: Session, notes: Note[], key: string): Promise<V
 }
 
 /** Notes without a value come last in either direction. */
-export async function sortNotes(session: Session, notes: Note[], order: OrderKey[]): Promise<Note[]> {
+export async function sortNotes<T extends Sortable>(session: Session, notes: T[], order: OrderKey[]): Promise<T[]> {
   if (order.length === 0 || notes.length < 2) return notes;
   const collator = new Intl.Collator("en", { numeric: true });
   const compare = (a: string | number, b: string | number): number =>
