@@ -2,5 +2,10 @@ import { toBytes } from "../core/text.ts";
 
 /** Writes to stdout, which only commands may do: while serving, it carries the protocol. */
 export function print(text: string): void {
-  for (let bytes = toBytes(`${text}\n`); bytes.length > 0;) bytes = bytes.subarray(Deno.stdout.writeSync(bytes));
+  try {
+    for (let bytes = toBytes(`${text}\n`); bytes.length > 0;) bytes = bytes.subarray(Deno.stdout.writeSync(bytes));
+  } catch (error) {
+    // A reader such as `head` may leave early.
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
 }

@@ -1,7 +1,7 @@
 import { connectClipper } from "../clipper/client.ts";
 import { Operation } from "../core/call.ts";
 import { ifFound, UserError } from "../core/errors.ts";
-import { type Fetch, fetchTrusting } from "../core/http.ts";
+import { fetchTrusting } from "../core/http.ts";
 import type { Settings, SilverBulletSettings, TriliumSettings } from "../core/settings.ts";
 import { counted } from "../core/text.ts";
 import { EXCLUDE_LABEL } from "../policy/trilium/access/visibility.ts";
@@ -60,7 +60,7 @@ function* checkTransport(name: string, url: string): Generator<Finding> {
 
 async function* checkTrilium(trilium: TriliumSettings, settings: Settings): AsyncGenerator<Finding> {
   const { url, token, root, writeRoot } = trilium;
-  const fetch = trusting(settings.caCerts);
+  const fetch = fetchTrusting(settings.caCerts);
   const etapi = new Etapi(endpointOf(trilium, fetch), token);
   const info = await etapi.appInfo();
   yield { level: "ok", text: `Trilium ${info.appVersion} answers at ${url} and accepts the token.` };
@@ -90,7 +90,10 @@ async function* checkTrilium(trilium: TriliumSettings, settings: Settings): Asyn
 
 async function* checkSilverBullet(settings: SilverBulletSettings, caCerts?: string): AsyncGenerator<Finding> {
   const { url, prefix, rights } = settings;
-  const { version, open, readOnly, pages } = await checkStatus(new Connection(settings, trusting(caCerts)), prefix);
+  const { version, open, readOnly, pages } = await checkStatus(
+    new Connection(settings, fetchTrusting(caCerts)),
+    prefix,
+  );
   const access = open ? "needs no token" : "accepts the token";
   yield { level: "ok", text: `SilverBullet ${version ?? "(version unknown)"} answers at ${url} and ${access}.` };
   yield* checkTransport("SilverBullet", url);
@@ -99,13 +102,5 @@ async function* checkSilverBullet(settings: SilverBulletSettings, caCerts?: stri
   }
   if (prefix && pages === 0) {
     yield { level: "note", text: `No page is in the folder ${prefix}. Check SB_PREFIX; letter case counts.` };
-  }
-}
-
-function trusting(caCerts: string | undefined): Fetch {
-  try {
-    return fetchTrusting(caCerts);
-  } catch {
-    throw new UserError("CA_FILE holds a damaged certificate. Export the certificate again, in PEM form.");
   }
 }

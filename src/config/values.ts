@@ -123,7 +123,12 @@ export function asFolder(given: Given): string {
 export function asCertificates(given: Given): string {
   const text = readText(`${given.label} ${quote(given.text)}`, given.text);
   // Only the certificates go on: the same file often holds the private key.
-  const certificates = text.match(/-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTIFICATE-----/g);
-  if (certificates) return certificates.join("\n");
-  throw wrong(given, "a file in PEM form, with a line -----BEGIN CERTIFICATE-----");
+  const certificates = text.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g)?.join("\n");
+  if (!certificates) throw wrong(given, "a file in PEM form, with a line -----BEGIN CERTIFICATE-----");
+  try {
+    Deno.createHttpClient({ caCerts: [certificates] }).close();
+  } catch {
+    throw new UserError(`${given.label} holds a damaged certificate. Export it again, in PEM form.`);
+  }
+  return certificates;
 }

@@ -20,7 +20,7 @@ export function runCore(): void {
   scope.onmessage = async ({ data }: MessageEvent<ToCore>) => {
     if (data === "stop") return stop.resolve();
     const exitCode = await serve(data, stop.promise).then(() => 0, (error) => {
-      log(error instanceof UserError ? error.message : `The server failed with ${describe(error)}`);
+      log(error instanceof UserError ? error.message : `The server could not run: ${error}`);
       return 1;
     });
     scope.postMessage({ exitCode } satisfies FromCore);
@@ -42,7 +42,6 @@ async function serve({ settings, clipper }: Start, stop: Promise<void>): Promise
 /** The kind and the place, but not the message, which could quote a note. */
 function describe(error: unknown): string {
   if (!(error instanceof Error)) return typeof error;
-  return `${error.name} ${
-    error.stack?.slice(error.stack.indexOf(error.message) + error.message.length).trim().split("\n")[0]
-  }`;
+  const { name, message, stack = "" } = error;
+  return `${name} ${stack.slice(stack.indexOf(message) + message.length).trim().split("\n")[0]}`;
 }

@@ -6,7 +6,7 @@ import { ROOT } from "../../.build/deno.ts";
 import { BROAD_FLAGS } from "../../src/cli/program.ts";
 import { ENV_PERMISSION, OPTIONS, ROWS, variablesOf } from "../../src/config/table.ts";
 import { VERSION } from "../../src/core/version.ts";
-import { tempDir } from "../support/process.ts";
+import { MAIN, run, tempDir } from "../support/process.ts";
 
 const readProject = (path) => Deno.readTextFileSync(join(ROOT, path));
 const config = JSON.parse(readProject("deno.json"));
@@ -15,6 +15,19 @@ Deno.test("deno.json has the program's version, and its start task the binary's 
   assert.equal(config.version, VERSION);
   const flags = [...config.tasks.start.match(/--[^\s']+/g), ...config.unstable.map((name) => `--unstable-${name}`)];
   assert.deepEqual(flags.sort(), BROAD_FLAGS.toSorted());
+});
+
+// As a configuration file it would also resolve a package's sub-paths by itself; as an import map it does not.
+Deno.test("deno.json resolves every import as a plain import map, which a run from a URL needs", async () => {
+  using folder = tempDir();
+  const map = join(folder.path, "map.json");
+  await Deno.writeTextFile(map, JSON.stringify({ imports: config.imports }));
+  const { stdout } = await run({
+    command: [Deno.execPath(), "info", "--json", "--no-config", "--no-lock", `--import-map=${map}`, MAIN],
+  });
+  const imports = JSON.parse(stdout).modules.flatMap(({ dependencies = [] }) => dependencies);
+  assert.ok(imports.some(({ specifier }) => specifier === "zod"));
+  assert.deepEqual(imports.filter(({ code }) => code?.error), []);
 });
 
 Deno.test("the configuration page names every setting and flag", () => {

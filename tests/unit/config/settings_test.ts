@@ -158,3 +158,10 @@ Deno.test("tokens come from files, and ~ is the home folder", async () => {
   await refused(read({ ...env, TRILIUM_TOKEN: TOKEN }), /Both TRILIUM_TOKEN and TRILIUM_TOKEN_FILE/);
   await refused(read({ ...env, TRILIUM_TOKEN_FILE: "~/empty" }), /TRILIUM_TOKEN_FILE is empty/);
 });
+
+Deno.test("a damaged certificate is refused by name", async () => {
+  using folder = tempDir();
+  const CA_FILE = join(folder.path, "ca.pem");
+  await Deno.writeTextFile(CA_FILE, "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n");
+  await refused(read({ ...TRILIUM, CA_FILE }), /CA_FILE holds a damaged certificate/);
+});
