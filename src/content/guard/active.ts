@@ -7,6 +7,8 @@ const ELEMENTS = new Set([...RAW_TEXT, ..."object embed applet frame base meta l
 const ADDRESSES = new Set(["href", "xlink:href", "src", "action", "formaction", "data-href", "url"]);
 /** Fetched as soon as the note is shown, which would send whatever the address holds to its host. */
 const LOADED = new Set(["src", "srcset", "poster", "background", "ping"]);
+/** Trilium serves a note or attachment here as a page of its own origin, so that HTML in it would run. */
+const OPENS_AS_PAGE = /\/api\/(?:notes|attachments)\/[^/]+\/open(?:-partial)?\/?$/i;
 
 function activeAttribute({ name: element }: Tag, name: string, value: string): string | undefined {
   if (name.startsWith("on")) return `the handler ${name}`;
@@ -16,6 +18,9 @@ function activeAttribute({ name: element }: Tag, name: string, value: string): s
   const isImage = (element === "img" || element === "image") && name === "src";
   if (scheme && (scheme !== "data:" || (!isImage && /^data:[^,]*(?:html|xml|script)/i.test(address)))) {
     return `a ${scheme} address`;
+  }
+  if (/\/open|\\open/i.test(address) && OPENS_AS_PAGE.test(URL.parse(value, "http://trilium/")?.pathname ?? "")) {
+    return "a link that opens a file as a page of Trilium's";
   }
   const loads = LOADED.has(name) || (name.endsWith("href") && ["image", "feimage", "use"].includes(element));
   if (loads && !isImage && !isStoredImage(value) && !value.startsWith("#")) return `a ${name} that loads when shown`;
@@ -48,7 +53,8 @@ export function newActiveContent(html: string, tags: Tag[], before: string): str
 
 /** Trilium serves an SVG from its own origin, where a script in it runs once the image is opened by itself. */
 export function isActiveSvg(svg: string): boolean {
-  const markup = /<(?:[\w.-]+:)?(?:script|iframe|embed|object)\b|["'\s]on[a-z]+\s*=\s*["']|<\?xml-stylesheet/i;
-  const entity = /<!ENTITY[^>]{0,4096}?(?:<|&#)/;
-  return markup.test(svg) || entity.test(svg) || /javascript:/i.test(decodeHTML(svg).replace(/[\t\n\r]/g, ""));
+  const markup = /<(?:[^\s<>:]+:)?(?:script|iframe|embed|object)\b|["'\s]on[a-z]+\s*=\s*["']|<\?xml-stylesheet/i;
+  // A declaration can add a handler or spell a script. Drawing programs declare only the addresses of their namespaces.
+  const declaration = /<!ATTLIST|<!ENTITY(?!\s+\w+\s+"https?:\/\/[^"<&%]*")/;
+  return markup.test(svg) || declaration.test(svg) || /javascript:/i.test(decodeHTML(svg).replace(/[\t\n\r]/g, ""));
 }

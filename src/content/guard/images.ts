@@ -3,7 +3,7 @@ import { escapeAttribute, escapeHtml } from "../../core/html.ts";
 import { isStoredImage, unstoredImagesIn } from "./references.ts";
 import type { Tag } from "./tags.ts";
 
-export interface NewImage extends Tag {
+interface NewImage extends Tag {
   src: string;
 }
 
@@ -14,6 +14,16 @@ export function newImages(tags: Tag[], before: string): NewImage[] {
     .filter(({ name }) => name === "img" || name === "image")
     .map((tag) => ({ ...tag, src: tag.attributes.get("src") ?? "" }))
     .filter(({ src }) => src !== "" && !isStoredImage(src) && !known.has(src));
+}
+
+/** Notes whose content shows inside this one: includes and image notes. */
+export function embeddedNoteIds(tags: Tag[]): Set<string> {
+  return new Set(
+    tags.flatMap(({ attributes }) =>
+      [attributes.get("data-note-id"), /api\/images\/(\w+)/.exec(attributes.get("src") ?? "")?.[1]]
+        .flatMap((id) => id?.match(/\w{1,128}/) ?? [])
+    ),
+  );
 }
 
 function asStored({ attributes }: NewImage, address: string): string {

@@ -5,7 +5,7 @@ import { escapeHtml } from "../../core/html.ts";
 
 /** An image that Trilium already holds, as an attachment or as an image note. */
 export function isStoredImage(src: string): boolean {
-  return /^api\/(?:attachments\/\w+\/image|images\/\w+)(?:\/(?!(?:\.|%2e){2}$)[^/\\]*)?$/i.test(src);
+  return /^api\/(?:attachments\/\w+\/image|images\/\w+)(?:\/(?!(?:\.|%2[eE]){2}$)[^/\\]*)?$/.test(src);
 }
 
 function idsIn(html: string, attribute: string, pattern: RegExp): string[] {
@@ -20,13 +20,6 @@ export function attachmentIdsIn(html: string): Set<string> {
     ...idsIn(html, "src", /api\/attachments\/(\w+)\/image/g),
     ...idsIn(html, "href", /attachmentId=(\w+)/g),
   ]);
-}
-
-/** Notes whose content shows inside this one: includes and image notes. */
-export function embeddedNoteIdsIn(html: string): Set<string> {
-  return new Set([...html.matchAll(/data-note-id\s*=\s*["']?(\w+)|api\/images\/(\w+)\//gi)].map((match) => {
-    return match[1] ?? match[2]!;
-  }));
 }
 
 /** The addresses that Trilium would fetch or decode after saving `html`. */

@@ -1,12 +1,12 @@
 import { quote, UserError } from "../../../core/errors.ts";
-import { isLabelOn } from "../../../trilium/attributes.ts";
-import { isSystemId } from "../../../trilium/ids.ts";
+import { isLabelOn, ownedAttributes } from "../../../trilium/attributes.ts";
 import type { Attribute, Note } from "../../../trilium/types.ts";
 import type { Session } from "../session.ts";
 import { subtreeOf } from "./lookup.ts";
 import { assertNotScript, effectiveName, isScriptAttribute, needsScripts } from "./scripts.ts";
 import { isShareAttribute, needsSharing, wouldPublish } from "./sharing.ts";
-import { assertWritable, EXCLUDE_LABEL, isConcealed, visibleNote } from "./visibility.ts";
+import { isTemplateRelation, owedToTemplate } from "./templates.ts";
+import { assertWritable, EXCLUDE_LABEL, isConcealed, isVisible, resolveId, visibleNote } from "./visibility.ts";
 
 type Fields = Pick<Attribute, "type" | "name" | "value">;
 
@@ -17,28 +17,29 @@ export function checkName(name: string): void {
   }
 }
 
-function isExclusion({ type, name }: Fields): boolean {
+export function isExclusion({ type, name }: Fields): boolean {
   return type === "label" && effectiveName(name) === EXCLUDE_LABEL.toLowerCase();
 }
 
-export function isTemplateRelation({ type, name }: Fields): boolean {
-  return type === "relation" && ["template", "inherit"].includes(effectiveName(name));
-}
-
-/** The relation that a definition such as `#relation:parent="inverse=child"` has Trilium put on each target. */
-function inverseOf({ type, name, value }: Fields): Fields | undefined {
-  const inverse = type === "label" && effectiveName(name).startsWith("relation:") && /inverse\s*=([^,]*)/i.exec(value);
-  return inverse ? { type: "relation", name: inverse[1]!.replace(/[^\p{L}\p{N}_:]/gu, ""), value: "" } : undefined;
+/** The relations that a definition such as `#relation:parent="inverse=child"` has Trilium put on each target. */
+function inversesOf({ type, name, value }: Fields): Fields[] {
+  if (type !== "label" || !effectiveName(name).startsWith("relation:")) return [];
+  return value.split(",").filter((part) => /^\s*inverse/i.test(part))
+    .map((part) => ({
+      type: "relation",
+      name: (part.split("=")[1] ?? "").replace(/[^\p{L}\p{N}_:]/gu, ""),
+      value: "",
+    }));
 }
 
 function assertUnguarded({ connection }: Session, attribute: Fields, subject: string): void {
   const { allowScripts, allowSharing } = connection.settings;
-  const inverse = inverseOf(attribute);
+  const inverses = inversesOf(attribute);
   if (isExclusion(attribute)) {
     throw new UserError(`Only the owner can remove or override #${EXCLUDE_LABEL}, in Trilium.`);
   }
-  if (inverse && isTemplateRelation(inverse)) throw new UserError("A template cannot be a relation's inverse.");
-  if (!allowScripts && (isScriptAttribute(attribute) || (inverse && isScriptAttribute(inverse)))) {
+  if (inverses.some(isTemplateRelation)) throw new UserError("A template cannot be a relation's inverse.");
+  if (!allowScripts && [attribute, ...inverses].some(isScriptAttribute)) {
     throw needsScripts(`${subject} controls scripts`);
   }
   if (!allowSharing && isShareAttribute(attribute)) throw needsSharing(`${subject} controls sharing`);
@@ -47,18 +48,38 @@ function assertUnguarded({ connection }: Session, attribute: Fields, subject: st
   }
 }
 
-/** A template passes on all its attributes, and an empty note gets a copy of its content and descendants. */
-async function assertTemplateUsable(session: Session, note: Note, template: Note, adding: boolean): Promise<void> {
+/** A template passes on all its attributes, and an empty note gets a copy of its content, type and descendants. */
+async function assertTemplateUsable(
+  session: Session,
+  note: Note,
+  template: Note,
+  adding: boolean,
+  seen: Set<string> = new Set(),
+): Promise<void> {
   // Trilium's own templates, for boards and the like, hold nothing of the user's.
-  if (isSystemId(template.noteId) && template.noteId.startsWith("_template_")) return;
-  const brought = adding ? await subtreeOf(session, template) : [template];
-  if (brought.some(isConcealed)) throw new UserError(`Note ${template.noteId} cannot be used as a template here.`);
-  for (const each of brought) {
-    for (const attribute of each.attributes) assertUnguarded(session, attribute, "An attribute of the template");
+  if (template.noteId.startsWith("_template_") || seen.has(template.noteId)) return;
+  seen.add(template.noteId);
+  const unusable = new UserError(`Note ${[...seen][0]} cannot be used as a template here.`);
+  const copied = adding ? (await subtreeOf(session, template)).slice(1) : [];
+  if (copied.some(isConcealed)) throw unusable;
+  const copiedAttributes = copied.flatMap(ownedAttributes);
+  for (const attribute of [...await owedToTemplate(session, note, template.attributes), ...copiedAttributes]) {
+    assertUnguarded(session, attribute, "An attribute of the template");
+  }
+  for (const each of [template, ...copied]) {
     await assertNotScript(session, { ...each, parentNoteIds: [...each.parentNoteIds, note.noteId] });
   }
-  if (adding && await wouldPublish(session, note)) {
+  if (!adding) return;
+  await assertNotScript(session, { ...note, type: template.type, mime: template.mime });
+  if (await wouldPublish(session, note)) {
     throw needsSharing(`Note ${note.noteId} is shared, so a copy of the template would be published`);
+  }
+  // Each copy is filled from its own template in turn.
+  for (const { value } of copiedAttributes.filter(isTemplateRelation)) {
+    const further = await session.lookup(value);
+    if (!further || value.startsWith("_template_")) continue;
+    if (!await isVisible(session, further)) throw unusable;
+    await assertTemplateUsable(session, note, further, true, seen);
   }
 }
 
@@ -69,19 +90,25 @@ async function assertTemplateUsable(session: Session, note: Note, template: Note
 export async function assertMayChange(session: Session, note: Note, attribute: Fields, adding: boolean): Promise<void> {
   // Hiding more is always allowed.
   if (adding && isExclusion(attribute) && isLabelOn({ attributes: [attribute as Attribute] }, attribute.name)) return;
-  assertUnguarded(session, attribute, `${attribute.type === "label" ? "#" : "~"}${attribute.name}`);
+  const subject = `${attribute.type === "label" ? "#" : "~"}${attribute.name}`;
+  assertUnguarded(session, attribute, subject);
+  const { root, writeRoot } = session.connection;
+  // Trilium also writes an inverse when it copies or undeletes a note, where no target can be checked.
+  if (adding && inversesOf(attribute).length > 0 && resolveId(session, writeRoot) !== root) {
+    throw new UserError(
+      `${subject} has Trilium change a relation's targets, which may lie outside TRILIUM_WRITE_ROOT.`,
+    );
+  }
   if (attribute.type === "label") return;
 
-  const hasInverse = note.attributes.some((definition) =>
-    definition.name.toLowerCase() === `relation:${attribute.name.toLowerCase()}` && inverseOf(definition)
-  );
-  if (!adding && !hasInverse && !isTemplateRelation(attribute)) return;
+  const inverses = note.attributes
+    .filter(({ name }) => effectiveName(name) === `relation:${effectiveName(attribute.name)}`).flatMap(inversesOf);
+  if (!adding && inverses.length === 0 && !isTemplateRelation(attribute)) return;
   const target = await visibleNote(session, attribute.value);
-  if (hasInverse) await assertWritable(session, target);
+  for (const inverse of inverses) {
+    await assertWritable(session, target);
+    assertUnguarded(session, inverse, `The inverse of ${subject}`);
+    if (isTemplateRelation(inverse)) await assertTemplateUsable(session, target, note, adding);
+  }
   if (isTemplateRelation(attribute)) await assertTemplateUsable(session, note, target, adding);
-}
-
-/** Whether adding this hides its note, after which nothing about the note can be undone. */
-export function hidesNote(attribute: Fields): boolean {
-  return isExclusion(attribute);
 }

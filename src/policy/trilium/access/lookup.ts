@@ -10,7 +10,8 @@ export const REQUESTS_AT_ONCE = 6;
 
 /** A search costs about as much as this many single requests. */
 const FEW = 24;
-const IDS_PER_SEARCH = 600;
+/** As many as fit the 8 KB that proxies allow a request line. */
+const IDS_PER_SEARCH = 400;
 
 /** Archived notes included. */
 export function findAll(session: Session, search: string, ancestorNoteId?: string): Promise<Note[]> {

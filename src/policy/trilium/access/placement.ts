@@ -1,10 +1,11 @@
 import { UserError } from "../../../core/errors.ts";
 import type { Attribute, Note } from "../../../trilium/types.ts";
 import type { Session } from "../session.ts";
-import { isTemplateRelation } from "./attribute_rules.ts";
+import { isExclusion } from "./attribute_rules.ts";
 import { subtreeOf } from "./lookup.ts";
-import { assertNotScript, isScriptAttribute } from "./scripts.ts";
-import { assertNotPublishing, SHARE_ROOT } from "./sharing.ts";
+import { assertNotScript, canRun, isScriptAttribute } from "./scripts.ts";
+import { assertNotPublishing, isPassword, needsSharing, SHARE_ROOT } from "./sharing.ts";
+import { isTemplateRelation, lendsAttribute } from "./templates.ts";
 import { isExcluded, isUnder, writableNote } from "./visibility.ts";
 
 /** The queue key for every change to the tree: two moves that are each fine could make a cycle together. */
@@ -39,12 +40,16 @@ export async function attributesUnder(session: Session, parent: Note, isNew: boo
 
 /** The subtree of a note that may be moved, cloned or deleted as a whole. */
 export async function movableSubtree(session: Session, note: Note): Promise<Note[]> {
-  const { root, writeRoot } = session.connection;
+  const { root, writeRoot, settings } = session.connection;
   if (note.noteId === root || note.noteId === writeRoot) {
     throw new UserError(`Note ${note.noteId} is the root that this server works in, so it stays where it is.`);
   }
   const subtree = await subtreeOf(session, note);
-  if (subtree.some(isExcluded)) throw cannotTouch(note);
+  // What a template passes on goes when it is deleted, and changes with its place.
+  if (subtree.some(isExcluded) || await lendsAttribute(session, subtree, isExclusion)) throw cannotTouch(note);
+  if (!settings.allowSharing && await lendsAttribute(session, subtree, isPassword)) {
+    throw needsSharing(`A shared note could lose the password that a template in ${note.noteId} gives it`);
+  }
   return subtree;
 }
 
@@ -63,7 +68,7 @@ export async function assertFitsUnder(session: Session, subtree: Note[], parent:
   }
   // Only what the new place adds matters here: the owner's scripts may be moved about.
   const attributes = (await attributesUnder(session, parent, false)).filter(isScriptAttribute);
-  const affected = attributes.length > 0 ? subtree : parent.type === "text" ? [] : [top];
+  const affected = attributes.length > 0 ? subtree : canRun(parent) ? [top] : [];
   for (const { noteId, type, mime } of affected) {
     const parentNoteIds = noteId === top.noteId ? [parent.noteId] : [];
     await assertNotScript(session, { type, mime, attributes, parentNoteIds });

@@ -10,7 +10,7 @@ const lowerCased = (names: string): Set<string> => new Set(names.toLowerCase().s
 const SERVED = lowerCased("customResourceProvider shareRaw appCss appTheme iconPack");
 /** With one of these, a code note's content runs. */
 const RUN = lowerCased("run customRequestHandler widget executeButton scriptInLauncherContent");
-const OTHER_LABELS = lowerCased("titleTemplate webViewSrc docName docUrl disableInclusion");
+const OTHER_LABELS = lowerCased("titleTemplate webViewSrc docName docUrl disableInclusion runAtHour runOnInstance");
 
 /** Their targets run. */
 const RELATIONS = (
@@ -37,6 +37,8 @@ export function isScriptAttribute({ type, name, value }: Pick<Attribute, "type" 
   if (effective === "action") {
     return /executeScript|addLabel|addRelation|rename|update|\\/i.test(value) && /^\s*\{/.test(value);
   }
+  // The UI shows #pageUrl and its like as a link.
+  if (effective.endsWith("url") && /^javascript:/i.test(value.replace(/[^!-~]/g, ""))) return true;
   return SERVED.has(effective) || RUN.has(effective) || OTHER_LABELS.has(effective);
 }
 
@@ -44,7 +46,7 @@ export function isScriptAttribute({ type, name, value }: Pick<Attribute, "type" 
 export type Candidate = Pick<Note, "type" | "mime" | "attributes" | "parentNoteIds"> & { noteId?: string };
 
 /** Trilium bundles such a note with its parent script, and runs it where a relation points at it. */
-function canRun({ type, mime }: Candidate): boolean {
+export function canRun({ type, mime }: Candidate): boolean {
   return type !== "text" && /script|jsx|html|css|ejs/i.test(mime);
 }
 
@@ -55,8 +57,13 @@ async function isTargetOfScriptRelation(session: Session, noteId: string): Promi
   return owners.flat().length > 0;
 }
 
-async function isLive(session: Session, note: Candidate, seen: Set<string>): Promise<boolean> {
-  if (/env\s*=\s*(?:back|front)end/i.test(note.mime) || SYSTEM_TYPES.has(note.type.toLowerCase())) return true;
+/** A script by its kind, wherever it lies and whatever points at it. */
+export function isAlwaysLive({ type, mime }: Candidate): boolean {
+  return /env\s*=\s*(?:back|front)end/i.test(mime) || SYSTEM_TYPES.has(type.toLowerCase());
+}
+
+export async function isLive(session: Session, note: Candidate, seen: Set<string> = new Set()): Promise<boolean> {
+  if (isAlwaysLive(note)) return true;
   const labels = note.attributes.filter(({ type }) => type === "label").map(({ name }) => name.toLowerCase());
   if (labels.some((name) => SERVED.has(name) || (note.type !== "text" && RUN.has(name)))) return true;
   if (!canRun(note)) return false;
@@ -71,20 +78,29 @@ async function isLive(session: Session, note: Candidate, seen: Set<string>): Pro
 
 /** Covers a script's title too, which Trilium puts into the code that it runs. */
 export async function assertNotScript(session: Session, note: Candidate): Promise<void> {
-  if (session.connection.settings.allowScripts || !await isLive(session, note, new Set())) return;
+  if (session.connection.settings.allowScripts || !await isLive(session, note)) return;
   throw needsScripts(`${note.noteId ? `Note ${note.noteId} is or` : "The note"} would be a live script, style or page`);
+}
+
+type FileKind = { type?: string; role?: string; mime: string };
+
+/** Trilium serves an image from its own origin, under whatever mime it has. */
+export function assertNotPage(session: Session, { type, role, mime }: FileKind): void {
+  const isPage = (type ?? role) === "image" && /html|xml/i.test(mime) && !/^image\/svg\+xml/i.test(mime);
+  if (isPage && !session.connection.settings.allowScripts) throw needsScripts(`An image of type ${mime} is a page`);
 }
 
 /** Checks content other than a text note's HTML, in the formats that can carry a script. */
 export async function assertInertFile(
   session: Session,
-  { type, mime }: { type?: string; mime: string },
+  { type, role, mime }: FileKind,
   bytes: Uint8Array,
 ): Promise<void> {
   if (session.connection.settings.allowScripts) return;
   if (type === "mindMap" && /dangerouslySetInnerHTML|javascript:|\\u00[2-7]/i.test(toText(bytes))) {
     throw needsScripts("The mind map holds raw HTML or a javascript: address");
   }
+  assertNotPage(session, { type, role, mime });
   if (await isScriptedSvg(mime, bytes)) throw needsScripts("The SVG holds a script or handler");
 }
 

@@ -19,6 +19,10 @@ export function isShareAttribute({ type, name }: Pick<Attribute, "type" | "name"
   return type === "label" && LABELS.has(effectiveName(name));
 }
 
+export function isPassword({ type, name }: Pick<Attribute, "type" | "name">): boolean {
+  return type === "label" && name.toLowerCase() === "sharecredentials";
+}
+
 /** Whether putting a note under `parent` would publish it against the owner's settings. */
 export async function wouldPublish(session: Session, parent: Note): Promise<boolean> {
   return !session.connection.settings.allowSharing && await isUnder(session, parent, SHARE_ROOT);
@@ -34,9 +38,7 @@ export async function assertNotPublishing(session: Session, parent: Note): Promi
 export function assertPasswordsStay(session: Session, leaving: Note[]): void {
   if (session.connection.settings.allowSharing) return;
   const atRisk = leaving.some((note) =>
-    note.attributes.some(({ name, noteId: ownerId }) =>
-      name.toLowerCase() === "sharecredentials" && ownerId !== note.noteId && note.parentNoteIds.length > 1
-    )
+    note.parentNoteIds.length > 1 && note.attributes.some((each) => isPassword(each) && each.noteId !== note.noteId)
   );
   if (atRisk) throw needsSharing("A shared note could lose the password that it inherits in this place");
 }

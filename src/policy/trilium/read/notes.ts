@@ -1,10 +1,18 @@
 import { ifFound, NotFoundError } from "../../../core/errors.ts";
 import type { AppInfo } from "../../../trilium/etapi.ts";
-import { isLink } from "../../../trilium/attributes.ts";
+import { isLink, ownedAttributes } from "../../../trilium/attributes.ts";
 import type { Attribute, Branch, Note } from "../../../trilium/types.ts";
 import { present } from "../access/hidden.ts";
 import { findAll, notesById } from "../access/lookup.ts";
-import { isConcealed, isExcluded, isInRoot, isKnown, visibleNote, visibleOwner } from "../access/visibility.ts";
+import {
+  isConcealed,
+  isExcluded,
+  isInRoot,
+  isKnown,
+  isVisible,
+  visibleNote,
+  visibleOwner,
+} from "../access/visibility.ts";
 import type { Session } from "../session.ts";
 
 export function appInfo(session: Session): Promise<AppInfo> {
@@ -82,12 +90,13 @@ export async function treeOf(session: Session, noteId: string, depth: number): P
 export async function backlinksOf(session: Session, noteId: string): Promise<Pick<Note, "noteId" | "title">[]> {
   const { noteId: target } = await visibleNote(session, noteId);
   const search = `# ~internalLink.noteId = ${target} OR ~includeNoteLink.noteId = ${target}`;
-  return (await findAll(session, search, session.connection.root))
-    .filter((note) => !isConcealed(note))
-    .filter((note) =>
-      note.attributes.some((link) => isLink(link) && link.value === target && link.noteId === note.noteId)
-    )
-    .map(({ noteId, title }) => ({ noteId, title }));
+  const backlinks: Pick<Note, "noteId" | "title">[] = [];
+  // Trilium adds the heirs of each hit, wherever they lie.
+  for (const note of await findAll(session, search, session.connection.root)) {
+    const links = ownedAttributes(note).some((link) => isLink(link) && link.value === target);
+    if (links && await isVisible(session, note)) backlinks.push({ noteId: note.noteId, title: note.title });
+  }
+  return backlinks;
 }
 
 /** A branch with both its ends, if they may be seen. */
@@ -98,7 +107,9 @@ export async function visibleBranch(
   const missing = new NotFoundError(`There is no branch ${branchId}. A branch id is PARENTID_NOTEID.`);
   const { root } = session.connection;
   const branch = await ifFound(session.etapi.branch(branchId.replace(/^root_/, `${root}_`)));
-  if (!branch) throw missing;
+  // A hidden child is missing, also under a parent that is protected.
+  const child = branch && await session.lookup(branch.noteId);
+  if (!branch || !child || !await isKnown(session, child)) throw missing;
   const parent = await visibleOwner(session, branch.parentNoteId, missing);
   return { branch, parent, note: await visibleOwner(session, branch.noteId, missing) };
 }

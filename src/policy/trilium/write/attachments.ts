@@ -5,7 +5,7 @@ import { hashMatches } from "../../../core/partial_hash.ts";
 import { toText } from "../../../core/text.ts";
 import { hashOf, isText } from "../../../trilium/blob.ts";
 import type { Attachment, AttachmentFields, Bytes, Note } from "../../../trilium/types.ts";
-import { assertInertFile, assertNotScript } from "../access/scripts.ts";
+import { assertInertFile, assertNotPage, assertNotScript } from "../access/scripts.ts";
 import { assertMayDelete, assertWritable, writableNote } from "../access/visibility.ts";
 import { visibleAttachment } from "../read/content.ts";
 import type { Session } from "../session.ts";
@@ -79,6 +79,7 @@ export function updateAttachment(
 ): Promise<Attachment> {
   return withAttachment(session, id, async (attachment) => {
     const { mime = attachment.mime } = changes;
+    assertNotPage(session, { role: changes.role ?? attachment.role, mime });
     if (mime !== attachment.mime && (isText({ mime }) || /svg/i.test(mime))) {
       const bytes = await bytesOf(session, attachment);
       assertStorable({ mime }, bytes);

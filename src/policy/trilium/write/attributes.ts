@@ -1,8 +1,9 @@
 import { ifFound, UserError } from "../../../core/errors.ts";
 import { formatAttribute, isLink, ownedAttributes } from "../../../trilium/attributes.ts";
 import type { Attribute, NewAttribute, Note } from "../../../trilium/types.ts";
-import { assertMayChange, checkName, hidesNote, isTemplateRelation } from "../access/attribute_rules.ts";
+import { assertMayChange, checkName, isExclusion } from "../access/attribute_rules.ts";
 import { shownAttributes } from "../access/hidden.ts";
+import { isTemplateRelation } from "../access/templates.ts";
 import { assertMayDelete, assertWritable, resolveId, writableNote } from "../access/visibility.ts";
 import { isTargetKnown, visibleAttribute } from "../read/notes.ts";
 import type { Session } from "../session.ts";
@@ -46,7 +47,7 @@ async function add(session: Session, note: Note, fields: Omit<NewAttribute, "not
   const { noteId } = note;
   await assertMayChange(session, note, fields, true);
   const attribute = await session.etapi.postAttribute({ ...fields, noteId });
-  if (hidesNote(attribute)) {
+  if (isExclusion(attribute)) {
     session.connection.recent.hidden = undefined;
     session.cannotUndo(noteId, "Only the owner can remove #excludeFromLlm again.");
     return attribute;

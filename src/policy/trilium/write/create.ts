@@ -38,7 +38,7 @@ async function assertIdFree(session: Session, noteId: string): Promise<void> {
   }
   const wasDeleted = async (): Promise<boolean> =>
     hasHistory(await session.etapi.appInfo()) &&
-    (await session.etapi.history("root")).some((row) => row.noteId === noteId);
+    (await session.etapi.history(noteId)).length > 0;
   if (await session.lookup(noteId) || session.connection.recent.deleted.has(noteId) || await wasDeleted()) {
     throw new UserError(`The id ${noteId} is not free, and creating never overwrites. Leave noteId out.`);
   }

@@ -7,10 +7,11 @@ import { hasHistory } from "../../../trilium/etapi.ts";
 import { branchIdOf } from "../../../trilium/ids.ts";
 import type { Note } from "../../../trilium/types.ts";
 import { present } from "../access/hidden.ts";
-import { REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
+import { notesById, REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
 import { cannotTouch, movableSubtree, strongParentIds, TREE } from "../access/placement.ts";
-import { isScriptAttribute, needsScripts } from "../access/scripts.ts";
-import { assertPasswordsStay, needsSharing, SHARE_ROOT, wouldPublish } from "../access/sharing.ts";
+import { isAlwaysLive, isLive, isScriptAttribute, needsScripts } from "../access/scripts.ts";
+import { assertNotPublishing, assertPasswordsStay, needsSharing, SHARE_ROOT, wouldPublish } from "../access/sharing.ts";
+import { lendsAttribute } from "../access/templates.ts";
 import { assertMayDelete, assertWritable, isWritable, writableNote } from "../access/visibility.ts";
 import { visibleBranch } from "../read/notes.ts";
 import type { Session } from "../session.ts";
@@ -46,17 +47,55 @@ async function destroy(session: Session, note: Note): Promise<void> {
   if (subtree.some((each) => each.isProtected)) throw cannotTouch(note);
   assertPasswordsStay(session, subtree.slice(1));
   const { noteId } = note;
+  const needed = restorable && await settingToReturn(session, subtree);
+  const before = { parentIds: await writableParentIds(session, note), shared: await wouldPublish(session, note) };
   await session.etapi.deleteNote(noteId);
   session.connection.recent.inRoot.clear();
   for (const each of subtree.toReversed()) session.connection.recent.deleted.set(each.noteId, each.title);
   if (!restorable) {
     return session.cannotUndo(noteId, "Undeleting needs Trilium 0.102. For 7 days its UI can, under Recent Changes.");
   }
+  if (needed) {
+    return session.cannotUndo(noteId, `Undeleting it needs ${needed}=true. Trilium's UI can, under Recent Changes.`);
+  }
   session.record({
     noteId,
     conflict: async (undoing) => await undoing.lookup(noteId) && `Note ${noteId} exists again.`,
-    revert: (undoing) => undoing.exclusively(TREE, async () => recordArrival(undoing, await revive(undoing, noteId))),
+    revert: (undoing) =>
+      undoing.exclusively(TREE, async () => {
+        for (const id of before.parentIds) {
+          const parent = await undoing.lookup(id) && await writableNote(undoing, id);
+          if (parent && !before.shared) await assertNotPublishing(undoing, parent);
+        }
+        await recordArrival(undoing, await revive(undoing, noteId));
+      }),
   });
+}
+
+/**
+ * Deleting can make a note that stays private or no script, and so open to changes that an undo would then publish or run.
+ * Gives the setting that the way back would need.
+ */
+async function settingToReturn(session: Session, subtree: Note[]): Promise<string | undefined> {
+  const ids = new Set(subtree.map(({ noteId }) => noteId));
+  const staying = subtree.slice(1).filter((note) => strongParentIds(note).some((id) => !ids.has(id)));
+  for (const note of staying) if (await wouldPublish(session, note)) return "ALLOW_SHARING";
+  if (session.connection.settings.allowScripts) return undefined;
+  const targetIds = subtree.flatMap(ownedAttributes)
+    .filter((each) => each.type === "relation" && isScriptAttribute(each) && !ids.has(each.value))
+    .map(({ value }) => value);
+  for (const note of [...staying, ...await notesById(session, [...new Set(targetIds)])]) {
+    if (!isAlwaysLive(note) && (targetIds.includes(note.noteId) || await isLive(session, note))) return "ALLOW_SCRIPTS";
+  }
+  return await lendsAttribute(session, subtree, isScriptAttribute) ? "ALLOW_SCRIPTS" : undefined;
+}
+
+async function writableParentIds(session: Session, note: Note): Promise<string[]> {
+  const ids: string[] = [];
+  for (const parent of await notesById(session, strongParentIds(note))) {
+    if (await isWritable(session, parent)) ids.push(parent.noteId);
+  }
+  return ids;
 }
 
 async function revive(session: Session, noteId: string): Promise<Note> {
@@ -72,11 +111,7 @@ export function deleteNote(session: Session, noteId: string): Promise<Deleted> {
   return session.exclusively(TREE, async () => {
     const note = await writableNote(session, noteId);
     const parentIds = strongParentIds(note);
-    const ours: string[] = [];
-    for (const id of parentIds) {
-      const parent = await session.lookup(id);
-      if (parent && await isWritable(session, parent)) ours.push(id);
-    }
+    const ours = await writableParentIds(session, note);
     if (ours.length === parentIds.length || parentIds.length === 1) {
       await destroy(session, note);
       return { noteId: note.noteId, noteDeleted: true };
@@ -108,11 +143,17 @@ export function deleteBranch(session: Session, branchId: string): Promise<Delete
 /** Why a note that has just come back may not stay. */
 async function objectionTo(session: Session, note: Note, missing: UserError): Promise<UserError | undefined> {
   if (!await isWritable(session, note)) return missing;
+  const places = strongParentIds(note).length;
+  if (places > 1 && (await writableParentIds(session, note)).length < places) {
+    return new UserError(`Note ${note.noteId} cannot be undeleted through this server; its owner can, in Trilium.`);
+  }
   for (const each of await subtreeOf(session, note)) {
-    if (!session.connection.settings.allowScripts && ownedAttributes(each).some(isScriptAttribute)) {
-      return needsScripts(`Note ${note.noteId} brings back scripts`);
-    }
-    if ((each === note || each.parentNoteIds.length > 1) && await wouldPublish(session, each)) {
+    // These have a parent that was not deleted, so they may have been changed in the meantime.
+    const joins = each === note || each.parentNoteIds.length > 1;
+    const runs = !session.connection.settings.allowScripts &&
+      (ownedAttributes(each).some(isScriptAttribute) || (joins && await isLive(session, each)));
+    if (runs) return needsScripts(`Note ${note.noteId} brings back scripts`);
+    if (joins && await wouldPublish(session, each)) {
       return needsSharing(`Undeleting note ${note.noteId} would publish it again`);
     }
   }

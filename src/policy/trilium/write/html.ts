@@ -1,18 +1,19 @@
 import { Buffer } from "node:buffer";
 import type { FetchedImage } from "../../../clipper/client.ts";
-import { attachmentIdsIn, embeddedNoteIdsIn, unstoredImagesIn } from "../../../content/guard/references.ts";
+import { attachmentIdsIn, unstoredImagesIn } from "../../../content/guard/references.ts";
+import type { Tag } from "../../../content/guard/tags.ts";
 import { ifFound, quote, UserError } from "../../../core/errors.ts";
 import { EDIT_BYTES, formatBytes } from "../../../core/limits.ts";
 import { counted } from "../../../core/text.ts";
 import { isScriptedSvg, needsScripts } from "../access/scripts.ts";
-import { isVisible, noSuchNote } from "../access/visibility.ts";
+import { noSuchNote, visibleOwner } from "../access/visibility.ts";
 import { visibleAttachment } from "../read/content.ts";
 import type { Session } from "../session.ts";
 
 export interface ScreenOptions {
   /** Images that the caller has fetched already, by `src`. Nothing else is fetched then. */
   images?: Map<string, FetchedImage>;
-  /** Attachments that may be referred to although no visible note owns them. */
+  /** Given for a revision's content: its own attachments, which no note owns. It may also refer to what is gone. */
   trustedAttachmentIds?: Set<string>;
 }
 
@@ -53,49 +54,69 @@ async function gatherImages(session: Session, sources: string[], options: Screen
   return uploads;
 }
 
-/** Trilium copies in any attachment that saved HTML refers to, and its UI shows any note that is included. */
+/**
+ * Trilium copies in any attachment that saved HTML refers to, and its UI shows any note that is included. What is missing
+ * is refused like what is hidden, or the difference would tell them apart.
+ */
 async function assertNothingPulledIn(
   session: Session,
-  html: string,
-  before: string,
-  trusted: Set<string>,
+  added: { attachmentIds: Set<string>; noteIds: Set<string> },
+  trusted: Set<string> | undefined,
 ): Promise<void> {
-  const known = attachmentIdsIn(before).union(trusted).add(PLACEHOLDER_ID);
-  for (const id of attachmentIdsIn(html).difference(known)) {
-    if (await ifFound(session.etapi.attachment(id))) await visibleAttachment(session, id);
+  for (const id of added.attachmentIds) {
+    if (id === PLACEHOLDER_ID || trusted?.has(id)) continue;
+    if (!trusted || await ifFound(session.etapi.attachment(id))) await visibleAttachment(session, id);
   }
-  for (const id of embeddedNoteIdsIn(html).difference(embeddedNoteIdsIn(before))) {
-    const note = await session.lookup(id);
-    if (note && !await isVisible(session, note)) throw noSuchNote(id);
+  for (const id of added.noteIds) {
+    if (!trusted || await session.lookup(id)) await visibleOwner(session, id, noSuchNote(id));
   }
 }
 
-/** Checks what `html` adds to `before`. What the owner already had in the note is left as it is. */
+/** Checks what `written` adds to `before`. What the owner already had in the note is left as it is. */
 export async function screenHtml(
   session: Session,
-  html: string,
+  written: string,
   before: string,
   options: ScreenOptions = {},
 ): Promise<Screened> {
-  if (html.length > Math.max(EDIT_BYTES, before.length)) {
+  if (written.length > Math.max(EDIT_BYTES, before.length)) {
     throw new UserError(`A text note may hold ${formatBytes(EDIT_BYTES)} at most. Split it, or store it as a file.`);
   }
   const guard = await import("../../../content/guard/mod.ts");
-  const tags = guard.tagsOf(html);
-  const active = !session.connection.settings.allowScripts && guard.newActiveContent(html, tags, before);
-  if (active) throw needsScripts(`The content has ${active} outside a code block`);
+  const assertInert = (content: string, tags: Tag[]): void => {
+    const active = !session.connection.settings.allowScripts && guard.newActiveContent(content, tags, before);
+    if (active) throw needsScripts(`The content has ${active} outside a code block`);
+  };
+  const writtenTags = guard.tagsOf(written);
+  const html = guard.escapeStrayAddresses(written, writtenTags, before);
+  const tags = html === written ? writtenTags : guard.tagsOf(html);
+  assertInert(html, tags);
 
   const images = guard.newImages(tags, before);
   const uploads = await gatherImages(session, [...new Set(images.map(({ src }) => src))], options);
   const render = (addresses: Map<string, string>): string => guard.replaceImages(html, images, addresses);
 
   const draft = render(new Map([...uploads.keys()].map((src) => [src, `api/attachments/${PLACEHOLDER_ID}/image`])));
+  // What counts is what is sent, and taking an image out of broken markup can change how the rest is read.
+  const draftTags = draft === html ? tags : guard.tagsOf(draft);
+  if (draft !== html) assertInert(draft, draftTags);
+  const rewritten = guard.newlyRewritten(draft, draftTags, before);
+  if (rewritten) {
+    throw new UserError(
+      `Trilium would turn ${quote(rewritten)} into other markup. Mend the tag; ` +
+        "for a file, use create_attachment in place of a data: link.",
+    );
+  }
   const [smuggled] = unstoredImagesIn(draft).difference(unstoredImagesIn(before));
   if (smuggled) {
     throw new UserError(
       `Trilium would fetch ${quote(smuggled)}, which stands in a comment or a malformed image tag. Remove it.`,
     );
   }
-  await assertNothingPulledIn(session, draft, before, options.trustedAttachmentIds ?? new Set());
+  const embedded = guard.embeddedNoteIds(draftTags);
+  await assertNothingPulledIn(session, {
+    attachmentIds: attachmentIdsIn(draft).difference(attachmentIdsIn(before)),
+    noteIds: embedded.size === 0 ? embedded : embedded.difference(guard.embeddedNoteIds(guard.tagsOf(before))),
+  }, options.trustedAttachmentIds);
   return { uploads, render };
 }

@@ -4,7 +4,7 @@ import { toText } from "../../../core/text.ts";
 import { isText } from "../../../trilium/blob.ts";
 import type { Note, NoteFields } from "../../../trilium/types.ts";
 import { present } from "../access/hidden.ts";
-import { assertNotScript } from "../access/scripts.ts";
+import { assertNotPage, assertNotScript } from "../access/scripts.ts";
 import { resolveId, writableNote } from "../access/visibility.ts";
 import type { Session } from "../session.ts";
 import { assertValidContent, saveRevision } from "./content.ts";
@@ -12,6 +12,7 @@ import { screenHtml } from "./html.ts";
 
 /** Under a new type or mime the same bytes mean something else, so they are checked as if newly written. */
 async function assertContentFits(session: Session, note: Note, next: Note): Promise<void> {
+  assertNotPage(session, next);
   if (!isText(next) && !/svg/i.test(next.mime)) return;
   const tooLarge = (): Error =>
     new UserError(`A note over ${formatBytes(EDIT_BYTES)} cannot become ${next.type} here.`);
