@@ -120,7 +120,7 @@ function describeFault({ name, url, urlSetting }: Endpoint, cause: string): stri
   const certificate = /certificate:? *(.*)/i.exec(cause);
   if (certificate) {
     return `The TLS certificate of ${name} at ${url} was refused (${certificate[1]!.trim()}). For a private ` +
-      "certificate authority set CA_FILE; `trilium-mcp doctor` gives the exact fix.";
+      "certificate authority set CA_FILE; this server's `doctor` command gives the exact fix.";
   }
   const reason = /refused/i.test(cause)
     ? "the connection was refused"
