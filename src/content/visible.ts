@@ -48,13 +48,13 @@ export function passagesOf(html: string, root: Element): Passage[] {
     if (node.type === "text") texts.push(node);
     if (node.type !== "element" || VERBATIM_TAGS.has(node.tag) || isGenerated(node)) return;
     const formula = formulaOf(html, node);
-    const separate = node.isBlock || node.tag === "br" || formula;
+    const separate = node.isBlock || node.tag === "br" || formula || hasClass(node, "todo-list__label__description");
     const inside = preformatted || node.tag === "pre";
     if (separate) flush(preformatted);
     if (formula) texts.push(formula);
     else for (const child of node.children) visit(child, inside);
     if (separate) flush(inside, inside || formula !== undefined);
-    else elements.push(node);
+    else if (node.tag !== "label") elements.push(node);
   };
   visit(root, false);
   flush(false);

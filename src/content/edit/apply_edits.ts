@@ -112,6 +112,11 @@ class NoteEditor {
     const inView = mayBeMarkdown ? occurrences(this.#view ?? this.#note.view, find) : [];
     if (visible.length === 0 || inView.length > visible.length) return this.#applyToView(edit);
 
+    if (visible.length > 1 && !edit.all) {
+      // The view also shows the neighbouring blocks, which may be all that tells the matches apart.
+      const shown = occurrences(this.#note.view, find);
+      if (shown.length === visible.length) requireOne(edit, shown, () => this.#note.view);
+    }
     requireOne(edit, visible, (index) => visible[index]!.passage.mapped.text);
     const splices = plainSplices(visible, replace);
     if (!splices && this.#splices.length > 0) return this.finish(), this.apply(edit);
@@ -131,7 +136,11 @@ class NoteEditor {
   #applyToView(edit: NamedEdit): number {
     if (this.#splices.length > 0) this.finish();
     const view = this.#view ?? this.#note.view;
-    const exact = occurrences(view, edit.find);
+    // A deleted line goes with its line break, since a blank line would cut a table or a quote in two.
+    const isLine = ({ start, end }: Range) => (start === 0 || view[start - 1] === "\n") && view[end] === "\n";
+    const exact = occurrences(view, edit.find).map((match) =>
+      edit.replace === "" && !edit.find.endsWith("\n") && isLine(match) ? { ...match, end: match.end + 1 } : match
+    );
     const loose = exact.length ? [] : findIgnoringMarkup(view, edit.find, edit.replace);
     if (loose.length === 0) this.#view = editText(view, edit, exact);
     else {

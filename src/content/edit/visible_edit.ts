@@ -51,7 +51,9 @@ function asPlainText(match: VisibleMatch, replacement: string): string | undefin
   const markup = markupIn(replacement);
   if (markup <= markupIn(matched)) return replacement;
   const tokens = tokensOf(replacement);
-  return tokens.every(({ type }) => type.startsWith("text")) ? textOf(tokens) : undefined;
+  if (!tokens.every(({ type }) => type.startsWith("text"))) return;
+  // The backslashes of C:\Users\_old are not escapes.
+  return /(?<!\\)\\[a-z]/i.test(replacement) ? replacement : textOf(tokens);
 }
 
 /** The splices for a replacement that is plain text at every match, or nothing. */

@@ -32,7 +32,7 @@ export function closedTags(text: string): Set<string> {
 }
 
 /** Where each piece of HTML in an inline text starts and ends. */
-function findHtml(text: string, accepts: (tag: Tag) => boolean): Map<number, number> {
+function findHtml(text: string, accepts: (tag: Tag) => boolean, codeSpans = true): Map<number, number> {
   const found = new Map<number, number>();
   const open = new Map<string, [start: number, end: number][]>();
   const lastIndexes = new Map<string, number>();
@@ -49,7 +49,7 @@ function findHtml(text: string, accepts: (tag: Tag) => boolean): Map<number, num
   const next = /\\[^]|`+|\]\(<[^<>\n]*>|</g;
   for (let match; (match = next.exec(text));) {
     const { 0: token, index } = match;
-    if (token[0] === "`") {
+    if (token[0] === "`" && codeSpans) {
       // Tags in a code span are text.
       const ends = tickRuns.get(token) ?? [];
       next.lastIndex = ends[firstIndex(ends.length, (i) => ends[i]! > next.lastIndex)] ?? next.lastIndex;
@@ -74,23 +74,38 @@ function findHtml(text: string, accepts: (tag: Tag) => boolean): Map<number, num
   return found;
 }
 
+/** In a block of HTML, an element may be closed in a later block. */
+const acceptsInBlock = (closed: Set<string>) => ({ name }: Tag) => closed.has(name) || OPTIONAL_END_TAGS.has(name);
+
+/** The view keeps a comment, a script or a `<pre>` on one line. */
+const withLineBreaks = (html: string) => tagAt(html, 0)?.end === html.length ? html : html.replaceAll("&#10;", "\n");
+
+/** Renders the Markdown between the block tags of a block of HTML, so that a `$` or `*` never pairs up across cells. */
+export function renderHtmlBlock(text: string, closed: Set<string>, render: (markdown: string) => string): string {
+  let [html, done] = ["", 0];
+  const between = (end: number) => {
+    const markdown = text.slice(done, end);
+    return markdown.trim() ? render(markdown) : markdown;
+  };
+  for (const [start, end] of [...findHtml(text, acceptsInBlock(closed), false)].sort(([a], [b]) => a - b)) {
+    if (!BLOCK_TAGS.has(tagAt(text, start)?.name ?? "")) continue;
+    html += between(start) + withLineBreaks(text.slice(start, end));
+    done = end;
+  }
+  return html + between(text.length);
+}
+
 const htmlIn = new WeakMap<StateInline, Map<number, number>>();
 
 export function inlineHtml(state: StateInline, silent: boolean): boolean {
   if (state.src[state.pos] !== "<") return false;
   if (!htmlIn.has(state)) {
-    // In a block of HTML, an element may be closed in a later block.
-    const closed = state.env.inHtmlBlock ? state.env.closedTags as Set<string> : undefined;
-    const accepts = ({ name }: Tag) => closed !== undefined && (closed.has(name) || OPTIONAL_END_TAGS.has(name));
-    htmlIn.set(state, findHtml(state.src, accepts));
+    const closed = state.env.closedTags as Set<string>;
+    htmlIn.set(state, findHtml(state.src, state.env.inHtmlBlock ? acceptsInBlock(closed) : () => false));
   }
   const end = htmlIn.get(state)!.get(state.pos);
   if (end === undefined || end > state.posMax) return false;
-  if (!silent) {
-    const html = state.src.slice(state.pos, end);
-    const isTag = tagAt(html, 0)?.end === html.length;
-    state.push("html_inline", "", 0).content = isTag ? html : html.replaceAll("&#10;", "\n");
-  }
+  if (!silent) state.push("html_inline", "", 0).content = withLineBreaks(state.src.slice(state.pos, end));
   state.pos = end;
   return true;
 }

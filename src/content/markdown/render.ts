@@ -3,6 +3,7 @@ import { quote, UserError } from "../../core/errors.ts";
 import { ADMONITIONS } from "../syntax.ts";
 import * as editor from "./editor_markup.ts";
 import { numberFootnotes } from "./footnotes.ts";
+import { renderHtmlBlock } from "./html_rules.ts";
 import { type Env, newEnv, parseBlocks, parseInline } from "./parser.ts";
 import { isOnlyImage, renderInline } from "./render_inline.ts";
 
@@ -92,7 +93,11 @@ export class MarkdownDocument {
       case "table":
         return this.#table(branch);
       case "html_block":
-        return renderInline(parseInline(text, this.#env, true), this.#footnotes, "\n");
+        return renderHtmlBlock(
+          text,
+          this.#env.closedTags,
+          (markdown) => renderInline(parseInline(markdown, this.#env, true), this.#footnotes, "\n"),
+        );
       case "hr":
         return "<hr>";
       // An edit puts these in the place of blocks that it need not render.

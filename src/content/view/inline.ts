@@ -8,8 +8,12 @@ const isEmphasis = (piece?: Piece) => piece?.form === "strong" || piece?.form ==
 const firstChar = (text: string) => String.fromCodePoint(text.codePointAt(0)!);
 const lastChar = (text: string) => [...text.slice(-2)].at(-1)!;
 
-/** Writes inline content as Markdown. As a paragraph it may span lines; elsewhere it stays on one. */
-export function writeInline(pieces: Piece[], asParagraph: boolean): string {
+/** Only a paragraph can span lines. A `line` is a heading or a table cell, and `html` is between the tags of a block. */
+export type Place = "paragraph" | "line" | "html";
+
+/** Writes inline content as Markdown. */
+export function writeInline(pieces: Piece[], place: Place): string {
+  const asParagraph = place === "paragraph";
   const out = new Array<string>(pieces.length);
   const opened: number[] = [];
   let around: Surroundings | undefined;
@@ -32,7 +36,10 @@ export function writeInline(pieces: Piece[], asParagraph: boolean): string {
       // Markdown would trim the rarer kinds of space.
       out[index] = text.replace(/^[^\S ]|[^\S ]$/g, (char) => `&#${char.charCodeAt(0)};`);
     } else if (form === "image") {
-      const alt = (attribute(element!, "alt") ?? "").replace(/[\\[\]`*_<&$~]/g, "\\$&").replaceAll("\n", "&#10;");
+      const alt = (attribute(element!, "alt") ?? "").replace(/[\\[\]`*_<$~]|&(?=#?\w+;)/g, "\\$&").replaceAll(
+        "\n",
+        "&#10;",
+      );
       const size = imageSize(element!);
       out[index] = `![${alt}](${destination(attribute(element!, "src")!, attribute(element!, "title"))})${
         size && `{${size}}`
@@ -43,7 +50,7 @@ export function writeInline(pieces: Piece[], asParagraph: boolean): string {
         next.form !== "br";
       out[index] = plain && previous.form !== "raw" && next.form !== "raw" ? "\n" : "<br>";
     } else if (type === "atom") out[index] = key.slice(1);
-    else if (type === "close") writePair(pieces, out, opened.pop()!, index, opened);
+    else if (type === "close") writePair(pieces, out, opened.pop()!, index, opened, place);
   });
   const text = out.join("");
   return asParagraph ? text.split("\n").map(escapeLineStart).join("\n") : text;
@@ -63,7 +70,14 @@ function surroundings(pieces: Piece[]): Surroundings {
 }
 
 /** Fills in both ends of a pair: as Markdown where that reads back the same, and otherwise as HTML. */
-function writePair(pieces: Piece[], out: string[], open: number, close: number, enclosing: number[]): void {
+function writePair(
+  pieces: Piece[],
+  out: string[],
+  open: number,
+  close: number,
+  enclosing: number[],
+  place: Place,
+): void {
   const { form, key, element } = pieces[open]!;
   const content = close === open + 2 && pieces[open + 1]!.type === "text" ? pieces[open + 1]!.key : undefined;
   const write = (start: string, end: string, literal?: string) => {
@@ -87,7 +101,7 @@ function writePair(pieces: Piece[], out: string[], open: number, close: number, 
     return write("[", `](${destination(href, title)})${plain ? "{plain}" : ""}`);
   }
   if (form === "code") {
-    if (repeats) return write("<code>", "</code>");
+    if (repeats || (place === "html" && /<[/!a-z]/i.test(content!))) return write("<code>", "</code>");
     const ticks = "`".repeat(longestRun(content!, /`+/g) + 1);
     const padding = /^`|`$/.test(content!) || (/^ /.test(content!) && / $/.test(content!) && content !== " ")
       ? " "

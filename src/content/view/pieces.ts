@@ -1,6 +1,5 @@
 // Inline content as a flat list of what the view shows, each piece with its place in the stored HTML.
 import { decodeHTML } from "entities";
-import { readHtmlText } from "../mapped_text.ts";
 import { isNoteHref, isScriptHref } from "../syntax.ts";
 import { VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
 import { attribute, type Element, type Node, type Range } from "../tree.ts";
@@ -36,7 +35,22 @@ const MARKS = new Map<string, Pair>([
 export const isMark = ({ form }: Piece): boolean => form === "strong" || form === "em" || form === "del";
 
 const SPACES = /[ \t\n\f\r\u00a0]{2,}|[\t\n\f\r\u00a0]/g;
-const isSpace = (char: string) => " \t\n\f\r\u00a0".includes(char);
+const SPACE_ENTITY = /^&(?:nbsp|#0*(?:9|10|13|32|160)|#x0*(?:9|a|d|20|a0));$/i;
+
+/** The range without the spaces at its ends, however they are written. */
+function trim(html: string, { start, end }: Range): Range {
+  const isSpace = (at: number) => " \t\n\f\r\u00a0".includes(html[at]!);
+  const spaceLength = (entity: string) => SPACE_ENTITY.test(entity) ? entity.length : 0;
+  for (let step = 1; step > 0 && start < end; start += step) {
+    const ahead = html[start] === "&" ? html.slice(start, Math.min(end, start + 10)) : "";
+    step = isSpace(start) ? 1 : ahead ? spaceLength(ahead.slice(0, ahead.indexOf(";") + 1)) : 0;
+  }
+  for (let step = 1; step > 0 && start < end; end -= step) {
+    const behind = html[end - 1] === ";" ? html.slice(Math.max(start, end - 10), end) : "";
+    step = isSpace(end - 1) ? 1 : behind ? spaceLength(behind.slice(behind.lastIndexOf("&"))) : 0;
+  }
+  return { start, end };
+}
 
 /** `80x60` for a sized image, "" for an unsized one, and nothing for one that Markdown cannot express. */
 export function imageSize(image: Element): string | undefined {
@@ -81,29 +95,16 @@ export function piecesOf(html: string, nodes: Node[]): Piece[] {
     else if (previous) pieces.splice(at, 0, piece("space", " ", start, end));
   };
 
-  const text = (range: Range, keepEdges = false) => {
-    const raw = html.slice(range.start, range.end);
-    const decoded = raw.includes("&") ? decodeHTML(raw) : raw;
-    let [from, to] = [0, decoded.length];
-    while (!keepEdges && from < to && isSpace(decoded[from]!)) from++;
-    while (!keepEdges && from < to && isSpace(decoded[to - 1]!)) to--;
-    if (from === to) return from ? space(range.start, range.end) : undefined;
-    let [start, end] = [range.start + from, range.end - (decoded.length - to)];
-    if (
-      raw[start - range.start] !== decoded[from] || raw.slice(0, from).includes("&") ||
-      /[;&]/.test(raw.slice(end - range.start - 1))
-    ) {
-      const mapped = readHtmlText(html, [range], true);
-      [start, end] = [range.start, range.end];
-      let [first, last] = [0, mapped.text.length];
-      while (from > 0 && isSpace(mapped.text[first]!)) first++;
-      while (to < decoded.length && isSpace(mapped.text[last - 1]!)) last--;
-      if (first > 0) start = mapped.ranges(0, first)[0]!.end;
-      if (last < mapped.text.length) end = mapped.ranges(last, mapped.text.length)[0]!.start;
-    }
-    if (start > range.start) space(range.start, start);
-    pieces.push(piece("text", decoded.slice(from, to).replace(SPACES, " "), start, end));
-    if (end < range.end) space(end, range.end);
+  const words = ({ start, end }: Range) => {
+    const raw = html.slice(start, end);
+    if (raw) pieces.push(piece("text", (raw.includes("&") ? decodeHTML(raw) : raw).replace(SPACES, " "), start, end));
+  };
+
+  const text = (range: Range) => {
+    const inner = trim(html, range);
+    if (inner.start > range.start) space(range.start, inner.start);
+    words(inner);
+    if (inner.end < range.end) space(inner.end, range.end);
   };
 
   const pair = (element: Element, form: Pair, key: string, inner: Range, content: () => void) => {
@@ -143,14 +144,12 @@ export function piecesOf(html: string, nodes: Node[]): Piece[] {
     const formula = hasOnly(node, "class") && formulaOf(html, node);
     if (formula) {
       const form = formula.display ? "display" : "math";
-      const inner = { start: formula.start, end: formula.end };
-      while (inner.start < inner.end && isSpace(html[inner.start]!)) inner.start++;
-      while (inner.start < inner.end && isSpace(html[inner.end - 1]!)) inner.end--;
-      return pair(node, form, form, inner, () => text(inner, true));
+      const inner = trim(html, formula);
+      return pair(node, form, form, inner, () => words(inner));
     }
     const inner = { start: node.innerStart, end: node.innerEnd };
     if (tag === "code" && hasOnly(node) && children.length === 1 && children[0]!.type === "text") {
-      return pair(node, "code", "code", inner, () => text(inner, true));
+      return pair(node, "code", "code", inner, () => words(inner));
     }
     const content = () => children.forEach(visit);
     if (isLink(node)) return pair(node, "link", `link${valuesOf(node, "href", "title", "class")}`, inner, content);

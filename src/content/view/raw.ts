@@ -31,10 +31,15 @@ export function startTag(element: Element): string {
 
 /** The stored markup on one line, so that it can stand in a table cell or a list item. */
 export function verbatim(html: string, node: Node): string {
-  const stored = html.slice(node.start, node.end) + missingEndTags(node);
-  // `<?xml …?>` and `<![endif]>` are comments too.
-  const comment = node.type === "comment" && !/^<!--[^]*-->$/.test(stored);
-  return (comment ? `<!--${stored.replace(/^<!?-*|>$/g, "")}-->` : stored).replace(/\r\n?|\n/g, "&#10;");
+  let shown = html.slice(node.start, node.end);
+  if (node.type === "element") {
+    const unclosed = node.unclosed ? missingEndTags(node.children.at(-1)) : "";
+    shown = `${startTag(node)}${html.slice(node.innerStart, node.innerEnd)}${unclosed}</${node.tag}>`;
+  } else if (!shown.startsWith("<!--") || !shown.endsWith("-->")) {
+    // `<?xml …?>` and `<![endif]>` are comments too.
+    shown = `<!--${shown.replace(/^<!?-*|>$/g, "")}-->`;
+  }
+  return shown.replace(/\r\n?|\n/g, "&#10;");
 }
 
 export function isBlank(html: string, node: Node): boolean {

@@ -1,6 +1,6 @@
 import { attribute, type Element, type Node } from "../tree.ts";
 import { type Block, runOf } from "./block.ts";
-import { hasOnly, isBlank, onlyElements } from "./raw.ts";
+import { hasOnly, onlyElements } from "./raw.ts";
 import type { Reader } from "./reader.ts";
 
 /** "" for a cell without attributes, and nothing for one that Markdown cannot express. */
@@ -11,7 +11,7 @@ function alignmentOf(cell: Element): string | undefined {
     : undefined;
 }
 
-const isBlockElement = (node: Node) => node.type === "element" && node.isBlock;
+const isText = (node: Node) => node.type !== "element" || !node.isBlock || (node.tag === "p" && hasOnly(node));
 
 /** A table that Markdown can express: a grid of one-line cells, with at most one header row. */
 export function readTable(reader: Reader, outer: Element): Block | undefined {
@@ -30,17 +30,14 @@ export function readTable(reader: Reader, outer: Element): Block | undefined {
     rows: (onlyElements(html, group) ?? []).map((row) => ({ row, cells: onlyElements(html, row) ?? [] })),
   }));
   const columns = groups[0]!.rows[0]?.cells.map(alignmentOf) ?? [];
-  const isOneLine = (cell: Element) => {
-    const [only, ...rest] = cell.children.filter((node) => !isBlank(html, node));
-    return !cell.children.some(isBlockElement) ||
-      (only?.type === "element" && only.tag === "p" && hasOnly(only) && !rest.length);
-  };
   const regular = columns.length > 0 && !columns.includes(undefined) &&
     groups.every(({ cellTag, rows }) =>
       (cellTag === "th" ? rows.length === 1 : rows.length > 0) &&
       rows.every(({ row, cells }) =>
         row.tag === "tr" && hasOnly(row) && cells.length === columns.length &&
-        cells.every((cell, index) => cell.tag === cellTag && alignmentOf(cell) === columns[index] && isOneLine(cell))
+        cells.every((cell, index) =>
+          cell.tag === cellTag && alignmentOf(cell) === columns[index] && cell.children.every(isText)
+        )
       )
     );
   if (!regular) return;
@@ -51,6 +48,9 @@ export function readTable(reader: Reader, outer: Element): Block | undefined {
     const children = rows.map(({ row, cells }) => reader.block("row", "", row, cells.map(cellOf)));
     return reader.block("rows", cellTag, bare ? { start: parts[0]!.start, end: parts.at(-1)!.end } : group, children);
   });
+  if (blocks.some((group) => group.children.some((row) => row.children.some((cell) => cell.children.length > 1)))) {
+    return;
+  }
   // In the view, an empty header row means that the table has none.
   if (blocks[0]!.head === "th" && !blocks[0]!.children[0]!.children.some((cell) => runOf(cell.children[0]))) return;
   return reader.block("table", "", outer, blocks, table);

@@ -17,7 +17,7 @@ export function listTasks(html: string): Task[] {
   const visit = (block: Block) => {
     heading = headingOf(block)?.title ?? heading;
     if (block.kind !== "task") return block.children.forEach(visit);
-    const text = writeInline(block.children[0]?.pieces ?? [], true).split("\n", 1)[0]!;
+    const text = writeInline(block.children[0]?.pieces ?? [], "paragraph").split("\n", 1)[0]!;
     tasks.push({ text, done: block.head === "x", ...heading && { heading } });
   };
   visit(readNote(html).root);

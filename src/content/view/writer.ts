@@ -1,11 +1,11 @@
 import { BLOCK_TAGS } from "../tags.ts";
 import { type Block, runOf } from "./block.ts";
-import { longestRun, writeInline } from "./inline.ts";
+import { longestRun, type Place, writeInline } from "./inline.ts";
 
 const RULERS: Record<string, string> = { "": "---", left: ":--", center: ":-:", right: "--:" };
 
 /** The text of a block that holds one line of inline content, or none. */
-export const lineOf = (block: Block): string => writeInline(runOf(block.children[0])?.pieces ?? [], false);
+const lineOf = (block: Block, place: Place = "line") => writeInline(runOf(block.children[0])?.pieces ?? [], place);
 
 const isNumbered = (list: Block) => list.head !== "bullet" && list.head !== "todo";
 
@@ -55,7 +55,7 @@ class Writer {
     const raw = block.kind === "raw" || block.kind === "verbatim" || (block.kind === "run" && this.#inRaw);
     const sameLine = block.kind !== "run" && /^(?:td|th|col)$/.test(block.element?.tag ?? "");
     this.#write(!raw || !this.#inRaw ? "\n\n" : sameLine ? "" : "\n");
-    if (raw && block.kind === "run") this.#write(writeInline(block.pieces, false));
+    if (raw && block.kind === "run") this.#write(writeInline(block.pieces, "html"));
     else this.#block(block, alternate, false);
     this.#inRaw = raw;
   }
@@ -63,11 +63,12 @@ class Writer {
   #block(block: Block, alternate: boolean, inItem: boolean): void {
     const { kind, head, children } = block;
     block.from = this.#length;
-    if (kind === "run" || kind === "paragraph") this.#write(writeInline(runOf(block)!.pieces, true));
+    if (kind === "run" || kind === "paragraph") this.#write(writeInline(runOf(block)!.pieces, "paragraph"));
     else if (kind === "heading") {
       this.#write(`${"#".repeat(Number(head))} ${lineOf(block).replace(/(?<=^| )#+$/, "\\$&")}`.trimEnd());
-    } else if (kind === "task") this.#write(`[${head}] ${writeInline(children[0]?.pieces ?? [], true)}`.trimEnd());
-    else if (kind === "rule") this.#write(inItem ? "___" : "---");
+    } else if (kind === "task") {
+      this.#write(`[${head}] ${writeInline(children[0]?.pieces ?? [], "paragraph")}`.trimEnd());
+    } else if (kind === "rule") this.#write(inItem ? "___" : "---");
     else if (kind === "include" || kind === "verbatim") this.#write(head);
     else if (kind === "code") this.#code(block);
     else if (kind === "quote") this.#quote(block);
@@ -125,8 +126,9 @@ class Writer {
     const [only, ...others] = block.children;
     this.#write(block.head);
     this.#inRaw = true;
-    if (BLOCK_TAGS.has(tag) && (!only || (only.kind === "run" && others.length === 0))) this.#write(lineOf(block));
-    else {
+    if (BLOCK_TAGS.has(tag) && (!only || (only.kind === "run" && others.length === 0))) {
+      this.#write(lineOf(block, "html"));
+    } else {
       this.blocks(block);
       this.#write(!this.#inRaw ? "\n\n" : tag === "tr" || tag === "colgroup" ? "" : "\n");
     }

@@ -1,0 +1,108 @@
+// Blocks whose Markdown an edit did not touch stand among the newly rendered ones as they are stored.
+import { diff } from "../diff.ts";
+import type { Branch, MarkdownDocument } from "../markdown/render.ts";
+import type { Block, Keys } from "../view/block.ts";
+import type { Note } from "../view/note.ts";
+
+const MARKER = /^<hr data-unchanged="(\d+)">$/;
+
+/**
+ * Puts a marker in the place of each top-level block whose Markdown is unchanged. Such a block is not rendered at all.
+ */
+export function markUnchanged({ text, branches }: MarkdownDocument, note: Note): Branch[] {
+  const { view, root: { children: blocks } } = note;
+  const firstLine = (source: string, from: number) => source.slice(from, from + 200).split("\n", 1)[0]!;
+  const byFirstLine = Map.groupBy(blocks.keys(), (index) => firstLine(view, blocks[index]!.from));
+  const lineStarts = [0, ...text.matchAll(/\n/g).map(({ index }) => index + 1), text.length];
+  const endOf = ({ token }: Branch) => {
+    let end = lineStarts[token.map![1]]!;
+    while (end > 0 && " \n".includes(text[end - 1]!)) end--;
+    return end;
+  };
+  const byEnd = new Map(branches.map((branch, index) => [endOf(branch), index]));
+  const marked: Branch[] = [];
+  for (let at = 0, expected = 0; at < branches.length; at++) {
+    const branch = branches[at]!;
+    const start = lineStarts[branch.token.map![0]]!;
+    const lastBranch = (index: number) => {
+      const block = blocks[index];
+      const last = block && block.kind !== "footnotes" ? byEnd.get(start + block.to - block.from) : undefined;
+      return last !== undefined && text.startsWith(view.slice(block!.from, block!.to), start) ? last : undefined;
+    };
+    const index = lastBranch(expected) !== undefined
+      ? expected
+      : byFirstLine.get(firstLine(text, start))?.slice(0, 20).find((index) => lastBranch(index) !== undefined);
+    if (index === undefined) marked.push(branch);
+    else {
+      marked.push({ ...branch, type: "html", text: `<hr data-unchanged="${index}">` });
+      at = lastBranch(index)!;
+      expected = index + 1;
+    }
+  }
+  return marked;
+}
+
+/** Replaces the markers with the stored blocks. Returns how many it found. */
+export function restoreUnchanged(block: Block, stored: Block[], keys: Keys): number {
+  let count = 0;
+  block.children.forEach((child, index) => {
+    const marker = child.kind === "verbatim" && MARKER.exec(child.head);
+    const original = marker && stored[Number(marker[1])];
+    if (original) block.children[index] = { ...original, marker: child }, count++;
+    else count += restoreUnchanged(child, stored, keys);
+  });
+  if (count > 0) block.key = keys.ofBlock(block);
+  return count;
+}
+
+/** Stored blocks, and the keys of what their Markdown renders as instead. */
+interface Misreading {
+  stored: Block[];
+  keys: number[];
+}
+
+function misreadings(stored: Block[], rendered: Block[]): Misreading[] {
+  const keysOf = (blocks: Block[]) => blocks.map(({ key }) => key);
+  const hunks = diff(keysOf(stored), keysOf(rendered));
+  return hunks.flatMap(({ from, to, newFrom, newTo }) => {
+    // A block that vanishes is recognised by its neighbour.
+    if (newFrom === newTo && from > 0) from--, newFrom--;
+    else if (newFrom === newTo) to++, newTo++;
+    const [olds, news] = [stored.slice(from, to), rendered.slice(newFrom, newTo)];
+    const alike = olds.length === news.length &&
+      olds.every(({ kind, head, children }, index) =>
+        kind === news[index]!.kind && head === news[index]!.head && children.length > 0 &&
+        news[index]!.children.length > 0
+      );
+    if (alike) return olds.flatMap((old, index) => misreadings(old.children, news[index]!.children));
+    return news.length > 0 ? [{ stored: olds, keys: keysOf(news) }] : [];
+  });
+}
+
+/**
+ * Markup can be too broken to come back from Markdown the same. `echo` is the note's own view, rendered: wherever
+ * `wanted` has what such markup turned into there, this puts the stored blocks back.
+ */
+export function restoreMisread(wanted: Block, root: Block, echo: Block, keys: Keys): void {
+  const byFirstKey = Map.groupBy(misreadings(root.children, echo.children), (found) => found.keys[0]);
+  const visit = (block: Block) => {
+    if (block.marker || block.children.length === 0) return;
+    const children: Block[] = [];
+    for (let at = 0; at < block.children.length; at++) {
+      const child = block.children[at]!;
+      const found = child.marker ? undefined : byFirstKey.get(child.key)
+        ?.find((found) => found.keys.every((key, index) => block.children[at + index]?.key === key));
+      if (!found) visit(child), children.push(child);
+      else {
+        const last = block.children[at += found.keys.length - 1]!;
+        const { end } = last.marker ?? last;
+        found.stored.forEach((stored, index) =>
+          children.push({ ...stored, marker: { start: index ? end : child.start, end } })
+        );
+      }
+    }
+    block.children = children;
+    block.key = keys.ofBlock(block);
+  };
+  visit(wanted);
+}
