@@ -11,7 +11,7 @@ export function explainCertificate(message: string, url: string): string | undef
     ? `is marked as a certificate authority (CA:TRUE), which Deno refuses for a server even when trusted. ${replace}`
     : /NotValidForName|not valid for name/i.test(reason)
     ? `does not list ${host} among its subject alternative names, which Deno refuses even when trusted (${reason}). ` +
-      `Use a listed name in the URL. Or: ${replace}`
+      `Use a listed name in the URL. If none fits: ${replace}`
     : /expired|not ?valid ?yet/i.test(reason)
     ? `has expired or is not valid yet (${reason}). Renew it, or correct this machine's clock.`
     : /UnknownIssuer|BadSignature/.test(reason)

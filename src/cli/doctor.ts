@@ -1,4 +1,5 @@
 import { PUBLIC } from "../clipper/allowed_hosts.ts";
+import { isFile } from "../config/files.ts";
 import { settingsFrom } from "../config/settings.ts";
 import type { Sources } from "../config/sources.ts";
 import { UserError } from "../core/errors.ts";
@@ -13,6 +14,12 @@ export async function doctor(readSources: () => Promise<Sources>, entry: URL): P
   print(`trilium-mcp ${VERSION} on Deno ${Deno.version.deno}\n`);
   try {
     const sources = await readSources();
+    if (sources.files.length === 0 && isFile(".env")) {
+      show({
+        level: "note",
+        text: "The .env here is not read, since a back end is set elsewhere. --env-file reads it.",
+      });
+    }
     const settings = settingsFrom(sources);
     const permissions = corePermissions(settings);
     const files = sources.files.length > 0 ? ` (read ${sources.files.join(" and ")})` : "";

@@ -18,11 +18,19 @@ export function readPath<T>(label: string, path: string, read: (path: string) =>
   }
 }
 
-export function mayRead(path: string): boolean {
+function mayRead(path: string): boolean {
   return Deno.permissions.querySync({ name: "read", path }).state === "granted";
 }
 
 /** Without a leading BOM. */
 export function readText(label: string, path: string): string {
   return new TextDecoder().decode(readPath(label, path, Deno.readFileSync));
+}
+
+export function isFile(path: string): boolean {
+  try {
+    return mayRead(path) && Deno.statSync(path).isFile;
+  } catch {
+    return false;
+  }
 }

@@ -1,5 +1,5 @@
 import { UserError } from "../core/errors.ts";
-import { mayRead, readText } from "./files.ts";
+import { isFile, readText } from "./files.ts";
 import { HOME_VARIABLES, ROWS, VARIABLES, variablesOf } from "./table.ts";
 
 export interface Given {
@@ -88,13 +88,5 @@ export class Sources {
     return parse(
       inFile ? { text: readText(`the file of ${label}`, text).trim(), label: `The file of ${label}` } : found,
     );
-  }
-}
-
-function isFile(path: string): boolean {
-  try {
-    return mayRead(path) && Deno.statSync(path).isFile;
-  } catch {
-    return false;
   }
 }

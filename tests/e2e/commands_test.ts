@@ -46,7 +46,7 @@ Deno.test("a .env in the working directory counts only when no back end is set e
   await Deno.writeTextFile(join(repository.path, ".env"), text);
   const inside = (env) => run(SOURCE, { args: ["doctor"], env, cwd: repository.path });
 
-  assert.match((await inside(triliumEnv(mine))).stdout, /none can change/);
+  assert.match((await inside(triliumEnv(mine))).stdout, /\.env here is not read[^]*none can change/);
   assert.match((await inside({ TRILIUM_TOKEN: mine.token })).stdout, /FAIL +TRILIUM_URL is not set/);
   assert.deepEqual(theirs.standIn.requests, []);
   assert.match((await inside({})).stdout, /read \.env[^]*create and change all notes/);
