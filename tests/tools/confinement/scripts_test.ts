@@ -155,7 +155,9 @@ Deno.test("an ordinary code note is writable, and cannot be made live", async ()
     await t.fails("move_notes", { noteIds: [noteId], parentNoteId }, NEEDS);
   }
   await t.ok("create_note", { parentNoteId: script, title: "How it works", content: "Prose." });
-  await t.ok("move_notes", { noteIds: [script, style], parentNoteId: await t.note("Shelf", "", { type: "book" }) });
+  const shelf = await t.note("Shelf", "", { type: "book" });
+  await t.ok("move_notes", { noteIds: [script, style], parentNoteId: shelf });
+  assert.deepEqual((await t.meta(shelf)).childNoteIds, [script, style]);
 });
 
 Deno.test("a script cannot be switched off, edited and switched on again", async () => {

@@ -22,6 +22,8 @@ async function scene(t, how, searchIndex) {
   return { mcp, find, shown, secret, inside };
 }
 
+const untilIndexed = (find) => until(async () => (await find(BAIT, { debug: true })).json.debug.answeredBy === "index");
+
 for (const how of ["outside", "excluded", "protected"]) {
   const options = { ignore: how === "protected" && CANNOT_PROTECT };
 
@@ -32,7 +34,7 @@ for (const how of ["outside", "excluded", "protected"]) {
       async () => {
         await using t = await notebook();
         const { mcp, find, shown, inside } = await scene(t, how, indexed);
-        if (indexed) await until(async () => !/Trilium answered/.test((await find(BAIT)).text));
+        if (indexed) await untilIndexed(find);
         const hitsOf = async (search, others) => {
           const { text, fields } = await find(search, others);
           assert.ok(!text.includes(MARKER), text);
@@ -56,6 +58,22 @@ for (const how of ["outside", "excluded", "protected"]) {
       },
     );
   }
+
+  Deno.test(`a note that the index holds is gone from it as soon as it is ${how}`, options, async () => {
+    await using t = await notebook();
+    const { mcp, inside, outside } = await confine(t);
+    const { noteId, branchId } = await plant(t, inside);
+    for (let count = 0; count < 3; count++) await t.trilium.note(inside, `${BAIT} ${BAIT}`);
+    const find = (search, others) => mcp.ok("search_notes", { search, ...others });
+    await untilIndexed(find);
+    assert.equal((await find(BAIT)).fields.total, 4);
+    if (how === "excluded") await t.trilium.label(noteId, "excludeFromLlm");
+    else if (how === "protected") await t.trilium.unlock().then(() => t.trilium.protect(noteId));
+    else await clone(t, noteId, outside).then(() => t.trilium.etapi("DELETE", `branches/${branchId}`));
+    // It would lie beyond this page, and count only in the total.
+    assert.equal((await find(BAIT, { limit: 1 })).fields.total, 3);
+    for (const search of [BAIT, `${MARKER}text`]) assert.ok(!(await find(search)).text.includes(noteId));
+  });
 
   Deno.test(`a right guess about what is ${how} is answered like a wrong one`, options, async () => {
     await using t = await notebook();

@@ -4,15 +4,7 @@ import { isLink, ownedAttributes } from "../../../trilium/attributes.ts";
 import type { Attribute, Branch, Note } from "../../../trilium/types.ts";
 import { present } from "../access/hidden.ts";
 import { findAll, notesById } from "../access/lookup.ts";
-import {
-  isConcealed,
-  isExcluded,
-  isInRoot,
-  isKnown,
-  isVisible,
-  visibleNote,
-  visibleOwner,
-} from "../access/visibility.ts";
+import { isConcealed, isExcluded, isInRoot, isKnown, visibleNote, visibleOwner } from "../access/visibility.ts";
 import type { Session } from "../session.ts";
 
 export function appInfo(session: Session): Promise<AppInfo> {
@@ -90,13 +82,9 @@ export async function treeOf(session: Session, noteId: string, depth: number): P
 export async function backlinksOf(session: Session, noteId: string): Promise<Pick<Note, "noteId" | "title">[]> {
   const { noteId: target } = await visibleNote(session, noteId);
   const search = `# ~internalLink.noteId = ${target} OR ~includeNoteLink.noteId = ${target}`;
-  const backlinks: Pick<Note, "noteId" | "title">[] = [];
-  // Trilium adds the heirs of each hit, wherever they lie.
-  for (const note of await findAll(session, search, session.connection.root)) {
-    const links = ownedAttributes(note).some((link) => isLink(link) && link.value === target);
-    if (links && await isVisible(session, note)) backlinks.push({ noteId: note.noteId, title: note.title });
-  }
-  return backlinks;
+  return (await findAll(session, search, session.connection.root))
+    .filter((note) => !isConcealed(note) && ownedAttributes(note).some((link) => isLink(link) && link.value === target))
+    .map(({ noteId, title }) => ({ noteId, title }));
 }
 
 /** A branch with both its ends, if they may be seen. */
