@@ -20,10 +20,10 @@ const MAX_TITLE = 100;
 
 const exact = (title: string) => title.normalize("NFC").replace(/\s+/g, " ").trim();
 
-/** A title without its case, Markdown and punctuation. */
+/** A title without its case, Markdown and punctuation, but with what tells C++ from C#. */
 function loose(title: string): string {
   const text = exact(title).toLowerCase().replace(/\]\([^()]*\)(?:\{\w+\})?|<\/?[a-z][^<>]*>/g, "");
-  return text.replace(/[^\p{L}\p{N}]+/gu, " ").trim() || text;
+  return text.replace(/^#+|[^\p{L}\p{N}\p{M}+#]+/gu, " ").trim() || text;
 }
 
 const shown = ({ title }: Heading) =>

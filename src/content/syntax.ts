@@ -12,7 +12,8 @@ export const isWordCharacter = (char = ""): boolean => /[a-z\d]/i.test(char);
 
 /** Whether `$tex$` is a formula. "$5 or 6$" and "$ 5" are prices. */
 export const isInlineFormula = (tex: string): boolean =>
-  /^[^\s$](?:[^$\n]*[^\s$\\])?$/.test(tex) && tex !== "\\" && !/^\d[\d.,]*[kmb]?[,;]? +\p{L}{2}/iu.test(tex);
+  /^[^\s$](?:[^$\n]*[^\s$\\])?$/.test(tex) && tex !== "\\" &&
+  !/^\d[\d.,]*[kmb]?[,;]? +\p{L}{2}[^=^_\\+]*\d$/iu.test(tex);
 
 export const isDisplayFormula = (tex: string): boolean => tex.trim() !== "" && !/\$\$|^\$|[$\\]$/.test(tex);
 

@@ -8,8 +8,9 @@ import { changeNote, Note } from "../view/note.ts";
 import { type Passage, passagesOf } from "../visible.ts";
 import { findIgnoringMarkup, findIgnoringSpaces, occurrences } from "./find.ts";
 import { storeAs } from "./plain_text.ts";
+import { spliceAndPrune } from "./prune.ts";
 import { reconcile } from "./reconcile.ts";
-import { applySplices, plainSplices, replaceWithMarkdown, type VisibleMatch } from "./visible_edit.ts";
+import { fillSlots, markdownSplices, plainSplices, type VisibleMatch } from "./visible_edit.ts";
 
 export interface Edit {
   find: string;
@@ -61,6 +62,7 @@ class NoteEditor {
   #view?: string;
   /** Replacements of visible text that the HTML does not have yet, and how their passages will read. */
   #splices: Splice[] = [];
+  #slots: string[] = [];
   readonly #touched = new Map<Passage, string>();
 
   constructor(note: Note) {
@@ -69,7 +71,7 @@ class NoteEditor {
 
   finish(): string {
     if (this.#view !== undefined) this.#reset(reconcile(this.#note, this.#view));
-    if (this.#touched.size > 0) this.#reset(applySplices(this.#note.html, this.#splices));
+    if (this.#touched.size > 0) this.#reset(fillSlots(spliceAndPrune(this.#note.html, this.#splices), this.#slots));
     return this.#note.html;
   }
 
@@ -77,6 +79,7 @@ class NoteEditor {
     this.#note = new Note(checkSize(html));
     this.#passages = this.#view = undefined;
     this.#splices = [];
+    this.#slots = [];
     this.#touched.clear();
   }
 
@@ -118,23 +121,19 @@ class NoteEditor {
       if (shown.length === visible.length) requireOne(edit, shown, () => this.#note.view);
     }
     requireOne(edit, visible, (index) => visible[index]!.passage.mapped.text);
-    const splices = plainSplices(visible, replace);
-    if (!splices && this.#splices.length > 0) return this.finish(), this.apply(edit);
-    if (!splices) this.#reset(replaceWithMarkdown(this.#note, visible, replace));
-    else {
-      this.#splices = this.#splices.concat(splices);
-      for (const [passage, matches] of Map.groupBy(visible, ({ passage }) => passage)) {
-        this.#touched.set(
-          passage,
-          spliceText(passage.mapped.text, matches.map((match) => ({ ...match, text: replace }))),
-        );
-      }
+    const splices = plainSplices(visible, replace) ?? markdownSplices(visible, replace, this.#slots);
+    this.#splices = this.#splices.concat(splices);
+    for (const [passage, matches] of Map.groupBy(visible, ({ passage }) => passage)) {
+      this.#touched.set(
+        passage,
+        spliceText(passage.mapped.text, matches.map((match) => ({ ...match, text: replace }))),
+      );
     }
     return visible.length;
   }
 
   #applyToView(edit: NamedEdit): number {
-    if (this.#splices.length > 0) this.finish();
+    if (this.#touched.size > 0) this.finish();
     const view = this.#view ?? this.#note.view;
     // A deleted line goes with its line break, since a blank line would cut a table or a quote in two.
     const isLine = ({ start, end }: Range) => (start === 0 || view[start - 1] === "\n") && view[end] === "\n";

@@ -22,6 +22,9 @@ function gapsOf(block: Block): string[] {
 
 const hasSpacer = (gap: string) => /<p[\s>]/i.test(gap);
 
+const keepsTags = (old: Block, next: Block) =>
+  (old.kind === next.kind && old.head === next.head) || (runOf(old) !== undefined && runOf(next) !== undefined);
+
 /** The stored tags, changed as little as it takes to say what the new ones say. */
 function tagsOf(old: Block, next: Block): [opening: string, closing: string] {
   const [opening, closing] = [openingOf(old), closingOf(old)];
@@ -98,11 +101,8 @@ class Merger {
         continue;
       }
       const newGap = newGaps[newIndex++]!;
-      const undisturbed = old && !afterRemoval && old.kind === next.kind && old.head === next.head;
-      if (
-        !undisturbed && !(old?.key === next.key && !afterRemoval) &&
-        !(old && runOf(old) && runOf(next) && !afterRemoval)
-      ) parts.push(lacking);
+      // An element without an end tag was ended by the markup that followed it, and needs one once that changes.
+      if (afterRemoval || !old || !keepsTags(old, next)) parts.push(lacking);
       parts.push(gap, hasSpacer(newGap) && !hasSpacer(gaps[old ? index - 1 : index]!) ? newGap : "");
       const bare = old && !this.fresh.has(next) && !next.marker
         ? old.kind === "run" ? runOf(next) !== undefined : next.kind === "run" && old.kind !== "paragraph"

@@ -2,9 +2,8 @@
 import { firstIndex } from "../diff.ts";
 import { newEnv, parseInline } from "../markdown/parser.ts";
 import { textOf } from "../markdown/render_inline.ts";
-import { type Splice, spliceHtml } from "../splice.ts";
-import { isHeadingTag, VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
-import { type Element, hasClass, type Node, parseTree, type Range } from "../tree.ts";
+import type { Splice } from "../splice.ts";
+import type { Element, Range } from "../tree.ts";
 import { escapeLineStart } from "../view/escape.ts";
 import { Note } from "../view/note.ts";
 import { changedWords, type Passage, replaceInPassage } from "../visible.ts";
@@ -15,7 +14,6 @@ export interface VisibleMatch extends Range {
 }
 
 // Noncharacters, which Unicode sets aside for a program's own use.
-const GAP = "\uFDD0";
 const [SLOT, SLOT_END] = ["\uFDD1", "\uFDD2"];
 
 const tokensOf = (markdown: string) => parseInline(markdown, newEnv(markdown));
@@ -71,57 +69,11 @@ export function plainSplices(matches: VisibleMatch[], replacement: string): Spli
   return splices;
 }
 
-/** Applies splices in text, and removes the links, emphasis, paragraphs and list items that they leave empty. */
-export function applySplices(html: string, splices: Splice[]): string {
-  if (html.includes(GAP) || splices.every(({ text }) => text.trim())) return spliceHtml(html, splices);
-  const marked = spliceHtml(
-    html,
-    splices.map((splice) => ({ ...splice, text: splice.text.trim() ? splice.text : splice.text + GAP })),
-  );
-  const removals: Splice[] = [];
-  /** "blank" if the node shows nothing, and "emptied" if an edit made it so. */
-  const visit = (node: Node): "blank" | "emptied" | "content" => {
-    const raw = node.type === "text" ? marked.slice(node.start, node.end) : "";
-    if (node.type === "text") {
-      return /^(?:[\s\uFDD0]|&nbsp;|\\[()[\]])*$/.test(raw.slice(0, 2000)) && raw.length < 2000
-        ? raw.includes(GAP) ? "emptied" : "blank"
-        : "content";
-    }
-    if (node.type !== "element") return "blank";
-    if (node.tag === "input") return "blank";
-    if (VOID_TAGS.has(node.tag) || VERBATIM_TAGS.has(node.tag) || hasClass(node, "include-note")) return "content";
-    const states = node.children.map(visit);
-    if (states.includes("content") || /^(?:td|th|pre)$/.test(node.tag)) {
-      node.children.forEach((child, index) => {
-        if (states[index] !== "emptied" || child.type !== "element" || !isRemovable(child, node)) return;
-        const spaced = !child.isBlock &&
-          /\s|&nbsp;/.test(marked.slice(child.start, child.end).replace(/<[^<>]*>/g, ""));
-        removals.push({ start: child.start, end: child.end, text: spaced ? " " : "" });
-      });
-      return "content";
-    }
-    return states.includes("emptied") ? "emptied" : "blank";
-  };
-  const root = parseTree(marked);
-  if (visit(root) === "emptied") return "";
-  for (const { index } of marked.matchAll(/\uFDD0/g)) removals.push({ start: index, end: index + 1, text: "" });
-  return spliceHtml(marked, removals);
-}
-
-function isRemovable(element: Element, parent: Element): boolean {
-  if (parent.tag === "pre" || hasClass(element, "todo-list__label") || hasClass(element, "footnote-content")) {
-    return false;
-  }
-  return !element.isBlock || isHeadingTag(element.tag) ||
-    /^(?:p|li|ul|ol|blockquote|aside|figcaption)$/.test(element.tag);
-}
-
 const ALIASES = new Map([["b", "strong"], ["i", "em"], ["del", "s"]]);
 
-/** For a replacement with Markdown in it: holds a place for each changed part, and fills it in the view. */
-export function replaceWithMarkdown(note: Note, matches: VisibleMatch[], replacement: string): string {
+/** For a replacement with Markdown in it: the splices hold a place for each changed part, which is added to `slots`. */
+export function markdownSplices(matches: VisibleMatch[], replacement: string, slots: string[]): Splice[] {
   const brought = new Set(tokensOf(replacement).map(({ tag }) => tag));
-  const slots: string[] = [];
   const splices: Splice[] = [];
   for (const match of matches) {
     const { passage } = match;
@@ -153,6 +105,12 @@ export function replaceWithMarkdown(note: Note, matches: VisibleMatch[], replace
       else splices.push(...passage.mapped.replace(start, end, slot));
     }
   }
-  const held = new Note(applySplices(note.html, splices));
+  return splices;
+}
+
+/** Fills the places that splices hold with their Markdown, in the view. */
+export function fillSlots(html: string, slots: string[]): string {
+  if (slots.length === 0) return html;
+  const held = new Note(html);
   return reconcile(held, held.view.replace(/\uFDD1(\d+)\uFDD2/g, (found, index) => slots[Number(index)] ?? found));
 }

@@ -58,11 +58,14 @@ function withSection(view: View, section: string, text: string, isHtml: boolean)
 export function rewrite(source: Source, text: string, section?: string): string {
   const written = clean(text);
   if (source.kind !== "html") {
-    return storeAs(source.content, section ? withSection(viewOf(source), section, written, false) : written);
+    return storeAs(
+      source.content,
+      section !== undefined ? withSection(viewOf(source), section, written, false) : written,
+    );
   }
   return changeNote(
     source.content,
-    (note) => reconcile(note, section ? withSection(viewOfNote(note), section, written, true) : written),
+    (note) => reconcile(note, section !== undefined ? withSection(viewOfNote(note), section, written, true) : written),
   );
 }
 
@@ -90,6 +93,12 @@ function relabelFootnotes(text: string, note: Note): string {
   );
 }
 
+/** After a list, a stray indent would put the text inside the last item. Four spaces mean code. */
+function withoutStrayIndent(text: string): string {
+  const indent = /^ {1,3}(?! )/.exec(text)?.[0];
+  return indent ? text.replace(new RegExp(`^${indent}`, "gm"), "") : text;
+}
+
 function appendToNote(note: Note, added: string, section: string | undefined): string {
   const { view, root } = note;
   const [beforeLast, last] = [root.children.at(-2), root.children.at(-1)];
@@ -98,7 +107,7 @@ function appendToNote(note: Note, added: string, section: string | undefined): s
     : (last?.kind === "footnotes" ? beforeLast : last)?.to ?? 0;
   if (added.trim() === "") return note.html;
   const previous = descendants(root).find(({ kind, to }) => to === end && kind !== "root");
-  let text = relabelFootnotes(trimBlankLines(added), note);
+  let text = relabelFootnotes(withoutStrayIndent(trimBlankLines(added)), note);
   const [first] = new MarkdownDocument(text).branches;
   if (previous?.kind === "list") text = continueList(view.slice(previous.from, previous.from + 12), text, first);
   const addsRows = previous?.kind === "table" && first?.type === "paragraph" && text.startsWith("|");

@@ -6,6 +6,8 @@ import { BLOCK_TAGS, OPTIONAL_END_TAGS, VERBATIM_TAGS, VOID_TAGS } from "../tags
 
 const TAG = /<(\/?)([a-z][\w:.-]*)((?:\s+[^\s"'<>/=]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>`]+))?){0,200})\s*(\/?)>/iy;
 
+const FORMULA = /^<span class="math-tex">\\[([]/;
+
 interface Tag {
   name: string;
   closing: boolean;
@@ -56,7 +58,8 @@ function findHtml(text: string, accepts: (tag: Tag) => boolean, codeSpans = true
     }
     if (token !== "<") continue;
     const tag = tagAt(text, index);
-    const opaque = tag && !tag.closing && !tag.complete && (VERBATIM_TAGS.has(tag.name) || tag.name === "pre");
+    const opaque = tag && !tag.closing && !tag.complete &&
+      (VERBATIM_TAGS.has(tag.name) || tag.name === "pre" || FORMULA.test(text.slice(index, tag.end + 2)));
     const ending = text.startsWith("<!--", index) ? "-->" : opaque ? `</${tag.name}>` : undefined;
     const end = ending ? indexOf(ending, index + 2) : -1;
     if (end >= 0) found.set(index, next.lastIndex = end + ending!.length);

@@ -1,3 +1,4 @@
+import { escapeHtml } from "../../core/html.ts";
 import { isDisplayFormula, isInlineFormula, isNoteHref, isWordCharacter } from "../syntax.ts";
 import { attribute } from "../tree.ts";
 import { destination, escapeLineStart, escapeText, hasSpecials, type Surroundings } from "./escape.ts";
@@ -115,7 +116,7 @@ function writePair(
     const apart = !unsafe && !isWordCharacter(before) && !isWordCharacter(after);
     if (content && form === "math" && apart && isInlineFormula(content)) return write("$", "$", content);
     const [start, end] = form === "math" ? "()" : "[]";
-    return write(`<span class="math-tex">\\\\\\${start}`, `\\\\\\${end}</span>`);
+    return write(`<span class="math-tex">\\${start}`, `\\${end}</span>`, content && escapeHtml(content));
   }
 
   const [first, last] = [edge(open + 1, firstChar), edge(close - 1, lastChar)];
