@@ -1,25 +1,40 @@
-// @ts-types="@modelcontextprotocol/sdk/server"
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+// @ts-types="@modelcontextprotocol/sdk/shared/protocol"
+import { Protocol } from "@modelcontextprotocol/sdk/shared/protocol.js";
 // @ts-types="@modelcontextprotocol/sdk/types"
-import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import type { jsonSchemaValidator } from "@modelcontextprotocol/sdk/validation";
+import {
+  CallToolRequestSchema,
+  InitializeRequestSchema,
+  LATEST_PROTOCOL_VERSION,
+  ListToolsRequestSchema,
+  type Result,
+  type ServerNotification,
+  type ServerRequest,
+  SUPPORTED_PROTOCOL_VERSIONS,
+} from "@modelcontextprotocol/sdk/types.js";
 import { VERSION } from "../core/version.ts";
 import type { App } from "./app.ts";
 
-/** The SDK builds a schema compiler for each server unless it is given one. It uses it only for elicitation. */
-const noElicitation: jsonSchemaValidator = {
-  getValidator(): never {
-    throw new Error("This server does not elicit.");
-  },
-};
+/**
+ * The SDK's `Server` is this plus what a server needs to ask things of its client, for which it loads a schema compiler
+ * at start-up. We ask nothing, so there is no capability to check.
+ */
+class ToolServer extends Protocol<ServerRequest, ServerNotification, Result> {
+  protected assertCapabilityForMethod(): void {}
+  protected assertNotificationCapability(): void {}
+  protected assertRequestHandlerCapability(): void {}
+  protected assertTaskCapability(): void {}
+  protected assertTaskHandlerCapability(): void {}
+}
 
 /** An MCP server for one connection or, over stateless HTTP, one request. Cheap: all state is in `app`. */
-export function createMcpServer(app: App): Server {
-  const server = new Server({ name: "trilium-mcp", version: VERSION }, {
+export function createMcpServer(app: App): ToolServer {
+  const server = new ToolServer();
+  server.setRequestHandler(InitializeRequestSchema, ({ params: { protocolVersion } }) => ({
+    protocolVersion: SUPPORTED_PROTOCOL_VERSIONS.includes(protocolVersion) ? protocolVersion : LATEST_PROTOCOL_VERSION,
     capabilities: { tools: {} },
+    serverInfo: { name: "trilium-mcp", version: VERSION },
     instructions: app.instructions,
-    jsonSchemaValidator: noElicitation,
-  });
+  }));
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: app.registry.list() }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
     const progressToken = params._meta?.progressToken;
