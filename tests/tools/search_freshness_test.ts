@@ -133,6 +133,24 @@ Deno.test("deleting many folders at once takes all their notes out", async () =>
   assert.ok(t.trilium.standIn.requests.length < 10);
 });
 
+Deno.test("in a large collection, tasks and replacements come from the index and are current", async () => {
+  await using t = await agedNotebook(1_050);
+  const [synced, kept, archived, excluded, added] = t.notes;
+  const addTask = ({ noteId }) => t.ok("append_to_note", { noteId, content: "- [ ] Oil the walnut" });
+  for (const note of [kept, archived, excluded]) await addTask(note);
+  await indexed(t);
+  await t.trilium.label(archived.noteId, "archived");
+  await t.trilium.label(excluded.noteId, "excludeFromLlm");
+  await t.put(added.noteId, await t.content(kept.noteId));
+  setContent(synced, "<p>walnut</p>");
+  synced.utcDateModified = "2019-01-01 00:00:00.000Z";
+  t.standIn.requests.length = 0;
+  assert.deepEqual((await t.ok("list_tasks")).body.match(/Note \d+/g), ["Note 1", "Note 4"]);
+  const { body } = await t.ok("replace_in_notes", { find: "walnut", replace: "oak" });
+  assert.deepEqual(body.match(/Note \d+/g), ["Note 0", "Note 1", "Note 4"]);
+  assert.ok(t.standIn.requests.filter(isContentRead).length < 10);
+});
+
 Deno.test("the index is built after the first search, gently, from visible notes, and then nothing is sent", async () => {
   await using t = await agedNotebook(400, "<p>walnut</p>");
   const [excluded, locked] = t.notes.map((note) => note.noteId);

@@ -8,7 +8,7 @@ import { needsAttributes, type Sortable, sortNotes } from "../read/order.ts";
 import { depthTest, type SearchScope } from "../read/search.ts";
 import type { Session } from "../session.ts";
 import { briefly, type Feed } from "./feed.ts";
-import { IDS_AT_ONCE } from "./listing.ts";
+import { IDS_AT_ONCE, SMALL_SUBTREE } from "./listing.ts";
 
 /** The hits from `start` up to but not including `end`. */
 export interface Range {
@@ -29,8 +29,6 @@ export interface Question {
   range: Range;
 }
 
-/** A subtree of this size costs less to list whole than the latest edits of all notes, and then nothing in it is stale. */
-const SMALL_SUBTREE = 1_000;
 /** How long a note that has left the configured root may still be counted in a total. */
 const MAX_COUNT_AGE_MS = 30_000;
 /** While notes keep changing under a search, it is left to Trilium. */
@@ -107,7 +105,7 @@ async function checkedHits(
       // Too many to confirm each time, yet the total must count no hidden note.
       const hidden = await hiddenNotes(session);
       counted = keys.filter((id) => hidden.has(id));
-      if (root !== "root") await feed.sweepIfOlder(MAX_COUNT_AGE_MS);
+      if (root !== "root" && !await feed.sweepIfOlder(MAX_COUNT_AGE_MS)) return undefined;
     }
     // Their ancestors say where the hits lie now, and are needed for the paths anyway.
     await confirm(mirror.withAncestors(shown).union(new Set(counted)));

@@ -58,13 +58,17 @@ export class Feed {
 
   /** Starts whatever background work is due. Resolves when that has ended, however it did. */
   async work(): Promise<void> {
-    await this.sweepIfOlder(SWEEP_INTERVAL_MS);
+    await this.sweepIfOlder();
     await this.#read();
   }
 
-  async sweepIfOlder(ms: number): Promise<void> {
-    if (this.closed || Date.now() - this.#sweptAt < ms) return;
+  /** Gives false if a sweep was due and failed. */
+  async sweepIfOlder(ms: number = SWEEP_INTERVAL_MS): Promise<boolean> {
+    const last = this.#sweptAt;
+    if (this.closed) return false;
+    if (Date.now() - last < ms) return true;
     await (this.#sweeping ??= this.#sweep().finally(() => this.#sweeping = undefined));
+    return this.#sweptAt > last;
   }
 
   /** Whether every note is indexed, after a short wait where little is missing. */

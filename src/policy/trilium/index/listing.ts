@@ -1,3 +1,4 @@
+import { setTimeout as rest } from "node:timers/promises";
 import { mapPooled } from "../../../core/pool.ts";
 import { KeyedQueue } from "../../../core/queue.ts";
 import { isSystemId } from "../../../trilium/ids.ts";
@@ -10,11 +11,14 @@ import type { Mirror } from "./mirror.ts";
 
 /** Ids in one search. More would pass the 8 KB that proxies allow a request line. */
 export const IDS_AT_ONCE = 400;
+/** Listing a subtree of this size costs about as much as asking for the latest edits, and leaves nothing in it stale. */
+export const SMALL_SUBTREE = 1_000;
 /** Up to here, a request for each note is quicker than one search. */
 const FEW = 16;
 /** A sweep asks for about this many notes at a time, so that Trilium's one thread is never held for long. */
 const SLICE_NOTES = 1_500;
 const FIRST_SLICES = 12;
+const MAX_REST_MS = 500;
 const ID_CHARS = [..."0123456789abcdefghijklmnopqrstuvwxyz"];
 /** Asking again for the latest edits also catches those that a device with another clock syncs in between them. */
 const OVERLAP = 30;
@@ -43,14 +47,19 @@ export class Listing {
   /** Lists every note, which also finds what no date gives away: deletions, moves, labels, and old edits synced late. */
   async sweep(session: Session): Promise<void> {
     const needed = this.#since === undefined ? FIRST_SLICES : Math.ceil(this.#mirror.size / SLICE_NOTES);
+    let tookMs = 0;
     for (const slice of slices(Math.max(1, Math.min(needed, ID_CHARS.length)))) {
+      // Half of Trilium's time is left to its UI and to searches.
+      if (tookMs > 0) await rest(Math.min(tookMs, MAX_REST_MS), undefined, { signal: session.signal });
       await this.#inTurn(async () => {
+        const start = performance.now();
         const notes = await findAll(session, `# note.noteId %= ${quoteValue(slice)}`, session.connection.root);
         if (this.#since === undefined) this.#advance(notes);
         const listed = new Set(notes.map((note) => note.noteId));
         const pattern = new RegExp(slice, "i");
         for (const id of this.#mirror.ids()) if (pattern.test(id) && !listed.has(id)) this.#mirror.drop(id);
         for (const note of notes) this.#mirror.absorb(note);
+        tookMs = performance.now() - start;
       });
     }
   }

@@ -8,7 +8,7 @@ import type { Note } from "../../../trilium/types.ts";
 import { findAll, REQUESTS_AT_ONCE } from "../access/lookup.ts";
 import { resolveId } from "../access/visibility.ts";
 import { existingFeed } from "../index/mod.ts";
-import { EMPTY_BLOB_ID, TASK_MARK } from "../index/note_text.ts";
+import { EMPTY_BLOB_ID, type NoteText as IndexedText, TASK_MARK } from "../index/note_text.ts";
 import type { Session } from "../session.ts";
 import { matchingNotes } from "./find.ts";
 
@@ -43,7 +43,8 @@ export async function scanNotes(
   visit: (note: NoteText) => void,
 ): Promise<void> {
   const types = wanted !== "anything" && "tasks" in wanted ? ["text"] : ["text", "code", "mermaid"];
-  const selected = (await matchingNotes(session, parseQuery(selection.search ?? "*"), selection))
+  const all = () => matchingNotes(session, parseQuery(selection.search ?? "*"), selection);
+  const selected = (await fromIndex(session, selection, wanted) ?? await all())
     .filter((note) => types.includes(note.type));
   const notes = wanted === "anything" ? selected : await narrow(session, selected, wanted, selection);
   let done = 0;
@@ -54,6 +55,23 @@ export async function scanNotes(
   });
 }
 
+function testFor(wanted: Exclude<Wanted, "anything">): (indexed: IndexedText) => boolean {
+  if ("tasks" in wanted) return ({ hasTasks }) => hasTasks;
+  // Spaces and punctuation have many spellings in HTML, and a footnote's mark may stand between them.
+  const words = wanted.literal.match(/[\p{L}\p{N}]+/gu) ?? [];
+  return ({ text }) => words.every((word) => text.includes(word));
+}
+
+/** Saves listing every note of a large collection in one answer. */
+async function fromIndex(session: Session, selection: Selection, wanted: Wanted): Promise<Note[] | undefined> {
+  const feed = await existingFeed(session);
+  if (!feed || selection.search !== undefined || wanted === "anything") return undefined;
+  const { scanIndex } = await import("../index/scan.ts");
+  // A list may be as fresh as a search, but a replacement must overlook no note.
+  const maxAgeMs = "tasks" in wanted ? undefined : 0;
+  return await scanIndex(session, feed, { ancestorNoteId: selection.ancestorNoteId, maxAgeMs }, testFor(wanted));
+}
+
 /** Leaves out only the notes that the index, or else Trilium, shows not to hold what is wanted. */
 async function narrow(
   session: Session,
@@ -62,14 +80,13 @@ async function narrow(
   { ancestorNoteId = "root" }: Selection,
 ): Promise<Note[]> {
   const mirror = (await existingFeed(session))?.mirror;
-  // Spaces and punctuation have many spellings in HTML, and a footnote's mark may stand between them.
-  const words = "literal" in wanted ? wanted.literal.match(/[\p{L}\p{N}]+/gu) ?? [] : [];
+  const mayHold = testFor(wanted);
   const unknown = new Set<Note>();
   const candidates = notes.filter((note) => {
     if (note.blobId === EMPTY_BLOB_ID) return false;
     const kept = mirror?.textOf(note);
     if (!kept) return unknown.add(note);
-    return "tasks" in wanted ? kept.hasTasks : words.every((word) => kept.text.includes(word));
+    return mayHold(kept);
   });
   const pattern = "tasks" in wanted ? TASK_MARK : storedPattern(wanted.literal);
   if (unknown.size <= FEW_NOTES || pattern === undefined) return candidates;
