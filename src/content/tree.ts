@@ -36,6 +36,7 @@ export const attribute = (element: Element, name: string): string | undefined =>
 export const hasClass = (element: Element, name: string): boolean =>
   attribute(element, "class")?.split(/\s+/).includes(name) ?? false;
 
+const NO_ATTRIBUTES: Token.Attribute[] = [];
 const CELLS = ["td", "th", "caption"];
 const SECTIONS = ["thead", "tbody", "tfoot"];
 const ROW_GROUPS = [...CELLS, "tr", "colgroup", ...SECTIONS];
@@ -138,6 +139,8 @@ class TreeBuilder {
       const element = this.#open.pop()!;
       element.innerEnd = element.end = at;
       element.unclosed = true;
+      // An array that has grown has room for 17, which is most of the memory of a large tree.
+      element.children = element.children.slice();
       this.#count(element.tag, -1);
     }
   }
@@ -152,7 +155,7 @@ function newElement(tag: string, attrs: Token.Attribute[], { start, end }: Range
   return {
     type: "element",
     tag,
-    attrs,
+    attrs: attrs.length > 0 ? attrs.slice() : NO_ATTRIBUTES,
     start,
     innerStart: end,
     innerEnd: end,

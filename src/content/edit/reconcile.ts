@@ -10,6 +10,7 @@ import { footnoteLabel } from "../view/pieces.ts";
 import { readBlocks } from "../view/reader.ts";
 import { writeMarkdown } from "../view/writer.ts";
 import { mergeBlocks } from "./merge_blocks.ts";
+import { changeNarrowed } from "./narrow.ts";
 import { markUnchanged, restoreMisread, restoreUnchanged } from "./unchanged.ts";
 
 const MAX_ATTEMPTS = 12;
@@ -65,10 +66,15 @@ function keepsLines(before: string, edited: string, result: string): boolean {
 
 /** HTML that reads as `markdown`, and differs from the note's only where the two read differently. */
 export function reconcile(note: Note, markdown: string): string {
-  const { root, keys, view } = note;
-  if (markdown.trim() === view.trim()) return note.html;
+  if (markdown.trim() === note.view.trim()) return note.html;
+  const text = checkSize(markdown).replaceAll("\0", "\uFFFD");
   const context = contextOf(note);
-  const document = new MarkdownDocument(checkSize(markdown).replaceAll("\0", "\uFFFD"), context);
+  return changeNarrowed(note, text, (part, partText) => apply(part, partText, context)) ?? apply(note, text, context);
+}
+
+function apply(note: Note, markdown: string, context: Context): string {
+  const { root, keys, view } = note;
+  const document = new MarkdownDocument(markdown, context);
   const branches = markUnchanged(document, note);
   const wanted = readBlocks(document.render(branches), keys);
   const markers = branches.filter(({ type }) => type === "html").length;

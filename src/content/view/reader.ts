@@ -27,8 +27,9 @@ export class Reader {
       end: outer.end,
       innerStart: "innerStart" in inner ? inner.innerStart : inner.start,
       innerEnd: "innerEnd" in inner ? inner.innerEnd : inner.end,
-      children,
-      pieces: content?.pieces ?? NONE,
+      // Copies have no spare room.
+      children: children.length > 0 ? children.slice() : NONE,
+      pieces: content?.pieces?.slice() ?? NONE,
       code: content?.code ?? "",
       element: "tag" in outer ? outer : undefined,
       from: 0,

@@ -101,6 +101,7 @@ class Writer {
   #items({ children }: Block, markerOf: (item: Block, index: number) => string, indent?: string): void {
     children.forEach((item, index) => {
       const marker = markerOf(item, index);
+      item.from = this.#length;
       this.#write(`${index ? "\n" : ""}${marker}`);
       // On one line, three empty items within each other would read as a rule.
       const onNextLine = item.children[0]?.kind === "list" && indent === undefined;
@@ -108,17 +109,23 @@ class Writer {
         if (item.children.length) this.#write(onNextLine ? "\n" : " ");
         this.blocks(item);
       });
+      item.to = this.#length;
     });
   }
 
   #table({ children }: Block): void {
     const line = (cells: string[]) => `|${cells.map((cell) => cell ? ` ${cell} ` : " ").join("|")}|`;
     const rows = children.flatMap((group) => group.children);
-    const lines = rows.map((row) => line(row.children.map((cell) => lineOf(cell).replaceAll("|", "\\|"))));
     const columns = rows[0]!.children;
-    if (children[0]!.head === "td") lines.unshift(line(columns.map(() => "")));
-    lines.splice(1, 0, `|${columns.map((cell) => RULERS[cell.head.slice(3)]).join("|")}|`);
-    this.#write(lines.join("\n"));
+    const ruler = `\n|${columns.map((cell) => RULERS[cell.head.slice(3)]).join("|")}|`;
+    const headless = children[0]!.head === "td";
+    if (headless) this.#write(`${line(columns.map(() => ""))}${ruler}\n`);
+    rows.forEach((row, index) => {
+      row.from = this.#length;
+      const cells = row.children.map((cell) => lineOf(cell).replaceAll("|", "\\|"));
+      this.#write((index ? "\n" : "") + line(cells) + (index === 0 && !headless ? ruler : ""));
+      row.to = this.#length;
+    });
   }
 
   #raw(block: Block): void {

@@ -120,3 +120,23 @@ Deno.test("code notes keep their BOM, line endings and indentation", () => {
   assert.equal(append(markdown, "- c", "A"), "# A\r\n- a\r\n- c\r\n\r\n# B\r\nb\r\n");
   assert.equal(rewrite(markdown, "c", "B"), "# A\r\n- a\r\n\r\n# B\r\nc\r\n");
 });
+
+Deno.test("one item of a long list or table changes alone, wherever it is", () => {
+  const many = (make) => Array.from({ length: 200 }, (_, index) => make(`n${index}x&nbsp;a`, index)).join("\n");
+  const list = `<ol>${many((text, index) => item(index, text))}</ol>`;
+  const table = `<table><thead><tr><th>h</th></tr></thead><tbody>${many(row)}</tbody></table>`;
+  for (const block of [list, table]) {
+    const other = block.replaceAll("x&", "y&");
+    for (const stored of [block, `<blockquote>${other}<p>b</p>${block}<p>c</p>${other}</blockquote>`]) {
+      for (const find of ["n0x", "n1x", "n100x", "n199x"]) {
+        const text = viewOf(html(stored)).text.replace(find, "**z**");
+        assert.equal(rewrite(html(stored), text), stored.replace(find, "<strong>z</strong>"));
+      }
+    }
+  }
+  assert.equal(append(html(list), "1. z"), list.replace("</ol>", "<li>z</li></ol>"));
+  assert.equal(edit(table, "| n100x a |", ""), table.replace(`\n${row("n100x&nbsp;a")}`, ""));
+  const split = viewOf(html(list)).text.replace("\n101.", "\n\nz\n\n101.");
+  assert.equal(viewOf(html(rewrite(html(list), split))).text, split);
+  assert.equal(rewrite(html(list), split).match(/data-list-item-id/g).length, 200);
+});

@@ -1,0 +1,60 @@
+// A change to one item of a giant list or table is made in a copy that has only the items around it.
+import { type Splice, spliceText } from "../splice.ts";
+import type { Block } from "../view/block.ts";
+import { Note } from "../view/note.ts";
+
+/** Items or rows that stay on each side of the change. */
+const MARGIN = 2;
+/** Fewer than this are not worth leaving out. */
+const MIN_CUT = 50;
+
+/** The items after `previous`, up to and including `last`. */
+interface Cut {
+  previous: Block;
+  last: Block;
+  next: Block;
+}
+
+function cutsIn(block: Block, isFar: (item: Block) => boolean, cuts: Cut[]): Cut[] {
+  const { kind, children } = block;
+  const staysOut = (index: number) =>
+    index > 0 && index < children.length - 1 && (kind === "list" || kind === "rows") &&
+    children.slice(Math.max(0, index - MARGIN), index + MARGIN + 1).every(isFar);
+  for (let index = 0; index < children.length;) {
+    let end = index;
+    while (staysOut(end)) end++;
+    if (end - index >= MIN_CUT) {
+      cuts.push({ previous: children[index - 1]!, last: children[end - 1]!, next: children[index = end]! });
+    }
+    for (; index <= end && index < children.length; index++) cutsIn(children[index]!, isFar, cuts);
+  }
+  return cuts;
+}
+
+/** The result of `change` for the whole note, or nothing if there is no use in narrowing or the change reaches too far. */
+export function changeNarrowed(note: Note, markdown: string, change: (note: Note, markdown: string) => string) {
+  const { view, html } = note;
+  const shared = Math.min(view.length, markdown.length);
+  let [start, tail] = [0, 0];
+  while (start < shared && view[start] === markdown[start]) start++;
+  while (start + tail < shared && view[view.length - 1 - tail] === markdown[markdown.length - 1 - tail]) tail++;
+  const cuts = cutsIn(note.root, ({ from, to }) => to < start || from > view.length - tail, []);
+  if (cuts.length === 0) return;
+
+  const inMarkdown = ({ previous, last }: Cut): Splice => {
+    const shift = last.to < start ? 0 : markdown.length - view.length;
+    return { start: previous.to + shift, end: last.to + shift, text: "" };
+  };
+  const inHtml = ({ previous, last }: Cut): Splice => ({ start: previous.end, end: last.end, text: "" });
+  const short = spliceText(html, cuts.map(inHtml));
+  const result = change(new Note(short), spliceText(markdown, cuts.map(inMarkdown)));
+
+  // Everything up to the last cut before the change, and from the first cut after it, must have stayed as it was.
+  const [before, after] = [cuts.filter(({ last }) => last.to < start), cuts.filter(({ last }) => last.to >= start)];
+  const lengthOf = (some: Cut[]) => some.reduce((sum, { previous, last }) => sum + last.end - previous.end, 0);
+  const [headEnd, tailStart] = [before.at(-1)?.next.innerStart ?? 0, after[0]?.previous.start ?? html.length];
+  const head = short.slice(0, headEnd - lengthOf(before));
+  const rest = short.slice(tailStart - lengthOf(before));
+  if (head.length + rest.length > result.length || !result.startsWith(head) || !result.endsWith(rest)) return;
+  return html.slice(0, headEnd) + result.slice(head.length, result.length - rest.length) + html.slice(tailStart);
+}
