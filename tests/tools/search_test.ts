@@ -148,6 +148,7 @@ Deno.test("the index ranks, folds, finds beginnings and names the missing word",
 Deno.test("conditions answer with type, date and labels, and a malformed one says what is wrong", async () => {
   await using t = await notebook();
   const noteId = await t.note("Dune");
+  await t.trilium.label(noteId, "iconClass", "bx bx-book");
   await t.trilium.label(noteId, "year", "1965");
   await t.trilium.label(noteId, "status", "in progress");
   const search = searcher(t, "Trilium", { ancestorNoteId: t.box });

@@ -5,7 +5,7 @@ import { isSystemId } from "../../../trilium/ids.ts";
 import type { Note } from "../../../trilium/types.ts";
 import { EXCLUDE_LABEL, isConcealed } from "../access/visibility.ts";
 import type { Sortable } from "../read/order.ts";
-import type { NoteText } from "./note_text.ts";
+import { isTellingLabel, type NoteText } from "./note_text.ts";
 
 type Version = Pick<Note, "noteId" | "type" | "blobId" | "utcDateModified">;
 
@@ -28,16 +28,13 @@ export interface Filter {
   fastSearch?: boolean;
 }
 
-/** Labels that style a note or define a field say nothing about it: `#iconClass="bx bx-book"` is no hit for "book". */
-const NOT_KEYWORDS = /^(?:iconClass|cssClass|color|(?:label|relation):.*)$/;
-
 const STANDING = new Set(["archived", EXCLUDE_LABEL.toLowerCase()]);
 
 function entryOf(note: Note): Entry {
   const { noteId, type, mime, blobId, dateCreated, dateModified, utcDateCreated, utcDateModified, parentNoteIds } =
     note;
   const concealed = isConcealed(note);
-  const labels = concealed ? [] : ownedAttributes(note).filter((each) => each.type === "label");
+  const labels = concealed ? [] : ownedAttributes(note).filter(isTellingLabel);
   return {
     noteId,
     type,
@@ -54,7 +51,7 @@ function entryOf(note: Note): Entry {
     passesDown: note.attributes.filter(({ name, isInheritable }) => isInheritable && STANDING.has(name.toLowerCase()))
       .map(({ name, value }) => name + value).join(),
     title: concealed ? "" : note.title,
-    keywords: labels.filter(({ name }) => !NOT_KEYWORDS.test(name)).map(({ name, value }) => `${name} ${value}`)
+    keywords: labels.map(({ name, value }) => `${name} ${value}`)
       .join("\n"),
     content: undefined,
   };

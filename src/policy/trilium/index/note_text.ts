@@ -2,7 +2,7 @@ import { BackendError } from "../../../core/errors.ts";
 import { EDIT_BYTES } from "../../../core/limits.ts";
 import { toText } from "../../../core/text.ts";
 import type { Etapi } from "../../../trilium/etapi.ts";
-import type { Note } from "../../../trilium/types.ts";
+import type { Attribute, Note } from "../../../trilium/types.ts";
 
 /** In the HTML of every note that has a checkbox. */
 export const TASK_MARK = "todo-list";
@@ -17,6 +17,11 @@ export interface NoteText {
   /** In the `lines` format of `bestPassage`. */
   text: string;
   hasTasks: boolean;
+}
+
+/** Labels that style a note or define a field say nothing about it: `#iconClass="bx bx-book"` is no hit for "book". */
+export function isTellingLabel({ type, name }: Attribute): boolean {
+  return type === "label" && !/^(?:iconClass|cssClass|(?:label|relation):.*)$/.test(name);
 }
 
 class TooLargeError extends Error {}

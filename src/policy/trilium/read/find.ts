@@ -10,6 +10,7 @@ import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
 import type { Hits, Question } from "../index/ask.ts";
 import type { Feed } from "../index/feed.ts";
 import { existingFeed, openFeed, textOf } from "../index/mod.ts";
+import { isTellingLabel } from "../index/note_text.ts";
 import type { Session } from "../session.ts";
 import { pathOf } from "./notes.ts";
 import { search, type SearchScope } from "./search.ts";
@@ -114,9 +115,8 @@ async function quote(session: Session, note: Note, terms: Term[]): Promise<{ hea
 }
 
 async function factsOf(session: Session, note: Note): Promise<{ type: string; dateModified: string; labels?: string }> {
-  const attributes = note.attributes.filter(({ type, name }) => type === "label" && !/^(?:label|relation):/.test(name));
-  const labels = (await shownAttributes(session, { ...note, attributes }))
-    .map((label) => formatAttribute({ ...label, isInheritable: false })).join(" ");
+  const shown = await shownAttributes(session, { ...note, attributes: note.attributes.filter(isTellingLabel) });
+  const labels = [...new Set(shown.map((label) => formatAttribute({ ...label, isInheritable: false })))].join(" ");
   return {
     type: note.type,
     dateModified: note.dateModified.slice(0, "2000-01-01 00:00".length),
