@@ -1,32 +1,40 @@
-// A change to one item of a giant list or table is made in a copy that has only the items around it.
+// A change to one place in a giant note, list or table is made in a copy that has only the blocks around it.
 import { type Splice, spliceText } from "../splice.ts";
 import type { Block } from "../view/block.ts";
 import { Note } from "../view/note.ts";
 
-/** Items or rows that stay on each side of the change. */
+/** Blocks that stay on each side of the change. */
 const MARGIN = 2;
 /** Fewer than this are not worth leaving out. */
 const MIN_CUT = 50;
 
-/** The items after `previous`, up to and including `last`. */
+/** The blocks after `previous`, up to and including `last`. */
 interface Cut {
   previous: Block;
   last: Block;
   next: Block;
 }
 
-function cutsIn(block: Block, isFar: (item: Block) => boolean, cuts: Cut[]): Cut[] {
-  const { kind, children } = block;
+/** Blocks that read the same next to any other of their sort, in HTML and in Markdown. */
+const canAdjoin = ({ kind, element }: Block) =>
+  kind === "item" || kind === "row" || ((kind === "paragraph" || kind === "heading") && !element!.unclosed);
+
+function cutsIn({ children }: Block, isFar: (block: Block) => boolean, cuts: Cut[]): Cut[] {
+  // New footnotes must find the list that they join.
   const staysOut = (index: number) =>
-    index > 0 && index < children.length - 1 && (kind === "list" || kind === "rows") &&
+    index < children.length - 1 && children[index]!.kind !== "footnotes" &&
     children.slice(Math.max(0, index - MARGIN), index + MARGIN + 1).every(isFar);
-  for (let index = 0; index < children.length;) {
-    let end = index;
-    while (staysOut(end)) end++;
-    if (end - index >= MIN_CUT) {
-      cuts.push({ previous: children[index - 1]!, last: children[end - 1]!, next: children[index = end]! });
-    }
-    for (; index <= end && index < children.length; index++) cutsIn(children[index]!, isFar, cuts);
+  for (let index = 0, scanned = 0; index < children.length; index++) {
+    const previous = children[index]!;
+    if (previous.kind !== "row") cutsIn(previous, isFar, cuts);
+    if (index < scanned || !canAdjoin(previous)) continue;
+    scanned = index + 1;
+    while (staysOut(scanned)) scanned++;
+    let next = Math.min(scanned, children.length - 1);
+    while (!canAdjoin(children[next]!)) next--;
+    if (next - index <= MIN_CUT) continue;
+    cuts.push({ previous, last: children[next - 1]!, next: children[next]! });
+    index = next - 1;
   }
   return cuts;
 }

@@ -73,7 +73,8 @@ const ALIASES = new Map([["b", "strong"], ["i", "em"], ["del", "s"]]);
 
 /** For a replacement with Markdown in it: the splices hold a place for each changed part, which is added to `slots`. */
 export function markdownSplices(matches: VisibleMatch[], replacement: string, slots: string[]): Splice[] {
-  const brought = new Set(tokensOf(replacement).map(({ tag }) => tag));
+  const tokens = tokensOf(replacement);
+  const brought = new Set(tokens.map(({ tag }) => tag));
   const splices: Splice[] = [];
   for (const match of matches) {
     const { passage } = match;
@@ -92,7 +93,11 @@ export function markdownSplices(matches: VisibleMatch[], replacement: string, sl
       if (!brought.has(ALIASES.get(tag) ?? tag)) continue;
       splices.push({ start, end: innerStart, text: "" }, { start: innerEnd, end, text: "" });
     }
-    for (const { start, end, text } of changedWords(passage, match, replacement)) {
+    // A `*` in the matched text must not stand in for one of the replacement's delimiters.
+    const matched = passage.mapped.text.slice(match.start, match.end);
+    const clashes = tokens.some(({ markup, tag }) => tag && /^[*_~`]/.test(markup) && matched.includes(markup[0]!));
+    const changes = clashes ? [{ ...match, text: replacement }] : changedWords(passage, match, replacement);
+    for (const { start, end, text } of changes) {
       const slot = text && `${SLOT}${slots.push(text) - 1}${SLOT_END}`;
       const edge = start < end
         ? undefined

@@ -125,7 +125,13 @@ Deno.test("one item of a long list or table changes alone, wherever it is", () =
   const many = (make) => Array.from({ length: 200 }, (_, index) => make(`n${index}x&nbsp;a`, index)).join("\n");
   const list = `<ol>${many((text, index) => item(index, text))}</ol>`;
   const table = `<table><thead><tr><th>h</th></tr></thead><tbody>${many(row)}</tbody></table>`;
-  for (const block of [list, table]) {
+  for (
+    const block of [
+      list,
+      table,
+      many((text, index) => index % 7 ? `<p>${text}</p>` : `<ul><li>${text}</li></ul>`),
+    ]
+  ) {
     const other = block.replaceAll("x&", "y&");
     for (const stored of [block, `<blockquote>${other}<p>b</p>${block}<p>c</p>${other}</blockquote>`]) {
       for (const find of ["n0x", "n1x", "n100x", "n199x"]) {
