@@ -52,7 +52,10 @@ function environmentFrom(sources: Sources, overHttp: boolean): Environment {
     } else env[name] = secret ? PLACEHOLDER : given.text;
   }
   if (sources.line.options.has("read-only")) env.UPDATING_DISABLED = env.DELETING_DISABLED = "true";
-  if (!env.TRILIUM_URL && !env.SB_URL) {
+  if (!env.SB_URL && sources.line.options.get("backend") === "silverbullet") {
+    env.SB_URL = "http://localhost:3000";
+    log(`Assuming that SilverBullet is at ${env.SB_URL}. Give another address with --url.`);
+  } else if (!env.TRILIUM_URL && !env.SB_URL) {
     env.TRILIUM_URL = "http://localhost:8080";
     log(`Assuming that Trilium is at ${env.TRILIUM_URL}. Give another address with --url.`);
   }

@@ -18,7 +18,7 @@ export function readPath<T>(label: string, path: string, read: (path: string) =>
   }
 }
 
-function mayRead(path: string): boolean {
+export function mayRead(path: string): boolean {
   return Deno.permissions.querySync({ name: "read", path }).state === "granted";
 }
 

@@ -28,7 +28,8 @@ const FOR_SILVERBULLET: Record<string, string> = {
 /** Its messages name a flag and never a value, which could be a token. */
 export function parseFlags(args: string[]): CommandLine {
   const { tokens } = parseArgs({
-    args,
+    // npm needs `--` before a script's flags, and `deno task` passes it on.
+    args: args[0] === "--" ? args.slice(1) : args,
     strict: false,
     tokens: true,
     options: Object.fromEntries([...FLAGS].map(([flag, { preset }]) => [flag, {
@@ -59,9 +60,10 @@ export function parseFlags(args: string[]): CommandLine {
   }
   for (const [name, text] of given) {
     const variable = (backend === "silverbullet" && FOR_SILVERBULLET[name]) || FLAGS.get(name)!.variable;
-    if (!variable) line.options.set(name, text);
+    if (!variable) line.options.set(name, name === "backend" ? backend : text);
     else if ((line.values.get(variable)?.text ?? text) === text) {
-      line.values.set(variable, { text, label: `--${name} (${variable})` });
+      const forSilverBullet = given.has("backend") ? undefined : FOR_SILVERBULLET[name];
+      line.values.set(variable, { text, label: `--${name} (${variable})`, forSilverBullet });
     } else throw new UserError(`--${name} and ${line.values.get(variable)!.label} set the same thing. Give one.`);
   }
   return line;

@@ -1,6 +1,7 @@
 import { parseAllowedHosts } from "../clipper/allowed_hosts.ts";
 import { UserError } from "../core/errors.ts";
 import type { HttpSettings, Rights, Settings, SilverBulletSettings, TriliumSettings } from "../core/settings.ts";
+import { mayRead } from "./files.ts";
 import type { Sources } from "./sources.ts";
 import * as value from "./values.ts";
 
@@ -12,10 +13,17 @@ export function settingsFrom(sources: Sources): Settings {
   const rights = rightsFrom(sources);
   const trilium = triliumFrom(sources, rights);
   const silverbullet = silverBulletFrom(sources, rights);
+  if (!silverbullet && sources.line.options.get("backend") === "silverbullet") {
+    throw new UserError("--backend silverbullet needs SB_URL and SB_AUTH_TOKEN, or --url and --token.");
+  }
   if (!trilium && !silverbullet) {
     throw new UserError(
-      "TRILIUM_URL and TRILIUM_TOKEN are not set (nor SB_URL and SB_AUTH_TOKEN, for SilverBullet). See --help.",
+      "TRILIUM_URL and TRILIUM_TOKEN are not set (nor SB_URL and SB_AUTH_TOKEN, for SilverBullet). " +
+        (mayRead(".env") ? "See --help." : "If they are in a .env here, add it to Deno's --allow-read."),
     );
+  }
+  if (trilium?.url === silverbullet?.url) {
+    throw new UserError(`TRILIUM_URL and SB_URL are the same address.${backendAdvice(sources)}`);
   }
   const prefixFlag = sources.line.values.get("SB_PREFIX");
   if (prefixFlag && !silverbullet) {
@@ -58,8 +66,17 @@ function accessFrom(sources: Sources, urlName: string, tokenName: string): { url
   const url = sources.get(urlName, value.asBackendUrl);
   const token = sources.get(tokenName, value.asToken);
   if (url && token) return { url, token };
-  if (url) throw new UserError(`${tokenName} is not set, and ${urlName} needs it. ${tokenName}_FILE works too.`);
-  if (token) throw new UserError(`${urlName} is not set, although ${tokenName} is.`);
+  const advice = backendAdvice(sources);
+  if (url) {
+    throw new UserError(`${tokenName} is not set, and ${urlName} needs it. ${tokenName}_FILE works too.${advice}`);
+  }
+  if (token) throw new UserError(`${urlName} is not set, although ${tokenName} is.${advice}`);
+}
+
+/** In sb-mcp, --url and --token mean SilverBullet. */
+function backendAdvice({ line }: Sources): string {
+  const open = line.values.values().some((given) => given.forSilverBullet);
+  return open ? " If --url or --token is meant for SilverBullet, add --backend silverbullet." : "";
 }
 
 function triliumFrom(sources: Sources, rights: Rights): TriliumSettings | undefined {

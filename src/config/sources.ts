@@ -6,6 +6,8 @@ export interface Given {
   text: string;
   /** Names the setting, and where it was given, in a message. */
   label: string;
+  /** For --url and --token without --backend: the variable that they would set for SilverBullet. */
+  forSilverBullet?: string;
 }
 
 /** The variables that one source sets. */
@@ -20,6 +22,16 @@ export interface CommandLine {
 }
 
 const BACKEND_VARIABLES = VARIABLES.filter((name) => /^(TRILIUM|SB)_(URL|(AUTH_)?TOKEN)/.test(name));
+
+/** With only SB_URL set, --token can mean nothing but SilverBullet's token; and so for --url with only SB_AUTH_TOKEN. */
+function completeSilverBullet(flags: Layer, configured: string[]): void {
+  const [flagged = "", other = "", ...more] = configured;
+  const { text, label, forSilverBullet } = flags.get(flagged) ?? {};
+  if (!forSilverBullet || !other.startsWith("SB_") || more.length > 0) return;
+  if ((forSilverBullet === "SB_URL") === (other === "SB_URL")) return;
+  flags.delete(flagged);
+  flags.set(forSilverBullet, { text: text!, label: label!.replace(flagged, forSilverBullet) });
+}
 
 /** Flags, then the environment, then files: the first source that gives a setting decides it. */
 export class Sources {
@@ -39,15 +51,16 @@ export class Sources {
     const layer: Layer = new Map();
     for (const name of VARIABLES) {
       // Docker's --env-file and Windows' `set` leave the quotes in a value.
-      const text = environment[name]?.trim().replace(/^(["'])(.*)\1$/, "$2");
+      const text = environment[name]?.trim().replace(/^(["'])(.*)\1$/, "$2").trim();
       if (text) layer.set(name, { text, label: name });
     }
     const sources = new Sources(line, layer, HOME_VARIABLES.map((name) => environment[name]).find(Boolean));
     const named = line.options.get("env-file");
     if (named) await sources.#add(sources.#expand(named), "the file of --env-file");
     // Clients start us inside other people's repositories, whose .env must not redirect a token or switch writing on.
-    const configured = sources.#layers.some((layer) => BACKEND_VARIABLES.some((name) => layer.has(name)));
-    if (!configured && isFile(".env")) await sources.#add(".env", ".env");
+    const configured = BACKEND_VARIABLES.filter((name) => sources.#layers.some((layer) => layer.has(name)));
+    if (configured.length === 0 && isFile(".env")) await sources.#add(".env", ".env");
+    completeSilverBullet(line.values, configured);
     return sources;
   }
 

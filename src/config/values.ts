@@ -67,7 +67,7 @@ export function asNoteId(given: Given): string {
 }
 
 export function asPrefix(given: Given): string {
-  const parts = given.text.split("/").filter(Boolean);
+  const parts = given.text.split("/").map((part) => part.trim()).filter(Boolean);
   if (parts.some((part) => part.startsWith(".") || part.includes("\\"))) {
     throw wrong(given, "a folder of the space, such as notes/work");
   }

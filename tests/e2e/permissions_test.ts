@@ -61,4 +61,6 @@ Deno.test("names the permission that it lacks", async () => {
     assert.match(stderr, pattern);
     assert.equal(stderr.split("\n").length, 2);
   }
+  const unset = await run(withFlags(`--allow-read=${join(ROOT, "src")}`, "--allow-env"));
+  assert.match(unset.stderr, /TRILIUM_URL .* \.env here, add it to Deno's --allow-read/);
 });

@@ -46,7 +46,12 @@ Deno.test("values are taken as people write them", async () => {
       ":Europe/Berlin",
       "/usr/share/zoneinfo/Europe/Berlin",
     ]],
-    ["SB_PREFIX", (s) => s.silverbullet.prefix, "Notes/work/", ["Notes/work", "/Notes/work/"]],
+    ["SB_PREFIX", (s) => s.silverbullet.prefix, "Notes/work/", [
+      "Notes/work",
+      "/Notes/work/",
+      "\u00a0/Notes/work\u00a0/",
+      '" Notes/work\u00a0"',
+    ]],
   ];
   for (const [name, pick, expected, spellings] of cases) {
     for (const text of spellings) {
@@ -106,6 +111,25 @@ Deno.test("--backend silverbullet gives --url and --token to SilverBullet, where
   assert.equal(settings.trilium, undefined);
   assert.deepEqual([settings.silverbullet.url, settings.silverbullet.prefix], ["http://sb", "notes/"]);
   await refused(read({}, "-u", "http://sb", "-t", TOKEN, "-p", "notes"), /--backend silverbullet/);
+});
+
+Deno.test("--url or --token completes SilverBullet's settings where it can mean nothing else", async () => {
+  const { SB_URL, SB_AUTH_TOKEN } = SILVERBULLET;
+  const expected = await read(SILVERBULLET);
+  assert.deepEqual(await read({ SB_URL }, "-t", SB_AUTH_TOKEN), expected);
+  assert.deepEqual(await read({ SB_AUTH_TOKEN }, "--url", SB_URL), expected);
+
+  // A token must not go to an address that it may not be for.
+  await refused(read(SILVERBULLET, "--url", "http://other"), /TRILIUM_TOKEN is not set.*--backend silverbullet/);
+  await refused(read(SILVERBULLET, "-t", TOKEN), /TRILIUM_URL is not set.*--backend silverbullet/);
+  await refused(read({ SB_URL }, "--trilium-token", TOKEN), /TRILIUM_URL is not set/);
+  await refused(read({ SB_URL }, "--backend", "trilium", "-t", TOKEN), /TRILIUM_URL is not set/);
+  await refused(read(SILVERBULLET, "-u", SB_URL, "-t", TOKEN), /same address.*--backend silverbullet/);
+  await refused(read(TRILIUM, "--backend", "SilverBullet"), /needs SB_URL/);
+});
+
+Deno.test("flags may follow the -- that npm's users type", async () => {
+  assert.equal((await read(TRILIUM, "--", "--enable-updates")).trilium.rights.update, true);
 });
 
 Deno.test("a wrong command line is refused without showing a value", async () => {
