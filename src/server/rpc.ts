@@ -1,9 +1,28 @@
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 // @ts-types="@modelcontextprotocol/sdk/types"
-import { ErrorCode, type JSONRPCMessage, type RequestId } from "@modelcontextprotocol/sdk/types.js";
+import {
+  CancelledNotificationSchema,
+  ErrorCode,
+  type JSONRPCMessage,
+  type RequestId,
+} from "@modelcontextprotocol/sdk/types.js";
 import { BASE64_UPLOAD_BYTES, formatBytes, REQUEST_BYTES } from "../core/limits.ts";
+import type { App } from "./app.ts";
+import { createMcpServer } from "./mcp.ts";
 
 /** How long the last answers may take to leave, once the writes have finished. */
 const FAREWELL_MS = 2_000;
+
+/** Answers the messages of one connection or, over stateless HTTP, one request. */
+export async function answerOn(transport: Transport, app: App): Promise<void> {
+  const server = createMcpServer(app);
+  // The SDK's own handler takes the request id 0 for none, and lets that call run on.
+  server.setNotificationHandler(
+    CancelledNotificationSchema,
+    ({ params }) => server["_requestHandlerAbortControllers"].get(params.requestId)?.abort(),
+  );
+  await server.connect(transport);
+}
 
 export function rpcError(id: RequestId | null, code: number, message: string): object {
   return { jsonrpc: "2.0", id, error: { code, message } };

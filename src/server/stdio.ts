@@ -10,8 +10,7 @@ import {
 import { REQUEST_BYTES } from "../core/limits.ts";
 import { log } from "../core/log.ts";
 import type { App } from "./app.ts";
-import { createMcpServer } from "./mcp.ts";
-import { answersSent, cancelledId, farewell, NOT_JSON, rpcError, tooLarge } from "./rpc.ts";
+import { answerOn, answersSent, cancelledId, farewell, NOT_JSON, rpcError, tooLarge } from "./rpc.ts";
 import { LineReader, LineWriter, type Oversized } from "./stdio_lines.ts";
 
 /** Serves until stdin has closed and all it brought is answered, or until `stop`. Running writes finish either way. */
@@ -19,7 +18,7 @@ export async function serveStdio(app: App, stop: Promise<void>): Promise<void> {
   const broken = Promise.withResolvers<void>();
   const output = new LineWriter(Deno.stdout, broken.resolve);
   const transport = new StdioTransport(output);
-  await createMcpServer(app).connect(transport);
+  await answerOn(transport, app);
   if (Deno.stdin.isTerminal()) log("Waiting for an MCP client on stdin. `setup` shows how to connect one; see --help.");
   await Promise.race([transport.readAll().then(() => output.flushed()), stop, broken.promise]);
   await app.close();

@@ -3,8 +3,7 @@ import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/
 import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types";
 import { REQUEST_BYTES } from "../../core/limits.ts";
 import type { App } from "../app.ts";
-import { createMcpServer } from "../mcp.ts";
-import { cancelledId, NOT_JSON, rpcError, tooLarge } from "../rpc.ts";
+import { answerOn, cancelledId, NOT_JSON, rpcError, tooLarge } from "../rpc.ts";
 
 const REQUEST_CANCELLED = -32800;
 
@@ -37,7 +36,7 @@ export class McpEndpoint {
     // Plain JSON is quicker; only progress needs a stream.
     const enableJsonResponse = [body].flat().every((message) => message?.params?._meta?.progressToken === undefined);
     const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse });
-    await createMcpServer(this.#app).connect(transport);
+    await answerOn(transport, this.#app);
     this.#track(transport, `${peer} ${request.headers.get("user-agent")}`, request.signal);
     return await transport.handleRequest(request, { parsedBody: body });
   }

@@ -32,7 +32,7 @@ export function httpCases(test) {
     await using trilium = await standIn();
     await using server = await spawnHttp(program, { env: triliumEnv(trilium) });
     await using mcp = await connectHttp(server.url);
-    const call = toolCall(1, "get_note", { noteId: "root" });
+    const call = toolCall(0, "get_note", { noteId: "root" });
     const streamed = { ...call, params: { ...call.params, _meta: { progressToken: 1 } } };
     const ways = [
       (signal) => mcp.call("get_note", { noteId: "root" }, { signal }),

@@ -52,12 +52,14 @@ export function stdioCases(test) {
 
   test("closes the request of a cancelled call, and does not wait for it at the end", async (program) => {
     await using trilium = await standIn();
-    const held = hold(trilium.standIn, () => true);
     await using server = spawn(program, { env: triliumEnv(trilium) });
-    await server.send(toolCall(1, "get_note", { noteId: "root" }));
-    await server.waitFor(() => held.arrived);
-    await server.send({ method: "notifications/cancelled", params: { requestId: 1 } });
-    await until(() => held.closed);
+    for (const requestId of [1, 0, ""]) {
+      const held = hold(trilium.standIn, () => true);
+      await server.send(toolCall(requestId, "get_note", { noteId: "root" }));
+      await server.waitFor(() => held.arrived);
+      await server.send({ method: "notifications/cancelled", params: { requestId } });
+      await until(() => held.closed);
+    }
     await server.closeInput();
     assert.deepEqual(await server.exited, { code: 0, stdout: "", stderr: "" });
   });
