@@ -1,13 +1,7 @@
 import type { Clipper } from "../clipper/client.ts";
-import type { Call } from "../core/call.ts";
-import { fetchTrusting } from "../core/http.ts";
-import { Previews } from "../core/previews.ts";
 import type { Settings } from "../core/settings.ts";
 import { UndoLog } from "../core/undo_log.ts";
-import { FilesDir } from "../policy/files_dir.ts";
-import { openSpace } from "../policy/silverbullet/mod.ts";
-import { openTrilium } from "../policy/trilium/mod.ts";
-import type { ToolContext } from "../tools/define.ts";
+import type { Backends } from "./backends.ts";
 import { type CallOptions, callTool } from "./call.ts";
 import { instructionsFor } from "./instructions.ts";
 import { Registry } from "./registry.ts";
@@ -25,28 +19,10 @@ export interface App {
 /** Sends no request. Throws a `UserError` when TOOLS names a tool that does not exist. */
 export function createApp(settings: Settings, clipper: Clipper): App {
   const registry = new Registry(settings);
-  const fetch = fetchTrusting(settings.caCerts);
-  const trilium = settings.trilium && openTrilium(settings.trilium, settings, { fetch, clipper });
-  const space = settings.silverbullet && openSpace(settings.silverbullet, settings, { fetch });
-  const shared = {
-    files: new FilesDir(settings.filesDir),
-    clipper,
-    undoLog: new UndoLog(),
-    previews: new Previews(),
-    timeZone: settings.timeZone,
-  };
-
-  // The registry offers a tool only when its back end is configured.
-  const contextFor = (call: Call): ToolContext => ({
-    ...call,
-    ...shared,
-    get trilium() {
-      return trilium!.confine(call);
-    },
-    get space() {
-      return space!.confine(call);
-    },
-  });
+  const undoLog = new UndoLog();
+  // A client lists the tools at every start, and in most conversations calls none.
+  let backends: Promise<Backends> | undefined;
+  const open = async (): Promise<Backends> => (await import("./backends.ts")).openBackends(settings, clipper, undoLog);
 
   const writes = new Set<Promise<ToolResult>>();
   let closing = false;
@@ -54,18 +30,20 @@ export function createApp(settings: Settings, clipper: Clipper): App {
     instructions: instructionsFor(settings, registry),
     registry,
     call(name, args, options): Promise<ToolResult> {
-      const result = callTool({ registry, undoLog: shared.undoLog, contextFor, closing }, name, args, options);
+      const caller = { registry, undoLog, closing };
+      const result = (backends ??= open())
+        .then(({ contextFor }) => callTool({ ...caller, contextFor }, name, args, options));
       if (registry.writes(name)) {
+        const forget = (): boolean => writes.delete(result);
         writes.add(result);
-        result.finally(() => writes.delete(result));
+        result.then(forget, forget);
       }
       return result;
     },
     async close(): Promise<void> {
       closing = true;
       await Promise.all(writes);
-      trilium?.close();
-      space?.close();
+      (await backends)?.close();
     },
   };
 }
