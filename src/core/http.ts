@@ -41,6 +41,8 @@ export interface Answer {
 }
 
 const RETRY_DELAYS_MS = [50, 250];
+/** Where no network lies between, compressing an answer only costs the back end's time: a third of a small read. */
+const SAME_MACHINE = /^https?:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])(?:[:/]|$)/;
 
 /** One request and its whole answer, within the timeout. A redirect is an error, since it could carry the token away. */
 export async function exchange(endpoint: Endpoint, request: Outgoing): Promise<Answer> {
@@ -58,7 +60,8 @@ export async function exchange(endpoint: Endpoint, request: Outgoing): Promise<A
 }
 
 async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answer> {
-  const { method, headers, body, signal, limit, sink } = request;
+  const { method, body, signal, limit, sink } = request;
+  const headers = { ...request.headers, ...SAME_MACHINE.test(endpoint.url) && { "accept-encoding": "identity" } };
   signal?.throwIfAborted();
   const controller = new AbortController();
   const cancel = (): void => controller.abort(signal?.reason);
