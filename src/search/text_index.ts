@@ -27,6 +27,8 @@ export interface Match {
 }
 
 export interface SearchOptions {
+  /** Only these documents can match. Unlike `accept`, it saves ranking the others. */
+  among?: Iterable<string>;
   /** What this refuses counts nowhere: not as a match, and not in deciding whether partial matches are needed. */
   accept?(key: string): boolean;
   /** Looks at titles and keywords only. */
@@ -40,6 +42,9 @@ const SCHEMA = `
   CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT);
   CREATE VIRTUAL TABLE words USING fts5(title, keywords, text, content = '', contentless_delete = 1, tokenize = 'ascii');`;
 
+// The plus keeps SQLite from running the whole query once for each id.
+const WHERE = "words MATCH ?1 AND (?2 IS NULL OR +rowid IN (SELECT value FROM json_each(?2)))";
+
 const STATEMENTS = {
   addText: "INSERT INTO texts VALUES (?, ?)",
   addWords: "INSERT INTO words (rowid, title, keywords, text) VALUES (?, ?, ?, ?)",
@@ -49,9 +54,9 @@ const STATEMENTS = {
   bytes: "SELECT (page_count - freelist_count) * page_size AS bytes " +
     "FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
   // One string for all the ids costs a fraction of one row object for each.
-  matching: "SELECT json_group_array(rowid) AS ids FROM words WHERE words MATCH ?",
+  matching: `SELECT json_group_array(rowid) AS ids FROM words WHERE ${WHERE}`,
   ranked: "SELECT json_group_array(id) AS ids FROM " +
-    "(SELECT rowid AS id FROM words WHERE words MATCH ? ORDER BY bm25(words, 12, 4, 1), rowid)",
+    `(SELECT rowid AS id FROM words WHERE ${WHERE} ORDER BY bm25(words, 12, 4, 1), rowid)`,
 };
 
 /** Tokens hold no quote, so nothing that a user typed is ever read as FTS syntax. */
@@ -111,10 +116,11 @@ export class TextIndex {
   }
 
   /** Every document that has all the terms, best first; if there is none, those that come closest. */
-  search(terms: readonly Term[], { accept = () => true, skipText = false }: SearchOptions = {}): Match[] {
+  search(terms: readonly Term[], { among, accept = () => true, skipText = false }: SearchOptions = {}): Match[] {
     if (terms.length === 0) return [];
+    const only = among ? JSON.stringify([...among].flatMap((key) => this.#ids.get(key) ?? [])) : null;
     const find = (statement: StatementSync, expression: string): string[] => {
-      const { ids } = statement.get(skipText ? `{title keywords}: (${expression})` : expression)!;
+      const { ids } = statement.get(skipText ? `{title keywords}: (${expression})` : expression, only)!;
       return (JSON.parse(String(ids)) as number[]).map((id) => this.#keys.get(id)!).filter((key) => accept(key));
     };
     const distinct = [...new Map(terms.map((term) => [phraseOf(term), term])).values()];

@@ -55,6 +55,65 @@ Deno.test("what is done in Trilium shows in the next search", async () => {
   assert.deepEqual(titlesOf(await search("walnut")).sort(), ["New", "Renamed"]);
 });
 
+Deno.test("a note that becomes a hit in Trilium with no new date shows in the next search", async () => {
+  await using t = await notebook();
+  const root = await t.note("Root");
+  const [labelled, archived, excluded] = await Promise.all(
+    [["Labelled", ""], ["Archived", "walnut"], ["Excluded", "walnut"]].map((note) => t.trilium.note(root, ...note)),
+  );
+  const outside = await t.note("Outside");
+  await t.trilium.note(outside, "Moved in", "walnut");
+  const labels = [await t.trilium.label(archived, "archived"), await t.trilium.label(excluded, "excludeFromLlm")];
+  // A search asks again for the latest edits, which must not be the notes above.
+  for (let later = 0; later < 32; later++) await t.trilium.note(root, "Later", later ? "" : "walnut");
+  const search = await indexed(await t.serve({ root }));
+  const total = async () => (await search("walnut", { limit: 1 })).total;
+  assert.equal(await total(), 1);
+
+  const wood = await t.trilium.label(labelled, "wood", "walnut");
+  assert.equal(await total(), 2);
+  for (const [index, attributeId] of labels.entries()) {
+    await t.trilium.etapi("DELETE", `attributes/${attributeId}`);
+    assert.equal(await total(), 3 + index);
+  }
+  await moveInTrilium(t, outside, t.box, root);
+  assert.equal(await total(), 5);
+  await t.trilium.etapi("PATCH", `attributes/${wood}`, { value: "oak" });
+  assert.deepEqual([await total(), titlesOf(await search("oak"))], [4, ["Labelled"]]);
+});
+
+Deno.test("a large total drops at once for a hit that is not on the page, without a sweep", async () => {
+  await using t = await agedNotebook(450, "<p>walnut</p>");
+  const search = await indexed(await t.serve({ root: t.box }));
+  const firstPage = async () => (await search("walnut", { orderBy: "title", orderDirection: "desc" })).total;
+  assert.equal(await firstPage(), 450);
+  t.standIn.requests.length = 0;
+  using _clock = laterBy(31_000);
+  await t.trilium.etapi("DELETE", `notes/${t.notes[0].noteId}`);
+  assert.equal(await firstPage(), 449);
+  await t.trilium.label(t.notes[1].noteId, "excludeFromLlm");
+  assert.equal(await firstPage(), 448);
+  await moveInTrilium(t, t.notes[2].noteId, t.box, "root");
+  assert.equal(await firstPage(), 447);
+  assert.deepEqual(t.standIn.requests.filter(isSweep), []);
+});
+
+Deno.test("where nearly every note has a label, they are listed only for a miss or to confine a total", async () => {
+  await using t = await agedNotebook(2_050, "<p>oak</p>");
+  for (const { noteId } of t.notes) await t.trilium.label(noteId, "kept");
+  const search = await indexed(t);
+  const listsLabels = ({ path }) => path.includes("ownedLabelCount");
+  t.standIn.requests.length = 0;
+  assert.equal((await search("oak")).total, 2_050);
+  assert.deepEqual(t.standIn.requests.filter(listsLabels), []);
+  await t.trilium.label(t.notes[0].noteId, "wood", "walnut");
+  assert.deepEqual(titlesOf(await search("walnut")), ["Note 0"]);
+
+  const confined = await indexed(await t.serve({ root: t.box }));
+  await moveInTrilium(t, t.notes[1_000].noteId, t.box, "root");
+  assert.equal((await confined("oak")).total, 2_049);
+});
+
 Deno.test("a search below an ancestor sees what was moved there in Trilium", async () => {
   await using t = await notebook();
   const [from, to] = [await t.note("From"), await t.note("To")];

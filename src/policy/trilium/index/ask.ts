@@ -8,7 +8,7 @@ import { needsAttributes, type Sortable, sortNotes } from "../read/order.ts";
 import { depthTest, type SearchScope } from "../read/search.ts";
 import type { Session } from "../session.ts";
 import { briefly, type Feed } from "./feed.ts";
-import { IDS_AT_ONCE, SMALL_SUBTREE } from "./listing.ts";
+import { IDS_AT_ONCE } from "./listing.ts";
 
 /** The hits from `start` up to but not including `end`. */
 export interface Range {
@@ -29,8 +29,6 @@ export interface Question {
   range: Range;
 }
 
-/** How long a note that has left the configured root may still be counted in a total. */
-const MAX_COUNT_AGE_MS = 30_000;
 /** While notes keep changing under a search, it is left to Trilium. */
 const MAX_ROUNDS = 20;
 
@@ -39,18 +37,20 @@ export async function askIndex(session: Session, feed: Feed, question: Question)
   try {
     if (!await feed.isComplete()) return undefined;
     const { noteId: ancestorId } = await visibleNote(session, question.scope.ancestorNoteId ?? "root");
-    const isRoot = ancestorId === session.connection.root;
-    const isSmall = !isRoot && feed.mirror.depthsBelow(ancestorId).size <= SMALL_SUBTREE;
     // The index holds what lies in the tree, and Trilium's hidden subtree does not.
-    if (!isRoot && !feed.mirror.get(ancestorId)) return undefined;
-    const seen = await feed.listing.catchUp(session, isSmall ? ancestorId : undefined);
-    const answer = () => checkedHits(session, feed, question, ancestorId, seen);
-    const found = await answer();
-    if (isSmall || !found || (found.total > 0 && !found.hits[0]?.missing)) return found;
-    // Before saying that no note has the words, let a sweep that is due look for one that came by sync.
+    if (ancestorId !== session.connection.root && !feed.mirror.get(ancestorId)) return undefined;
+    const { reach, seen } = await feed.listing.catchUp(session, ancestorId);
+    const found = await checkedHits(session, feed, question, ancestorId, seen);
+    if (!found || reach === "everything") return found;
+
     const { changes } = feed.mirror;
-    await briefly(feed.work());
-    return feed.mirror.changes === changes ? found : await answer();
+    // Before saying that no note has the words, let a sweep that is due look for one that came by sync.
+    const isMiss = found.total === 0 || found.hits[0]?.missing !== undefined;
+    if (isMiss) await briefly(feed.work());
+    // A total that was too large to confirm must still count no note that has left the configured root.
+    const mayLeak = found.total > IDS_AT_ONCE && session.connection.root !== "root";
+    if (reach === "edits" && (isMiss || mayLeak)) await feed.listing.catchUp(session, ancestorId, { anyFrame: true });
+    return feed.mirror.changes === changes ? found : await checkedHits(session, feed, question, ancestorId, []);
   } catch (error) {
     if (feed.failed(error)) return undefined;
     throw error;
@@ -73,8 +73,8 @@ async function checkedHits(
   const atDepth = scope.ancestorDepth === undefined ? undefined : depthTest(scope.ancestorDepth);
   const search = (): Match[] => {
     const depths = ancestorId !== root || atDepth ? mirror.depthsBelow(ancestorId) : undefined;
-    const accept = depths && ((id: string) => depths.has(id) && (atDepth?.(depths.get(id)!) ?? true));
-    return mirror.search(terms, { ...scope, accept });
+    const among = depths && new Set(depths.keys().filter((id) => atDepth?.(depths.get(id)!) ?? true));
+    return mirror.search(terms, { ...scope, among });
   };
   const current = new Map(seen.map((note) => [note.noteId, note]));
   const confirm = async (ids: Iterable<string>): Promise<void> => {
@@ -105,7 +105,6 @@ async function checkedHits(
       // Too many to confirm each time, yet the total must count no hidden note.
       const hidden = await hiddenNotes(session);
       counted = keys.filter((id) => hidden.has(id));
-      if (root !== "root" && !await feed.sweepIfOlder(MAX_COUNT_AGE_MS)) return undefined;
     }
     // Their ancestors say where the hits lie now, and are needed for the paths anyway.
     await confirm(mirror.withAncestors(shown).union(new Set(counted)));

@@ -1,4 +1,5 @@
 import { setTimeout as rest } from "node:timers/promises";
+import { ifFound } from "../../../core/errors.ts";
 import { mapPooled } from "../../../core/pool.ts";
 import { KeyedQueue } from "../../../core/queue.ts";
 import { isSystemId } from "../../../trilium/ids.ts";
@@ -13,6 +14,13 @@ import type { Mirror } from "./mirror.ts";
 export const IDS_AT_ONCE = 400;
 /** Listing a subtree of this size costs about as much as asking for the latest edits, and leaves nothing in it stale. */
 export const SMALL_SUBTREE = 1_000;
+/**
+ * Deleting, moving and labelling change no date, but each shows in the frame: the notes that have children or labels. A
+ * search lists it if it has this many notes, or this share of all, at most. More would cost a tenth of Trilium's own search.
+ */
+const IN_FRAME = "note.childrenCount > 0 OR note.ownedLabelCount > 0";
+const FRAME_NOTES = 2_000;
+const FRAME_SHARE = 0.2;
 /** Up to here, a request for each note is quicker than one search. */
 const FEW = 16;
 /** A sweep asks for about this many notes at a time, so that Trilium's one thread is never held for long. */
@@ -22,6 +30,12 @@ const MAX_REST_MS = 500;
 const ID_CHARS = [..."0123456789abcdefghijklmnopqrstuvwxyz"];
 /** Asking again for the latest edits also catches those that a device with another clock syncs in between them. */
 const OVERLAP = 30;
+
+export interface CaughtUp {
+  /** What was listed. The frame comes with the edits. */
+  reach: "everything" | "frame" | "edits";
+  seen: Note[];
+}
 
 /** Patterns that share out all ids by their last character. */
 function slices(count: number): string[] {
@@ -64,23 +78,24 @@ export class Listing {
     }
   }
 
-  /**
-   * Takes in our own writes, and the edits made in Trilium or, with `subtreeId`, all that is below that note. Gives the
-   * notes that it has seen on the way.
-   */
-  catchUp(session: Session, subtreeId?: string): Promise<Note[]> {
+  /** Takes in our own writes, and what was done in Trilium below `topId`. With `anyFrame`, whatever the frame's size. */
+  catchUp(session: Session, topId: string, { anyFrame = false }: { anyFrame?: boolean } = {}): Promise<CaughtUp> {
     return this.#inTurn(async () => {
-      let edited: Note[] = [];
-      if (subtreeId === undefined) {
-        edited = await findAll(
-          session,
-          `# note.utcDateModified >= ${quoteValue(this.#since!)}`,
-          session.connection.root,
-        );
-        this.#take(edited);
-        this.#advance(edited);
+      const isRoot = topId === session.connection.root;
+      const below = [...isRoot ? this.#mirror.ids() : this.#mirror.depthsBelow(topId).keys()];
+      const frame = below.filter((id) => this.#mirror.get(id)?.inFrame);
+      const withFrame = anyFrame || frame.length <= Math.max(FRAME_NOTES, below.length * FRAME_SHARE);
+      const reach = !isRoot && below.length <= SMALL_SUBTREE ? "everything" : withFrame ? "frame" : "edits";
+      let listed: Note[] = [];
+      if (reach === "everything") {
+        this.#shifted.add(topId);
       } else {
-        this.#shifted.add(subtreeId);
+        const edited = `# note.utcDateModified >= ${quoteValue(this.#since!)}`;
+        listed = await findAll(session, withFrame ? `${edited} OR ${IN_FRAME}` : edited, topId);
+        session.remember(listed);
+        this.#take(listed);
+        if (isRoot) this.#advance(listed);
+        if (withFrame) await this.#recheck(session, this.#displaced(frame, listed));
       }
       const written = [...this.written];
       this.written.clear();
@@ -90,7 +105,7 @@ export class Listing {
         for (const id of written) this.written.add(id);
         throw error;
       }
-      return edited.concat(await this.#settle(session));
+      return { reach, seen: listed.concat(await this.#settle(session)) };
     });
   }
 
@@ -109,6 +124,16 @@ export class Listing {
 
   #take(notes: Note[]): void {
     for (const note of notes) if (this.#mirror.absorb(note)) this.#shifted.add(note.noteId);
+  }
+
+  /** The notes that have left the frame, and the children on which Trilium and the mirror disagree. */
+  #displaced(frame: string[], listed: Note[]): string[] {
+    const childIds = new Map(listed.map((note) => [note.noteId, note.childNoteIds]));
+    const children = [...new Set([...frame, ...childIds.keys()])].flatMap((id) => {
+      const known = new Set(this.#mirror.childrenOf(id));
+      return [...known.symmetricDifference(new Set(childIds.get(id)))];
+    });
+    return [...new Set([...frame.filter((id) => !childIds.has(id)), ...children])].filter((id) => !isSystemId(id));
   }
 
   #advance(notes: Note[]): void {
@@ -151,7 +176,9 @@ export class Listing {
 async function currentNotes(session: Session, noteIds: string[]): Promise<Note[]> {
   if (noteIds.length <= FEW) {
     const notes = await mapPooled(noteIds, REQUESTS_AT_ONCE, async (id) => {
-      const note = await session.lookup(id);
+      // Not `lookup`: what this call saw earlier may be older than what the mirror has.
+      const note = await ifFound(session.etapi.note(id));
+      if (note) session.remember([note]);
       const inTree = note && (id === session.connection.root || !note.parentNoteIds.every(isSystemId));
       return inTree && await isInRoot(session, note) ? [note] : [];
     });

@@ -13,6 +13,8 @@ type Version = Pick<Note, "noteId" | "type" | "blobId" | "utcDateModified">;
 export interface Entry extends Version, Sortable {
   parentNoteIds: string[];
   hasChildren: boolean;
+  /** It has children, or labels of its own. */
+  inFrame: boolean;
   concealed: boolean;
   archived: boolean;
   /** The inheritable labels that hide or archive the notes below. */
@@ -23,7 +25,8 @@ export interface Entry extends Version, Sortable {
 }
 
 export interface Filter {
-  accept?(noteId: string): boolean;
+  /** Only these notes can match. */
+  among?: ReadonlySet<string>;
   includeArchivedNotes?: boolean;
   fastSearch?: boolean;
 }
@@ -46,13 +49,13 @@ function entryOf(note: Note): Entry {
     utcDateModified,
     parentNoteIds,
     hasChildren: note.childNoteIds.length > 0,
+    inFrame: note.childNoteIds.length > 0 || ownedAttributes(note).some(({ type }) => type === "label"),
     concealed,
     archived: labelOf(note, "archived") !== undefined,
     passesDown: note.attributes.filter(({ name, isInheritable }) => isInheritable && STANDING.has(name.toLowerCase()))
       .map(({ name, value }) => name + value).join(),
     title: concealed ? "" : note.title,
-    keywords: labels.map(({ name, value }) => `${name} ${value}`)
-      .join("\n"),
+    keywords: labels.map(({ name, value }) => `${name} ${value}`).join("\n"),
     content: undefined,
   };
 }
@@ -98,6 +101,7 @@ export class Mirror {
     const sameNames = old?.title === entry.title && old.keywords === entry.keywords;
     if (sameStanding && sameText && sameNames) {
       old.hasChildren = entry.hasChildren;
+      old.inFrame = entry.inFrame;
       return false;
     }
     this.changes++;
@@ -143,23 +147,27 @@ export class Mirror {
     return { text: this.#index.textOf(note.noteId)!, hasTasks: entry.content === "tasks" };
   }
 
-  search(terms: Term[], { accept = () => true, includeArchivedNotes, fastSearch }: Filter): Match[] {
+  search(terms: Term[], { among, includeArchivedNotes, fastSearch }: Filter): Match[] {
     const wanted = (noteId: string): boolean => {
       const entry = this.#entries.get(noteId);
-      return entry !== undefined && !entry.concealed && (includeArchivedNotes || !entry.archived) && accept(noteId);
+      return entry !== undefined && !entry.concealed && (includeArchivedNotes || !entry.archived) &&
+        (among?.has(noteId) ?? true);
     };
-    const matches = this.#index.search(terms, { accept: wanted, skipText: fastSearch });
+    const matches = this.#index.search(terms, { among, accept: wanted, skipText: fastSearch });
     // As in Trilium, an id finds its note.
     const key = terms.length === 1 ? terms[0]!.text : "root";
     return key !== "root" && wanted(key) ? [{ key }, ...matches.filter((match) => match.key !== key)] : matches;
   }
 
+  childrenOf(noteId: string): readonly string[] {
+    return (this.#children ??= this.#childrenByParent()).get(noteId) ?? [];
+  }
+
   /** A note and all below it, each with its fewest steps from there. */
   depthsBelow(ancestorId: string): Map<string, number> {
-    const children = this.#children ??= this.#childrenByParent();
     const depths = new Map([[ancestorId, 0]]);
     for (const [noteId, depth] of depths) {
-      for (const childId of children.get(noteId) ?? []) if (!depths.has(childId)) depths.set(childId, depth + 1);
+      for (const childId of this.childrenOf(noteId)) if (!depths.has(childId)) depths.set(childId, depth + 1);
     }
     return depths;
   }

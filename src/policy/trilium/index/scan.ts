@@ -21,7 +21,7 @@ export async function scanIndex(
     const { noteId: top } = await visibleNote(session, ancestorNoteId);
     if (!await feed.isComplete() || mirror.depthsBelow(top).size <= SMALL_SUBTREE) return undefined;
     if (!await feed.sweepIfOlder(maxAgeMs)) return undefined;
-    await listing.catchUp(session);
+    await listing.catchUp(session, top);
     const likely = new Set([...mirror.depthsBelow(top).keys()].filter((id) => {
       const entry = mirror.get(id);
       const text = entry && mirror.textOf(entry);
