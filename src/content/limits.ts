@@ -3,6 +3,11 @@ import { UserError } from "../core/errors.ts";
 import { EDIT_BYTES } from "../core/limits.ts";
 
 export const MAX_DEPTH = 512;
+/** Converting takes up to 3 KB of memory a tag, whatever the length of the text between them. */
+const MAX_TAGS = 300_000;
+
+/** The content is past a limit, so trying again in another way will not help. */
+export class LimitError extends UserError {}
 
 export function checkSize(text: string): string {
   if (text.length * 3 > EDIT_BYTES && Buffer.byteLength(text) > EDIT_BYTES) throw tooLarge();
@@ -15,15 +20,25 @@ export function checkLength(length: number): void {
 }
 
 function tooLarge(): UserError {
-  return new UserError(
-    "The content is over 10 MB, the limit for converting or editing a note. " +
-      "A larger note can be read in pieces as stored, with get_note_content.",
-  );
+  return new LimitError("The content is over 10 MB, the limit for converting or editing a note.");
 }
 
 export function tooDeep(): UserError {
-  return new UserError(
-    `The content is nested more than ${MAX_DEPTH} levels deep, the limit for converting or editing a note. ` +
-      "Such a note can be read as stored, with get_note_content.",
+  return new LimitError(
+    `The content is nested more than ${MAX_DEPTH} levels deep, the limit for converting or editing a note.`,
+  );
+}
+
+const exceeds = (text: string, tags: RegExp) =>
+  text.length > MAX_TAGS && !text.matchAll(tags).drop(MAX_TAGS).next().done;
+
+export const hasTooManyTags = (html: string): boolean => exceeds(html, /</g);
+
+/** For Markdown and the HTML that it is merged into. Each line, cell and delimiter of Markdown counts as a tag. */
+export function checkTags(markdown: string, html = ""): void {
+  if (!hasTooManyTags(html) && !exceeds(markdown, /\n+|[*`~]+|\b_|_\b|[|[<$]/g)) return;
+  throw new LimitError(
+    `The change spans more than ${MAX_TAGS} tags, the limit for converting at once. ` +
+      "Change or add one section at a time; replacing plain words works at any size.",
   );
 }

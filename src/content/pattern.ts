@@ -67,7 +67,7 @@ export function withinTimeLimit<T>(find: string, work: () => T): T {
     if (error instanceof SyntaxError || error instanceof RangeError) throw badPattern(find, error);
     if ((error as { code?: string }).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
     throw new UserError(
-      `The pattern ${quote(find)} was stopped after 1 s of work, and nothing was changed. ` +
+      `The pattern ${quote(find)} was stopped after 1 s of work. ` +
         "Make it more specific, and avoid a repetition inside a repetition such as (a+)+.",
     );
   } finally {

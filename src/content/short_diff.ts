@@ -1,12 +1,15 @@
 import { counted } from "../core/text.ts";
-import { diff } from "./diff.ts";
+import { diff, diffWords } from "./diff.ts";
+import { hasTooManyTags } from "./limits.ts";
 import type { Source } from "./source.ts";
+import type { Range } from "./tree.ts";
 import { viewOf } from "./view/view.ts";
 
 const MAX_LINES = 12;
 const MAX_LINES_A_SIDE = 3;
+const MAX_PLACES_A_LINE = 4;
 const CONTEXT = 24;
-const WIDTH = 120;
+const WIDTH = 160;
 
 /** The part of a line from `start` to `end` with a few words around it. */
 function excerpt(line: string, start: number, end: number): string {
@@ -18,18 +21,24 @@ function excerpt(line: string, start: number, end: number): string {
   return `${from > 0 ? "…" : ""}${shown}${to < line.length ? "…" : ""}`.toWellFormed();
 }
 
-/** A line, cut to where it differs from its counterpart. */
+/** A line, cut to the places where it differs from its counterpart. */
 function difference(line: string, other = ""): string {
-  let [start, tail] = [0, 0];
-  const shared = Math.min(line.length, other.length);
-  while (start < shared && line[start] === other[start]) start++;
-  while (start + tail < shared && line.at(-1 - tail) === other.at(-1 - tail)) tail++;
-  return excerpt(line, start, line.length - tail);
+  const places: Range[] = [];
+  for (const { start, end } of other ? diffWords(line, other) : []) {
+    const last = places.at(-1);
+    if (last && (start - last.end < 2 * CONTEXT || places.length === MAX_PLACES_A_LINE)) last.end = end;
+    else places.push({ start, end });
+  }
+  if (places.length === 0) return excerpt(line, 0, line.length);
+  return places.map(({ start, end }) => excerpt(line, start, end)).join("").replaceAll("……", " … ");
 }
 
 /** A few `-` and `+` lines of the view for each change, and a count of the lines that are left out. */
 export function shortDiff(before: Source, after: Source): string {
   if (before.content === after.content) return "";
+  if (after.kind === "html" && [before, after].some(({ content }) => hasTooManyTags(content))) {
+    return "(the note is too large to show the difference)";
+  }
   const [lines, newLines] = [before, after].map((source) =>
     viewOf(source).text.split("\n").filter((line) => line.trim())
   );

@@ -73,7 +73,47 @@ export function literalPattern(find: string): string {
 /** The words of `text[start..end)` that `replacement` changes, as offsets in the passage. */
 export function changedWords(passage: Passage, { start, end }: Range, replacement: string): WordChange[] {
   return diffWords(passage.mapped.text.slice(start, end), replacement)
-    .map((change) => ({ start: start + change.start, end: start + change.end, text: change.text }));
+    .map((change) => withinWord(passage, { start: start + change.start, end: start + change.end, text: change.text }));
+}
+
+/** A word with markup inside it, such as H<sub>2</sub>O, keeps that markup through a small change. */
+function withinWord({ mapped }: Passage, change: WordChange): WordChange {
+  if (mapped.ranges(change.start, change.end).length < 2) return change;
+  const [word, next] = [[...mapped.text.slice(change.start, change.end)], [...change.text]];
+  const shared = Math.min(word.length, next.length);
+  let [head, tail] = [0, 0];
+  while (head < shared && word[head] === next[head]) head++;
+  while (head + tail < shared && word.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  if (word.includes(" ") || 2 * (head + tail) < Math.max(word.length, next.length)) return change;
+  const start = change.start + word.slice(0, head).join("").length;
+  const end = change.end - word.slice(word.length - tail).join("").length;
+  return mapped.ranges(start, end).length > 1
+    ? change
+    : { start, end, text: next.slice(head, next.length - tail).join("") };
+}
+
+const edgesOf = new WeakMap<Passage, Map<number, Element>>();
+
+/**
+ * Words that are added at the edge of a link or of emphasis go outside it, unless the whole match lies inside. In a
+ * reference link they would never show, because the editor puts the note's title there.
+ */
+export function spliceInPassage(passage: Passage, match: Range, { start, end, text }: WordChange): Splice[] {
+  const { mapped, elements } = passage;
+  const splices = mapped.replace(start, end, text, start === match.start && start < match.end ? "right" : "left");
+  if (start < end || elements.length === 0) return splices;
+  if (!edgesOf.has(passage)) {
+    const filled = elements.filter(({ innerStart, innerEnd, unclosed }) => innerStart < innerEnd && !unclosed);
+    edgesOf.set(passage, new Map(filled.flatMap((each) => [[each.innerStart, each], [each.innerEnd, each]])));
+  }
+  const stored = mapped.ranges(match.start, match.end);
+  let at = splices[0]!.start;
+  for (let place = at, element; (element = edgesOf.get(passage)!.get(place));) {
+    place = place === element.innerStart ? element.start : element.end;
+    const holdsMatch = stored.every(({ start, end }) => start >= element!.innerStart && end <= element!.innerEnd);
+    if (!holdsMatch || hasClass(element, "reference-link")) at = place;
+  }
+  return [{ start: at, end: at, text }];
 }
 
 /** Replaces a match with text that shows as typed. Words that stay keep their bytes, and so their formatting. */
@@ -81,6 +121,6 @@ export function replaceInPassage(passage: Passage, match: Range, replacement: st
   return changedWords(passage, match, replacement).flatMap(({ start, end, text }) => {
     let html = escapeHtml(text);
     if (!passage.preformatted) html = html.replace(/ (?= )|\u00a0/g, "&nbsp;").replaceAll("\n", "<br>");
-    return passage.mapped.replace(start, end, html, start === match.start && start < match.end ? "right" : "left");
+    return spliceInPassage(passage, match, { start, end, text: html });
   });
 }

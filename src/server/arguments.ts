@@ -20,8 +20,25 @@ export function parseArguments(tool: Tool, args: unknown): Record<string, unknow
   throw new UserError(`Invalid arguments for ${tool.name}. ${problems.join("; ")}.`);
 }
 
-/** Takes snake_case names, `null` for an omitted value, quoted numbers and booleans, and enum values in any case. */
+/** Some clients send a list as JSON text, and a model may give a list's only item. */
+function asList(value: unknown): unknown[] {
+  if (typeof value !== "string") return Array.isArray(value) ? value : [value];
+  try {
+    const parsed = JSON.parse(value);
+    return typeof parsed === "object" ? asList(parsed) : [value];
+  } catch {
+    return [value];
+  }
+}
+
+/**
+ * Takes snake_case names, `null` for an omitted value, quoted numbers and booleans, a whole number for a text, and enum
+ * values in any case.
+ */
 function respell(value: unknown, schema: JsonSchema, owner: string): unknown {
+  const { items, properties } = schema;
+  if (items) return asList(value).map((item) => respell(item, items, owner));
+  if (schema.type === "string" && Number.isSafeInteger(value)) return String(value);
   if (typeof value === "string") {
     if (schema.type === "string" && !schema.enum) return value;
     const word = value.trim().toLowerCase();
@@ -29,9 +46,7 @@ function respell(value: unknown, schema: JsonSchema, owner: string): unknown {
     if (schema.type === "boolean" && (word === "true" || word === "false")) return word === "true";
     return schema.type === "integer" && /^-?\d+$/.test(word) ? Number(word) : value;
   }
-  const { items, properties } = schema;
-  if (Array.isArray(value)) return items ? value.map((item) => respell(item, items, owner)) : value;
-  if (typeof value !== "object" || value === null || !properties) return value;
+  if (typeof value !== "object" || value === null || Array.isArray(value) || !properties) return value;
 
   const respelled: Record<string, unknown> = {};
   for (const [given, item] of Object.entries(value)) {

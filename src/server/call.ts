@@ -4,6 +4,7 @@ import { formatBytes, UNDO_BYTES } from "../core/limits.ts";
 import { log } from "../core/log.ts";
 import type { UndoLog } from "../core/undo_log.ts";
 import type { Fields, ToolContext } from "../tools/define.ts";
+import { withoutDeadEnds } from "./advice.ts";
 import { parseArguments } from "./arguments.ts";
 import type { Registry } from "./registry.ts";
 import { renderError, renderReply, type ToolResult } from "./render.ts";
@@ -28,35 +29,44 @@ export async function callTool(
   { signal, progress = () => {} }: CallOptions,
 ): Promise<ToolResult> {
   const operation = new Operation();
+  const isOffered = (tool: string): boolean => registry.has(tool);
   try {
     if (closing) throw new UserError("The server is shutting down. Try again when it is back.");
     const tool = registry.get(name);
     const reply = await tool.run(parseArguments(tool, args), contextFor({ signal, operation, progress }));
-    return renderReply(reply, report(operation, undoLog));
+    return renderReply(reply, report(operation, undoLog, isOffered));
   } catch (error) {
     const message = error instanceof UserError
-      ? error.message
+      ? withoutDeadEnds(error.message.trimEnd(), isOffered)
       : signal.aborted
       ? "Cancelled."
       : unexpected(name, error);
-    const { operationId } = report(operation, undoLog);
+    // The outcome must not read as part of a quoted passage.
+    const failed = (outcome: string): ToolResult =>
+      renderError(message + (message.includes("\n") ? "\n" : " ") + outcome);
+    const { operationId } = report(operation, undoLog, isOffered);
     if (operationId) {
       // A cancelled call gets no answer, so the log is the only place for its id.
       if (signal.aborted) log(`${name} was cancelled part-way; what it had changed is operation ${operationId}`);
-      return renderError(`${message} Part of the change was made; undo takes it back with operationId ${operationId}.`);
+      return failed(`Part of the change was made; undo takes it back with operationId ${operationId}.`);
     }
-    if (operation.touched) return renderError(`${message} The change may have been made: read before you try again.`);
-    return renderError(registry.writes(name) ? `${message} Nothing was changed.` : message);
+    if (operation.touched) return failed("The change may have been made: read before you try again.");
+    return registry.writes(name) ? failed("Nothing was changed.") : renderError(message);
   }
 }
 
-function report({ steps, irreversible, notices }: Operation, undoLog: UndoLog): Fields {
+function report(
+  { steps, irreversible, notices }: Operation,
+  undoLog: UndoLog,
+  isOffered: (name: string) => boolean,
+): Fields {
   const operationId = steps.length > 0 ? undoLog.add(steps) : undefined;
   if (steps.length > 0 && !operationId) {
     irreversible.add(`The earlier content is larger than the undo log (${formatBytes(UNDO_BYTES)}).`);
   }
   const joined = (sentences: Set<string>): string | undefined => [...sentences].slice(0, 10).join(" ") || undefined;
-  return { operationId, cannotBeUndone: joined(irreversible), notice: joined(notices) };
+  const notice = withoutDeadEnds(joined(notices) ?? "", isOffered, { whole: true }) || undefined;
+  return { operationId, cannotBeUndone: joined(irreversible), notice };
 }
 
 /** Logs where it happened but not its message, which could quote a note. */

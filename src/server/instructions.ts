@@ -1,5 +1,6 @@
 import type { Settings } from "../core/settings.ts";
 import { SILVERBULLET_INSTRUCTIONS } from "../tools/silverbullet/mod.ts";
+import { withoutDeadEnds } from "./advice.ts";
 import type { Registry } from "./registry.ts";
 
 // Clients cut instructions at about 2 KB.
@@ -13,7 +14,7 @@ const SEARCHING = 'Search: words and "phrases" first, then conditions: #label, #
   "and parentheses; last, orderBy note.title desc. Operators: = != *=* (contains) =* (starts) *= (ends) %= (regex) < >.";
 
 const WRITING = "Change passages with edit_note and add with append_to_note rather than rewriting a note. Markdown " +
-  "takes - [ ] tasks, tables, > [!TIP] boxes, $maths$, footnotes and note links as [title](#root/noteId); keep any " +
+  "takes - [ ] tasks, tables, > [!TIP] boxes, $maths$, footnotes and note links as [its title](#root/noteId); keep any " +
   "HTML that a read shows. A write returns an operationId for undo. After CONFLICT, read again.";
 
 const READ_ONLY = "Changing notes is switched off; the owner can allow it with UPDATING_DISABLED=false.";
@@ -25,5 +26,5 @@ export function instructionsFor({ trilium, silverbullet }: Settings, registry: R
     registry.has("edit_note") && WRITING,
     trilium && !trilium.rights.update && READ_ONLY,
     silverbullet && SILVERBULLET_INSTRUCTIONS,
-  ].filter(Boolean).join("\n");
+  ].flatMap((text) => text ? withoutDeadEnds(text, (name) => registry.has(name), { whole: true }) : []).join("\n");
 }

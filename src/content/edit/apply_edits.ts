@@ -1,16 +1,19 @@
 import { quote, UserError } from "../../core/errors.ts";
 import { checkLength, checkSize } from "../limits.ts";
+import { followShownAddresses } from "../links.ts";
 import { nearest } from "../nearest.ts";
 import { cleanText, type Source } from "../source.ts";
 import { type Splice, spliceText } from "../splice.ts";
 import type { Range } from "../tree.ts";
 import { changeNote, Note } from "../view/note.ts";
 import { type Passage, passagesOf } from "../visible.ts";
+import { withSoundFences } from "./broken_syntax.ts";
 import { findIgnoringMarkup, findIgnoringSpaces, occurrences } from "./find.ts";
 import { storeAs } from "./plain_text.ts";
 import { spliceAndPrune } from "./prune.ts";
 import { reconcile } from "./reconcile.ts";
-import { fillSlots, markdownSplices, plainSplices, type VisibleMatch } from "./visible_edit.ts";
+import { fillSlots } from "./slots.ts";
+import { markdownSplices, plainSplices, type VisibleMatch } from "./visible_edit.ts";
 
 export interface Edit {
   find: string;
@@ -25,7 +28,7 @@ function missing({ name, find }: NamedEdit, text: string): UserError {
   const longestLine = find.split("\n").reduce((longest, line) => line.length > longest.length ? line : longest);
   const candidates = nearest(text.split("\n"), longestLine, 3);
   return new UserError(
-    `${name} was not found, so nothing was changed. ` +
+    `${name} was not found. ` +
       (candidates.length
         ? `Nearest:\n${candidates.join("\n")}`
         : "Nothing in the note is like it; read the note again."),
@@ -40,9 +43,25 @@ function requireOne(edit: NamedEdit, matches: Range[], textOf: (index: number) =
     return `${start > 40 ? "…" : ""}${shown.replace(/\n+/g, "\\n").toWellFormed()}${end + 40 < text.length ? "…" : ""}`;
   });
   throw new UserError(
-    `${edit.name} occurs ${matches.length} times, so nothing was changed. ` +
+    `${edit.name} occurs ${matches.length} times. ` +
       `Add neighbouring text to pick one, or set all to true:\n${places.join("\n")}`,
   );
+}
+
+/** "[ ] Call Ann" names that to-do, and not also "[ ] Call Ann's bank". */
+function wholeTask(view: string, { find, all }: Edit, matches: Range[]): Range[] {
+  if (all || !/^(?:- )?\[[ x]\] .+$/.test(find)) return matches;
+  const whole = matches.filter(({ end }) => (view[end] ?? "\n") === "\n");
+  return whole.length === 1 ? whole : matches;
+}
+
+/** An accent is stored as part of its letter or after it, and both look the same. */
+function spelledAs(text: string, edit: NamedEdit): NamedEdit {
+  const form = ["NFC", "NFD"].find((form) => {
+    const find = edit.find.normalize(form);
+    return find !== edit.find && !text.includes(edit.find) && text.includes(find);
+  });
+  return form ? { ...edit, find: edit.find.normalize(form), replace: edit.replace.normalize(form) } : edit;
 }
 
 function editText(text: string, edit: NamedEdit, matches: Range[]): string {
@@ -71,7 +90,12 @@ class NoteEditor {
 
   finish(): string {
     if (this.#view !== undefined) this.#reset(reconcile(this.#note, this.#view));
-    if (this.#touched.size > 0) this.#reset(fillSlots(spliceAndPrune(this.#note.html, this.#splices), this.#slots));
+    if (this.#touched.size > 0) {
+      const { html } = this.#note;
+      const spliced = spliceAndPrune(html, this.#splices);
+      const showsAddress = this.#touched.values().some((text) => text.includes("://"));
+      this.#reset(fillSlots(showsAddress ? followShownAddresses(html, spliced) : spliced, this.#slots));
+    }
     return this.#note.html;
   }
 
@@ -121,7 +145,8 @@ class NoteEditor {
       if (shown.length === visible.length) requireOne(edit, shown, () => this.#note.view);
     }
     requireOne(edit, visible, (index) => visible[index]!.passage.mapped.text);
-    const splices = plainSplices(visible, replace) ?? markdownSplices(visible, replace, this.#slots);
+    const splices = plainSplices(visible, replace) ??
+      markdownSplices(visible, withSoundFences(edit.name, "", replace), this.#slots);
     this.#splices = this.#splices.concat(splices);
     for (const [passage, matches] of Map.groupBy(visible, ({ passage }) => passage)) {
       this.#touched.set(
@@ -137,11 +162,12 @@ class NoteEditor {
     const view = this.#view ?? this.#note.view;
     // A deleted line goes with its line break, since a blank line would cut a table or a quote in two.
     const isLine = ({ start, end }: Range) => (start === 0 || view[start - 1] === "\n") && view[end] === "\n";
-    const exact = occurrences(view, edit.find).map((match) =>
+    const exact = wholeTask(view, edit, occurrences(view, edit.find)).map((match) =>
       edit.replace === "" && !edit.find.endsWith("\n") && isLine(match) ? { ...match, end: match.end + 1 } : match
     );
-    const loose = exact.length ? [] : findIgnoringMarkup(view, edit.find, edit.replace);
-    if (loose.length === 0) this.#view = editText(view, edit, exact);
+    const replace = withSoundFences(edit.name, edit.find, edit.replace);
+    const loose = exact.length ? [] : findIgnoringMarkup(view, edit.find, replace);
+    if (loose.length === 0) this.#view = editText(view, { ...edit, replace }, exact);
     else {
       requireOne(edit, loose, () => view);
       this.#view = spliceText(view, loose.flatMap(({ splices }) => splices));
@@ -163,13 +189,14 @@ export function applyEdits(source: Source, edits: Edit[]): { content: string; co
   if (source.kind === "html") {
     const content = changeNote(source.content, (note) => {
       const editor = new NoteEditor(note);
-      for (const edit of named) count += editor.apply(edit);
+      for (const edit of named) count += editor.apply(spelledAs(note.html, edit));
       return editor.finish();
     });
     return { content, count };
   }
   let text = cleanText(checkSize(source.content));
-  for (const edit of named) {
+  for (const given of named) {
+    const edit = spelledAs(text, given);
     const matches = occurrences(text, edit.find);
     text = checkSize(editText(text, edit, matches));
     count += matches.length;

@@ -46,17 +46,29 @@ const INLINE_MARKUP = new RegExp(
     /\[[ x]\](?!\()/,
     /[*`]+|~~|\[|\](?:\([^()\n]{0,2000}\)(?:\{\w+\})?)?|<\/?[a-z][^<>\n]{0,2000}>/,
     /(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/u,
-    /\n[\s>]*|\s{2,}|[\t\u00a0‘’“”]/,
+    /\n[\s>]*|\s{2,}|[\t\u00a0\u202f\u00ad\u200b‘’“”–—\u2011…]/,
   ].map(({ source }) => source).join("|"),
   "gu",
 );
+
+/** Typography as it is typed. */
+const TYPED: Record<string, string> = {
+  "‘": "'",
+  "’": "'",
+  "“": '"',
+  "”": '"',
+  "–": "-",
+  "—": "-",
+  "\u2011": "-",
+  "…": "...",
+};
 
 function readLoosely(markdown: string): MappedText {
   return project(markdown, INLINE_MARKUP, (found) => {
     if (found[0] === "\\") return found[1]!;
     if (found[0] === "&") return decodeHTML(found).replace("\u00a0", " ");
     if (/^\s|^<br/.test(found)) return " ";
-    return /^\[.\]$/.test(found) ? found : "‘’".includes(found) ? "'" : "“”".includes(found) ? '"' : "";
+    return /^\[.\]$/.test(found) ? found : TYPED[found] ?? "";
   });
 }
 

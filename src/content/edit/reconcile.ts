@@ -1,6 +1,7 @@
 // The one way from an edited view back to HTML: render what changed, merge it into the stored bytes, and check.
+import { decodeHTML } from "entities";
 import { UserError } from "../../core/errors.ts";
-import { checkSize } from "../limits.ts";
+import { checkSize, checkTags } from "../limits.ts";
 import type { Footnote } from "../markdown/editor_markup.ts";
 import { type Context, MarkdownDocument } from "../markdown/render.ts";
 import { attribute, type Node } from "../tree.ts";
@@ -9,6 +10,8 @@ import type { Note } from "../view/note.ts";
 import { footnoteLabel } from "../view/pieces.ts";
 import { readBlocks } from "../view/reader.ts";
 import { writeMarkdown } from "../view/writer.ts";
+import { formulaOf } from "../visible.ts";
+import { assertSyntaxHolds } from "./broken_syntax.ts";
 import { mergeBlocks } from "./merge_blocks.ts";
 import { changeNarrowed } from "./narrow.ts";
 import { markUnchanged, restoreMisread, restoreUnchanged } from "./unchanged.ts";
@@ -17,16 +20,21 @@ const MAX_ATTEMPTS = 12;
 
 export function contextOf(note: Note): Context {
   const footnotes = new Map<string, Footnote>();
+  const formulas = new Set<string>();
   let hasH1 = false;
   const visit = (node: Node) => {
     if (node.type !== "element") return;
     const label = footnoteLabel(node);
     if (label) footnotes.set(label, { index: Number(label), id: attribute(node, "data-footnote-id")! });
     hasH1 ||= node.tag === "h1";
+    const formula = formulaOf(note.html, node);
+    if (formula) formulas.add(decodeHTML(note.html.slice(formula.start, formula.end)).replace(/\s+/g, " ").trim());
     node.children.forEach(visit);
   };
   visit(note.tree);
-  return { footnotes, hasH1 };
+  // What the note also has as text between dollar signs must stay text.
+  for (const text of formulas.size ? note.html.split("$").slice(1, -1) : []) formulas.delete(decodeHTML(text));
+  return { footnotes, hasH1, formulas };
 }
 
 /** The wanted blocks, from the outermost to the smallest, around the first place where the result reads differently. */
@@ -52,7 +60,7 @@ function mergeChecked({ root, keys }: Note, wanted: Block): Block {
 
 function cannotMerge(): UserError {
   return new UserError(
-    "This change could not be made without altering other parts of the note, so nothing was changed. " +
+    "This change could not be made without altering other parts of the note. " +
       "Close any HTML tag that the new text opens, or make the change in smaller edits.",
   );
 }
@@ -74,13 +82,15 @@ export function reconcile(note: Note, markdown: string): string {
 
 function apply(note: Note, markdown: string, context: Context): string {
   const { root, keys, view } = note;
+  checkTags(markdown, note.html);
   const document = new MarkdownDocument(markdown, context);
   const branches = markUnchanged(document, note);
   const wanted = readBlocks(document.render(branches), keys);
   const markers = branches.filter(({ type }) => type === "html").length;
   if (restoreUnchanged(wanted, root.children, keys) !== markers) throw cannotMerge();
   const result = mergeChecked(note, wanted);
-  if (keepsLines(view, markdown, writeMarkdown(result))) return result.html;
-  restoreMisread(wanted, root, readBlocks(new MarkdownDocument(view, context).render(), keys), keys);
-  return mergeChecked(note, wanted).html;
+  const misread = !keepsLines(view, markdown, writeMarkdown(result));
+  if (misread) restoreMisread(wanted, root, readBlocks(new MarkdownDocument(view, context).render(), keys), keys);
+  assertSyntaxHolds(root, wanted, view, markdown);
+  return misread ? mergeChecked(note, wanted).html : result.html;
 }

@@ -5,16 +5,12 @@ import { textOf } from "../markdown/render_inline.ts";
 import type { Splice } from "../splice.ts";
 import type { Element, Range } from "../tree.ts";
 import { escapeLineStart } from "../view/escape.ts";
-import { Note } from "../view/note.ts";
-import { changedWords, type Passage, replaceInPassage } from "../visible.ts";
-import { reconcile } from "./reconcile.ts";
+import { changedWords, type Passage, replaceInPassage, spliceInPassage } from "../visible.ts";
+import { slotFor } from "./slots.ts";
 
 export interface VisibleMatch extends Range {
   passage: Passage;
 }
-
-// Noncharacters, which Unicode sets aside for a program's own use.
-const [SLOT, SLOT_END] = ["\uFDD1", "\uFDD2"];
 
 const tokensOf = (markdown: string) => parseInline(markdown, newEnv(markdown));
 
@@ -98,7 +94,7 @@ export function markdownSplices(matches: VisibleMatch[], replacement: string, sl
     const clashes = tokens.some(({ markup, tag }) => tag && /^[*_~`]/.test(markup) && matched.includes(markup[0]!));
     const changes = clashes ? [{ ...match, text: replacement }] : changedWords(passage, match, replacement);
     for (const { start, end, text } of changes) {
-      const slot = text && `${SLOT}${slots.push(text) - 1}${SLOT_END}`;
+      const slot = text && slotFor(slots.push(text) - 1);
       const edge = start < end
         ? undefined
         : start === match.start
@@ -107,15 +103,8 @@ export function markdownSplices(matches: VisibleMatch[], replacement: string, sl
         ? whole.end
         : undefined;
       if (edge !== undefined) splices.push({ start: edge, end: edge, text: slot });
-      else splices.push(...passage.mapped.replace(start, end, slot));
+      else splices.push(...spliceInPassage(passage, match, { start, end, text: slot }));
     }
   }
   return splices;
-}
-
-/** Fills the places that splices hold with their Markdown, in the view. */
-export function fillSlots(html: string, slots: string[]): string {
-  if (slots.length === 0) return html;
-  const held = new Note(html);
-  return reconcile(held, held.view.replace(/\uFDD1(\d+)\uFDD2/g, (found, index) => slots[Number(index)] ?? found));
 }

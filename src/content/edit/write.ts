@@ -1,6 +1,6 @@
 // Writing a whole note, replacing a section, and appending.
 import { shortenDataUris } from "../data_uris.ts";
-import { checkSize } from "../limits.ts";
+import { checkSize, checkTags } from "../limits.ts";
 import { type Branch, MarkdownDocument } from "../markdown/render.ts";
 import { newEnv, parseBlocks } from "../markdown/parser.ts";
 import { findSection, type Heading, type View } from "../sections.ts";
@@ -19,9 +19,14 @@ function trimBlankLines(text: string): string {
   return text.slice(start).trimEnd();
 }
 
+/** Markdown would read a file's front matter as a rule and a heading. */
+const FRONT_MATTER = /^---\n([\w-]+:.*\n(?:(?:[\w-]+:|[ #]|- ).*\n){0,500})---(?=\n|$)/;
+
 /** Markdown as the HTML that Trilium's editor would have written. */
 export function markdownToHtml(markdown: string): string {
-  const html = checkSize(new MarkdownDocument(clean(markdown).replaceAll("\0", "\uFFFD")).render());
+  const text = clean(markdown).replaceAll("\0", "\uFFFD").replace(FRONT_MATTER, "````yaml\n$1````");
+  checkTags(text);
+  const html = checkSize(new MarkdownDocument(text).keepHeadingRanks().render());
   return shortenDataUris("").restore(html + missingEndTags(parseTree(html).children.at(-1)));
 }
 
@@ -102,10 +107,12 @@ function withoutStrayIndent(text: string): string {
 function appendToNote(note: Note, added: string, section: string | undefined): string {
   const { view, root } = note;
   const [beforeLast, last] = [root.children.at(-2), root.children.at(-1)];
-  const end = section
-    ? findSection(viewOfNote(note), section).end
-    : (last?.kind === "footnotes" ? beforeLast : last)?.to ?? 0;
+  const heading = section ? findSection(viewOfNote(note), section) : undefined;
+  const end = heading?.end ?? (last?.kind === "footnotes" ? beforeLast : last)?.to ?? 0;
+  // Repeating the section's heading would start a second section of that name.
+  if (heading && openingHeading(added.trimStart())?.title === heading.title) added = added.replace(/^\s*#.*/, "");
   if (added.trim() === "") return note.html;
+  checkTags(added);
   const previous = descendants(root).find(({ kind, to }) => to === end && kind !== "root");
   let text = relabelFootnotes(withoutStrayIndent(trimBlankLines(added)), note);
   const [first] = new MarkdownDocument(text).branches;

@@ -12,6 +12,8 @@ export interface Env {
   /** Each `[label]` that may refer to a link definition. */
   usedLabels?: Set<string>;
   inHtmlBlock: boolean;
+  /** Formulas that the note has. They stay formulas when an edit puts a letter against them. */
+  formulas?: ReadonlySet<string>;
 }
 
 function inlineMath(state: StateInline, silent: boolean): boolean {
@@ -21,22 +23,36 @@ function inlineMath(state: StateInline, silent: boolean): boolean {
   const end = src.indexOf(delimiter, pos + delimiter.length);
   if (end < 0 || end + delimiter.length > state.posMax) return false;
   const tex = src.slice(pos + delimiter.length, end);
-  const isFormula = delimiter === "$$"
-    ? isDisplayFormula(tex)
-    : isInlineFormula(tex) && !isWordCharacter(src[pos - 1]) && !isWordCharacter(src[end + 1]);
+  const isFormula = delimiter === "$$" ? isDisplayFormula(tex) : isInlineFormula(tex) &&
+    ((!isWordCharacter(src[pos - 1]) && !isWordCharacter(src[end + 1])) || (state.env as Env).formulas?.has(tex));
   if (!isFormula) return false;
   if (!silent) Object.assign(state.push("math", "", 0), { content: tex.trim(), markup: delimiter });
   state.pos = end + delimiter.length;
   return true;
 }
 
-/** `$$` on lines of their own, so that a line of the formula can start with `-` or `+`. */
+const LATEX = /\\\(((?:[^\\\n]|\\[^()\n]){1,2000})\\\)|^\\\[((?:[^\\\n]|\\[^[\]\n]){1,2000})\\\]$/my;
+
+/** Many models write `\(a^2\)` and `\[a^2\]`. Around plain words these are escaped brackets. */
+function latexMath(state: StateInline, silent: boolean): boolean {
+  if (state.src[LATEX.lastIndex = state.pos] !== "\\") return false;
+  const [, inline, display] = LATEX.exec(state.src) ?? [];
+  const tex = (inline ?? display)?.trim();
+  if (!tex || LATEX.lastIndex > state.posMax || !/\\[a-z]|[=^]|(?<!\\)_|^[a-z]$/i.test(tex)) return false;
+  if (!silent) Object.assign(state.push("math", "", 0), { content: tex, markup: inline ? "$" : "$$" });
+  state.pos = LATEX.lastIndex;
+  return true;
+}
+
+/** `$$`, or `\[` and `\]`, on lines of their own, so that a line of the formula can start with `-` or `+`. */
 function mathBlock(state: StateBlock, startLine: number, endLine: number, silent: boolean): boolean {
-  const isFence = (line: number) =>
-    state.src[state.bMarks[line]! + state.tShift[line]!] === "$" && lineText(state, line).trimEnd() === "$$";
-  if (!isFence(startLine)) return false;
+  const fenceAt = (line: number) =>
+    "$\\".includes(state.src[state.bMarks[line]! + state.tShift[line]!]!) && lineText(state, line).trimEnd();
+  const opening = fenceAt(startLine);
+  if (opening !== "$$" && opening !== "\\[") return false;
+  const isFence = (line: number) => fenceAt(line) === opening.replace("[", "]");
   let line = startLine + 1;
-  while (line < endLine && !isFence(line) && !state.isEmpty(line)) line++;
+  while (line < endLine && !isFence(line) && fenceAt(line) !== opening && !state.isEmpty(line)) line++;
   if (line >= endLine || line === startLine + 1 || !isFence(line)) return false;
   if (silent) return true;
   const token = state.push("math_block", "", 0);
@@ -97,7 +113,27 @@ md.block.ruler.before("table", "footnote", footnoteEntry, { alt });
 md.block.ruler.after("fence", "math", mathBlock, { alt });
 md.inline.ruler.at("html_inline", inlineHtml);
 md.inline.ruler.after("escape", "math", inlineMath);
+md.inline.ruler.before("escape", "latex", latexMath);
 md.inline.ruler.before("link", "footnote", footnoteMark);
+
+// Brackets in an image's text may nest once. Without a bound, each of many unclosed `![` is searched to the end.
+const IMAGE_TEXT = /!\[[^[\]\\]*(?:(?:\\[^]|\[[^[\]]*\])[^[\]\\]*)*\]/y;
+const image = md.inline.ruler.__rules__.find(({ name }) => name === "image")!.fn;
+md.inline.ruler.at("image", (state, silent) => {
+  IMAGE_TEXT.lastIndex = state.pos;
+  return state.src[state.pos] === "!" && IMAGE_TEXT.test(state.src) && image(state, silent);
+});
+
+// CommonMark wants a space after `**注意：**`, which Chinese and Japanese never have, nor Korean before a particle.
+const CJK = /[\u3001-\u9fff\uac00-\ud7af\uff01-\uff60]/;
+md.inline.State = class extends md.inline.State {
+  override scanDelims(start: number, canSplitWord: boolean): ReturnType<StateInline["scanDelims"]> {
+    const run = super.scanDelims(start, canSplitWord);
+    const [before = " ", after = " "] = [this.src[start - 1], this.src[start + run.length]];
+    if (!canSplitWord || run.length !== 2 || !CJK.test(before + after)) return run;
+    return { length: 2, can_open: /\S/.test(after), can_close: /\S/.test(before) };
+  }
+};
 
 // A line such as "[Note]: later" defines a link and is not shown. Unless something uses that link, it stays text.
 const reference = md.block.ruler.__rules__.find(({ name }) => name === "reference")!.fn;

@@ -20,6 +20,7 @@ export interface Context {
   footnotes: Map<string, editor.Footnote>;
   /** The editor has no first-level heading, so `#` gives a second-level one unless the note came with some. */
   hasH1: boolean;
+  formulas?: Env["formulas"];
 }
 
 const TASK = /^\[([ xX])\](?:[ \n]+|$)/;
@@ -35,7 +36,7 @@ export class MarkdownDocument {
   /** `text` has LF line endings. */
   constructor(readonly text: string, context: Context = { footnotes: new Map(), hasH1: false }) {
     this.#context = context;
-    this.#env = newEnv(text, context.footnotes.keys());
+    this.#env = { ...newEnv(text, context.footnotes.keys()), formulas: context.formulas };
     const stack = [{ children: this.branches, text: "" }];
     for (const token of parseBlocks(text, this.#env)) {
       if (token.nesting < 0) stack.pop();
@@ -48,6 +49,14 @@ export class MarkdownDocument {
       }
     }
     this.#footnotes = numberFootnotes(this.#entries.map(({ token }) => token.info), context.footnotes, text);
+  }
+
+  /** With several `#` above `##`, every level goes one down, or the two would become one. A single `#` is a title. */
+  keepHeadingRanks(): this {
+    const headings = this.branches.filter(({ type }) => type === "heading").map(({ token }) => token);
+    if (headings.filter(({ tag }) => tag === "h1").length < 2 || !headings.some(({ tag }) => tag === "h2")) return this;
+    for (const token of headings) token.tag = `h${Math.min(6, Number(token.tag[1]) + 1)}`;
+    return this;
   }
 
   /** The HTML. All footnotes go in one list: where the note has its list, or else at the end. */

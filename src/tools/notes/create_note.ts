@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { UserError } from "../../core/errors.ts";
-import { defineTool } from "../define.ts";
+import { defineTool, type ToolContext } from "../define.ts";
 import { creationDates } from "../shared/creation_dates.ts";
+import { SYNTAX, withLinkWords } from "../shared/markdown.ts";
 import { CREATION_DATES, Id, Mime, NoteId, NoteType, PLACEMENT, Title } from "../shared/params.ts";
 import { loadContent } from "../shared/source.ts";
 import { mimeOfFile, UPLOAD, uploadedBytes } from "../shared/upload.ts";
@@ -10,11 +11,15 @@ import { mimeOfFile, UPLOAD, uploadedBytes } from "../shared/upload.ts";
 const OPENS_AS_HTML =
   /^\s*<(?:p|div|h[1-6]|ul|ol|dl|table|figure|pre|blockquote|aside|section|article|details|hr|html|body|!doctype)[\s/>]/i;
 
-async function htmlOf(bytes: Uint8Array, format: "markdown" | "html" | undefined): Promise<string> {
+async function htmlOf(
+  bytes: Uint8Array,
+  format: "markdown" | "html" | undefined,
+  context: ToolContext,
+): Promise<string> {
   if (!isUtf8(bytes)) throw new UserError("The content is not UTF-8 text. For a file, set noteType to file or image.");
   const text = new TextDecoder().decode(bytes);
   const isHtml = format ? format === "html" : text.trim() === "" || OPENS_AS_HTML.test(text);
-  return isHtml ? text : (await loadContent()).markdownToHtml(text);
+  return isHtml ? text : await withLinkWords("", (await loadContent()).markdownToHtml(text), context);
 }
 
 export const createNote = defineTool({
@@ -22,9 +27,11 @@ export const createNote = defineTool({
   backend: "trilium",
   access: "create",
   compact: true,
-  description: "Create a note. Text content is Markdown, or HTML if it opens with a block tag. Code notes take a mime.",
+  description:
+    "Create a note; a folder is any note with children. Code notes take a mime. Text content is Markdown, or HTML " +
+    `if it opens with a block tag, and should not repeat the title. ${SYNTAX}`,
   input: {
-    parentNoteId: NoteId,
+    parentNoteId: NoteId.describe("An id, or root"),
     title: Title,
     content: z.string().optional(),
     noteType: NoteType.default("text"),
@@ -35,12 +42,13 @@ export const createNote = defineTool({
     noteId: Id.optional(),
     ...CREATION_DATES,
   },
-  async run(args, { trilium, files, timeZone }) {
+  async run(args, context) {
+    const { trilium, files, timeZone } = context;
     const { parentNoteId, title, noteType: type, format, path, prefix, notePosition, isExpanded, noteId } = args;
     const dates = creationDates(args, timeZone);
     const bytes = await uploadedBytes({ ...args, content: args.content ?? "" }, files);
     const mime = args.mime ?? (type === "file" || type === "image" ? mimeOfFile(path, title) : undefined);
-    const content = type === "text" ? await htmlOf(bytes, format) : bytes;
+    const content = type === "text" ? await htmlOf(bytes, format, context) : bytes;
     const { note, branch } = await trilium.createNote({
       parentNoteId,
       title,

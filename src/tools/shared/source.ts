@@ -25,7 +25,7 @@ const DESCRIPTIONS: Record<string, string> = {
 
 /** What a note is, if it has no text of its own. */
 export function withoutText({ type, mime }: Kind): string | undefined {
-  if (!isText({ type, mime })) return `a binary ${type} (${mime}); get_note_content returns it`;
+  if (!isText({ type, mime })) return `a binary ${type} (${mime})`;
   return Object.hasOwn(DESCRIPTIONS, type) ? DESCRIPTIONS[type] : undefined;
 }
 

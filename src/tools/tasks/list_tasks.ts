@@ -21,9 +21,11 @@ export const listTasks = defineTool({
       { tasks: includeDone ? "all" : "open" },
       ({ noteId, title, text: html }) => {
         try {
-          for (const { text, done, heading } of listTasks(html)) {
+          for (const { text, done, heading, depth } of listTasks(html)) {
             const place = `${title.replace(/\s+/g, " ")} (${noteId})${heading ? ` > ${heading}` : ""}`;
-            if (includeDone || !done) tasks.push({ place, noteId, line: `- [${done ? "x" : " "}] ${text}` });
+            if (includeDone || !done) {
+              tasks.push({ place, noteId, line: `${"  ".repeat(depth)}- [${done ? "x" : " "}] ${text}` });
+            }
           }
         } catch (error) {
           if (!(error instanceof UserError)) throw error;

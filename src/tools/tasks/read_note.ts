@@ -1,11 +1,14 @@
 import { z } from "zod";
-import { EDIT_BYTES, RESULT_TOKENS } from "../../core/limits.ts";
+import type { View } from "../../content/mod.ts";
+import { UserError } from "../../core/errors.ts";
+import { RESULT_TOKENS } from "../../core/limits.ts";
 import { estimateTokens, fitsOneResult, pageOfList, pageOfText } from "../../core/paging.ts";
 import { partialHash } from "../../core/partial_hash.ts";
 import type { Trilium } from "../../policy/trilium/mod.ts";
 import { formatAttribute, isLink } from "../../trilium/attributes.ts";
+import { isText } from "../../trilium/blob.ts";
 import type { Note } from "../../trilium/types.ts";
-import { defineTool, type Fields } from "../define.ts";
+import { defineTool, type Fields, type Reply, type ToolContext } from "../define.ts";
 import { NoteId, Offset } from "../shared/params.ts";
 import { loadContent, sourceOf, withoutText } from "../shared/source.ts";
 
@@ -45,36 +48,60 @@ async function describe(note: Note, trilium: Trilium): Promise<Fields> {
   };
 }
 
+/** Other files are not sent unasked, since a client may put all their base64 in front of the model. */
+async function pictureOf({ noteId, mime }: Note, { trilium, operation }: ToolContext): Promise<Reply["binary"]> {
+  if (!/^image\/(?:png|jpeg|gif|webp)$/.test(mime)) return void operation.notices.add("get_note_content returns it.");
+  try {
+    const { bytes } = (await trilium.readNote(noteId, { binary: true })).content;
+    return bytes && { bytes, mime, uri: `trilium://notes/${noteId}` };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    operation.notices.add(error.message);
+  }
+}
+
 export const readNote = defineTool({
   name: "read_note",
   backend: "trilium",
   access: "read",
   compact: true,
   description:
-    "Read a note as Markdown, with its path, attributes, attachments and backlinks. A long note gives its first part and outline.",
+    "Read a note as Markdown, with its path, attributes, attachments and backlinks. A long note gives its first part and outline, an image note its image. A note link without {plain} may show an earlier title of its note.",
   input: {
     noteId: NoteId,
     section: z.string().optional().describe("A heading: read only its section"),
     outline: z.boolean().optional().describe("Only the headings"),
     offset: Offset,
   },
-  async run({ noteId, section, outline, offset }, { trilium }) {
+  async run({ noteId, section, outline, offset }, context) {
+    const { trilium } = context;
     const [{ note, content }, converter] = await Promise.all([trilium.readNote(noteId), loadContent()]);
     // What surrounds a note is told once, with its beginning.
     const about = section !== undefined || outline || offset ? { title: note.title } : await describe(note, trilium);
     const description = withoutText(note);
-    if (description) return { fields: { ...about, contentHash: content.hash }, text: `(This note is ${description}.)` };
+    if (description) {
+      const binary = isText(note) ? undefined : await pictureOf(note, context);
+      return { fields: { ...about, contentHash: content.hash }, text: `(This note is ${description}.)`, binary };
+    }
 
     const stored = content.text!;
-    if (stored.length > EDIT_BYTES) {
+    let view: View;
+    try {
+      view = converter.viewOf(sourceOf(note, stored));
+    } catch (error) {
+      if (!(error instanceof converter.LimitError)) throw error;
       const { text, nextOffset } = pageOfText(stored, offset, RESULT_TOKENS - estimateTokens(JSON.stringify(about)));
       const contentHash = nextOffset === undefined ? content.hash : partialHash(content.hash);
       return {
-        fields: { ...about, shownAs: "stored, since it is too large to convert", contentHash, nextOffset },
+        fields: {
+          ...about,
+          shownAs: "stored, since it is too large or too deeply nested to convert",
+          contentHash,
+          nextOffset,
+        },
         text,
       };
     }
-    const view = converter.viewOf(sourceOf(note, stored));
     if (outline) {
       const { results, nextOffset } = pageOfList(converter.outlineOf(view), { offset });
       return {

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import type { Replacement } from "../../content/mod.ts";
 import { UserError } from "../../core/errors.ts";
-import { BULK_NOTES, EDIT_BYTES } from "../../core/limits.ts";
+import { BULK_NOTES } from "../../core/limits.ts";
 import { pageOfList } from "../../core/paging.ts";
 import type { PreviewedNote } from "../../core/previews.ts";
 import type { Change } from "../../policy/trilium/write/content.ts";
@@ -18,7 +19,7 @@ export const replaceInNotes = defineTool({
   access: "update",
   compact: true,
   description:
-    "Find and replace visible text across notes, case-sensitively. The first call only previews; repeat it with its previewId to apply.",
+    "Find and replace visible text across notes, case-sensitively and also inside words. Titles, attributes and link addresses stay. The first call only previews; repeat it with its previewId to apply.",
   input: {
     find: z.string().min(1),
     replace: z.string(),
@@ -29,7 +30,7 @@ export const replaceInNotes = defineTool({
   },
   async run({ find, replace, useRegex, previewId, ...selection }, context) {
     const { trilium, previews, operation } = context;
-    const { replaceText } = await loadContent();
+    const { LimitError, replaceText } = await loadContent();
     const pattern = { find, replace, useRegex, flags: "g" };
     if (previewId !== undefined) {
       return await changeEach(
@@ -48,8 +49,14 @@ export const replaceInNotes = defineTool({
     const found: (PreviewedNote & { count: number; lines: string })[] = [];
     await trilium.scanNotes(selection, useRegex ? "anything" : { literal: find }, (note) => {
       const { noteId, title, hash, text } = note;
-      if (text.length > EDIT_BYTES) return void operation.notices.add(`Note ${noteId} is too large to change.`);
-      const { content, count, samples } = replaceText(sourceOf(note, text), pattern);
+      let replacement: Replacement;
+      try {
+        replacement = replaceText(sourceOf(note, text), pattern);
+      } catch (error) {
+        if (!(error instanceof LimitError)) throw error;
+        return void operation.notices.add(`Note ${noteId} was left out: ${error.message}`);
+      }
+      const { content, count, samples } = replacement;
       if (content === text) return;
       const shown = samples.slice(0, SAMPLES).map(({ before, after }) => `\n- ${before}\n+ ${after}`).join("");
       found.push({ noteId, hash, count, lines: `${title.replace(/\s+/g, " ")} (${noteId}): ${count}${shown}` });

@@ -9,7 +9,7 @@ export const setAttributes = defineTool({
   access: "update",
   compact: true,
   description:
-    "Put labels or relations (value: target noteId) on notes. Mode set replaces the notes' other values of those names.",
+    "Put labels (tags) or relations (value: target noteId) on notes. Mode add keeps a note's other values of that name; to change a value, use set.",
   input: {
     ...TARGETS,
     attributes: z.array(

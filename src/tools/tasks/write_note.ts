@@ -1,8 +1,15 @@
 import { z } from "zod";
 import { defineTool } from "../define.ts";
 import { editReply } from "../shared/edit_reply.ts";
+import { inMarkdown } from "../shared/markdown.ts";
 import { Hash, NoteId } from "../shared/params.ts";
-import { loadContent, sourceOf } from "../shared/source.ts";
+import { loadContent } from "../shared/source.ts";
+
+/** The lines that read_note puts above a note are sometimes sent back with it. */
+function withoutHeader(content: string, hash: string): string {
+  const header = /^title: .*\r?\n(?:\w+: .*\r?\n){1,20}---(?:\r?\n|$)/.exec(content)?.[0];
+  return header?.includes(`contentHash: ${hash}`) ? content.slice(header.length) : content;
+}
 
 export const writeNote = defineTool({
   name: "write_note",
@@ -10,7 +17,7 @@ export const writeNote = defineTool({
   access: "update",
   compact: true,
   description:
-    "Replace a whole note, or one section, with Markdown. Blocks that read the same keep their formatting. Prefer edit_note for small changes.",
+    "Replace a whole note, or one section with its subsections, with Markdown (as in edit_note). Blocks that read the same keep their formatting, so keep the HTML tags that read_note shows. Prefer edit_note for small changes.",
   input: {
     noteId: NoteId,
     content: z.string(),
@@ -18,11 +25,11 @@ export const writeNote = defineTool({
     section: z.string().optional().describe("A heading"),
     dryRun: z.boolean().default(false),
   },
-  async run({ noteId, content, expectedHash, section, dryRun }, { trilium }) {
+  async run({ noteId, content, expectedHash, section, dryRun }, context) {
     const { rewrite } = await loadContent();
-    const written = await trilium.writeContent(
+    const written = await context.trilium.writeContent(
       noteId,
-      (stored, note) => rewrite(sourceOf(note, stored), content, section),
+      inMarkdown(context, (source) => rewrite(source, withoutHeader(content, expectedHash), section)),
       { expectedHash, dryRun, whole: section === undefined },
     );
     return await editReply(written, dryRun);

@@ -129,8 +129,8 @@ Deno.test("tasks are listed with their heading, also from a table", () => {
   assert.deepEqual(
     listTasks(`${list(todo("<b>a</b>"))}<h2>H</h2><table><tr><td>${list(todo("b", true))}</td></tr></table>`),
     [
-      { text: "**a**", done: false },
-      { text: "b", done: true, heading: "H" },
+      { text: "**a**", done: false, depth: 0 },
+      { text: "b", done: true, depth: 0, heading: "H" },
     ],
   );
 });
@@ -142,5 +142,7 @@ Deno.test("a diff shows the change with a few words around it, and stays short",
     diff,
     "- …four five six seven. old one two three four…\n+ …four five six seven. new one two three four…",
   );
+  const far = (a, b, c) => html(`<p>${a} ${filler}${b} ${filler}${c}</p>`);
+  assert.match(shortDiff(far("a", "b", "c"), far("x", "y", "z")), /\n\+ x one .{0,80} y one .{0,80} z$/);
   assert.equal(shortDiff(html(""), html("<p>a</p>".repeat(50))), "+ a\n+ a\n+ a\n(47 more changed lines)");
 });

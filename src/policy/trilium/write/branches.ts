@@ -96,7 +96,7 @@ function restoreBranch(session: Session, branch: Branch): Promise<void> {
     await assertFitsUnder(session, await movableSubtree(session, note), parent);
     await session.etapi.postBranch(note.noteId, parent.noteId, placementOf(branch));
     session.connection.recent.inRoot.clear();
-    session.cannotUndo(note.noteId, "delete_branch takes a clone that was put back away again.");
+    session.cannotUndo(note.noteId, "A clone that was put back goes again only by deleting it.");
   });
 }
 

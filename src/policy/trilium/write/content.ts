@@ -18,7 +18,7 @@ import { assertStorable, uploadImages, withUploads } from "./uploads.ts";
 export type NoteKind = Pick<Note, "noteId" | "title" | "type" | "mime">;
 
 /** Gives the new content from the stored text, which is empty for a binary note. It may be called more than once. */
-export type Change = (stored: string, note: NoteKind) => string | Bytes;
+export type Change = (stored: string, note: NoteKind) => string | Bytes | Promise<string>;
 
 export interface WriteOptions {
   expectedHash?: string;
@@ -118,7 +118,7 @@ async function writeOnce(session: Session, noteId: string, change: Change, optio
   if (whole) assertSeenWhole(`note ${note.noteId}`, before, expectedHash);
 
   const kind = { noteId: note.noteId, title: note.title, type: note.type, mime: note.mime };
-  const content = change(before, kind);
+  const content = await change(before, kind);
   const bytes = typeof content === "string" ? toBytes(content) : content;
   const text = typeof content === "string" ? content : isText(note) ? toText(content) : "";
   const written = (after: string, storedHash: string, changed: boolean): Written => {

@@ -1,0 +1,50 @@
+// Links whose text and target belong together. Only those that a change has made or altered are touched.
+import { decodeHTML } from "entities";
+import { escapeHtml } from "../core/html.ts";
+
+const LINK = /<a(\s[^<>]*)>((?:[^<]|<(?!\/?a[\s>])){0,2000})<\/a>/g;
+const REFERENCE = /\sclass="reference-link"/;
+
+const hrefOf = (attributes: string) => /\shref="([^"]*)"/.exec(attributes)?.[1] ?? "";
+const wordsOf = (html: string) => decodeHTML(html.replace(/<[^<>]*>/g, "")).replace(/\s+/g, " ").trim();
+const pairOf = (attributes: string, inner: string) => `${hrefOf(attributes)} ${wordsOf(inner)}`;
+
+/** A link that showed its own address leads to the new address that it now shows. */
+export function followShownAddresses(before: string, after: string): string {
+  const known = new Set(before.matchAll(LINK).map(([, attributes, inner]) => pairOf(attributes!, inner!)));
+  return after.replace(LINK, (link, attributes: string, inner: string) => {
+    const href = hrefOf(attributes);
+    const moved = /^https?:\/\/[^\s<>"]+$/.test(inner) && known.has(pairOf(attributes, href)) &&
+      !known.has(pairOf(attributes, inner));
+    return moved ? link.replace(`href="${href}"`, () => `href="${inner}"`) : link;
+  });
+}
+
+/**
+ * The editor shows a reference link with its note's title, whatever words it holds. So a new one with other words becomes
+ * an ordinary link. `titlesOf` gives the titles that it knows for some note ids.
+ */
+export async function keepLinkWords(
+  before: string,
+  after: string,
+  titlesOf: (noteIds: string[]) => Promise<Map<string, string>>,
+): Promise<string> {
+  if (!REFERENCE.test(after)) return after;
+  const references = (html: string) => html.matchAll(LINK).filter(([, attributes]) => REFERENCE.test(attributes!));
+  const known = new Set(references(before).map(([, attributes, inner]) => pairOf(attributes!, inner!)));
+  const newTarget = (attributes: string, inner: string) =>
+    REFERENCE.test(attributes) && !known.has(pairOf(attributes, inner))
+      ? /^#root\/(?:\w+\/)*(\w+)$/.exec(hrefOf(attributes))?.[1]
+      : undefined;
+  const noteIds = new Set(
+    [...references(after)].flatMap(([, attributes, inner]) => newTarget(attributes!, inner!) ?? []),
+  );
+  if (noteIds.size === 0) return after;
+  const titles = await titlesOf([...noteIds]);
+  return after.replace(LINK, (link, attributes: string, inner: string) => {
+    const noteId = newTarget(attributes, inner);
+    const title = noteId && titles.get(noteId);
+    if (!title || wordsOf(inner) === wordsOf(escapeHtml(title))) return link;
+    return inner === "" || inner === noteId ? `<a${attributes}>${escapeHtml(title)}</a>` : link.replace(REFERENCE, "");
+  });
+}

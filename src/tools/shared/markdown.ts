@@ -1,0 +1,42 @@
+import type { Source } from "../../content/source.ts";
+import { BackendError, UserError } from "../../core/errors.ts";
+import { mapPooled } from "../../core/pool.ts";
+import type { Change } from "../../policy/trilium/write/content.ts";
+import type { ToolContext } from "../define.ts";
+import { loadContent, sourceOf } from "./source.ts";
+
+/** Some clients drop the server's instructions, so the descriptions teach it too. */
+export const SYNTAX =
+  "Markdown has - [ ] tasks, pipe tables, > [!TIP] boxes, $maths$, [^1] footnotes, ![[noteId]] to " +
+  "include a note, and HTML tags for the rest. [Its title](#root/noteId) links a note and follows renames; " +
+  "other words stay as written.";
+
+const LOOKUPS_AT_ONCE = 6;
+const MAX_LOOKUPS = 1_000;
+
+async function titlesOf(noteIds: string[], { trilium, operation }: ToolContext): Promise<Map<string, string>> {
+  const titles = new Map<string, string>();
+  await mapPooled(noteIds.slice(0, MAX_LOOKUPS), LOOKUPS_AT_ONCE, async (noteId) => {
+    try {
+      titles.set(noteId, (await trilium.getNote(noteId)).title);
+    } catch (error) {
+      if (!(error instanceof UserError) || error instanceof BackendError) throw error;
+      operation.notices.add(`The link to ${noteId} leads to no note that you can read.`);
+    }
+  });
+  return titles;
+}
+
+/** HTML made from Markdown, with each new link showing the words that it was given. */
+export async function withLinkWords(before: string, after: string, context: ToolContext): Promise<string> {
+  return await (await loadContent()).keepLinkWords(before, after, (noteIds) => titlesOf(noteIds, context));
+}
+
+/** A change of a note that is made in its Markdown view. */
+export function inMarkdown(context: ToolContext, change: (source: Source) => string): Change {
+  return async (stored, note) => {
+    const source = sourceOf(note, stored);
+    const content = change(source);
+    return source.kind === "html" ? await withLinkWords(stored, content, context) : content;
+  };
+}
