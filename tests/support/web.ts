@@ -3,12 +3,12 @@ import { crc32, deflateSync } from "node:zlib";
 
 /**
  * A web site on loopback: `await using site = serveSite({ "/a": html(...), "/b": (request) => new Response(...) })`.
- * Any other path is a 404. `requests` lists the paths asked for, and `connections` counts what reached the port at all.
+ * Any other path is a 404. `requests` lists the paths asked for. With a certificate it speaks HTTPS.
  */
-export function serveSite(routes = {}) {
+export function serveSite(routes = {}, { cert, key } = {}) {
   const requests = [];
   const closing = new AbortController();
-  const options = { hostname: "127.0.0.1", port: 0, signal: closing.signal, onListen() {} };
+  const options = { hostname: "127.0.0.1", port: 0, cert, key, signal: closing.signal, onListen() {} };
   const server = Deno.serve(options, (request) => {
     const path = new URL(request.url).pathname;
     requests.push(path);
@@ -20,7 +20,7 @@ export function serveSite(routes = {}) {
     port: server.addr.port,
     routes,
     requests,
-    url: (path) => `http://${host}${path}`,
+    url: (path) => `${cert ? "https" : "http"}://${host}${path}`,
     async [Symbol.asyncDispose]() {
       closing.abort();
       await server.finished;

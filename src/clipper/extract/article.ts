@@ -3,7 +3,7 @@ import { Readability } from "@mozilla/readability";
 import { quote, UserError } from "../../core/errors.ts";
 import type { Article } from "../messages.ts";
 import { flattenCode } from "./code.ts";
-import { attribute, type DomDocument, type DomElement, normalise, toDocument } from "./dom.ts";
+import { attribute, type DomDocument, type DomElement, toDocument } from "./dom.ts";
 import { settleImages } from "./images.ts";
 import { escapeText, linkTag, resolve } from "./links.ts";
 import { markMaths } from "./maths.ts";
@@ -11,6 +11,10 @@ import { sanitise } from "./sanitise.ts";
 
 /** Readability answers with its best guess even for a login form. Less text than this is no article. */
 const ARTICLE_CHARACTERS = 140;
+/** With less text than this, Readability is asked again and less strictly. */
+const ENOUGH_CHARACTERS = 500;
+/** Its flags for each try: all of them; then keeping unlikely elements; then ignoring class names; then cleaning nothing. */
+const STRICTNESS = [0b111, 0b110, 0b100, 0];
 
 /** Ending a worker does not interrupt a running loop or regular expression; a `node:vm` timeout does. */
 export function extractWithin(html: string, url: string, timeoutMs: number): Article {
@@ -26,51 +30,64 @@ export function extractWithin(html: string, url: string, timeoutMs: number): Art
 
 /** The article of the page at `url` in the editor's markup, or else its whole body. */
 export function extractArticle(html: string, url: string): Article {
-  const normalised = normalise(html);
-  const document = prepare(normalised);
-  const base = resolve(attribute(document.querySelector("base[href]"), "href"), url, /^https?:/) ?? url;
-  for (const element of document.querySelectorAll("base")) element.remove();
-  const pageTitle = document.querySelector("title")?.textContent;
-  const found = findArticle(document);
-  const about = {
-    title: oneLine(found?.title) || oneLine(pageTitle),
-    siteName: oneLine(found?.siteName) || undefined,
-    publishedDate: dateOf(oneLine(found?.publishedTime)),
-  };
-  if (found?.content && found.textContent!.replace(/\s+/g, " ").length >= ARTICLE_CHARACTERS) {
-    const parts = sanitise(found.content as DomElement, base);
-    if (parts.length > 0) return { ...about, parts, warnings: [] };
+  // Readability's own retries keep every earlier document alive. Here there is one at a time.
+  let best: Attempt | undefined;
+  for (const flags of STRICTNESS) {
+    const attempt = findArticle(html, url, flags);
+    if (!best || attempt.characters > best.characters) best = attempt;
+    if (best.characters >= ENOUGH_CHARACTERS) break;
   }
+  const { characters: _, ...found } = best!;
+  if (found.parts.length > 0) return { ...found, warnings: [] };
 
-  // Readability has taken the first document apart.
-  const { body } = prepare(normalised);
+  const { document: { body }, base } = prepare(html, url);
   for (const frame of body.querySelectorAll("iframe")) frame.remove();
   const parts = sanitise(body, base);
-  if (parts.length > 0) return { ...about, parts, warnings: ["No article was found, so the whole page was saved."] };
+  if (parts.length > 0) return { ...found, parts, warnings: ["No article was found, so the whole page was saved."] };
   return {
-    ...about,
+    ...found,
     parts: [`<p>${linkTag(url)}${escapeText(url)}</a></p>`],
     warnings: ["No article was found: the page is empty without its scripts, so only a link to it was saved."],
   };
 }
 
-function findArticle(document: DomDocument): ReturnType<Readability<unknown>["parse"]> {
+type Attempt = Omit<Article, "warnings"> & { characters: number };
+
+/** It has no parts where there is no article. */
+function findArticle(html: string, url: string, flags: number): Attempt {
+  const { document, base } = prepare(html, url);
+  const pageTitle = document.querySelector("title")?.textContent;
+  const found = readOnce(document, flags);
+  const characters = found?.textContent?.trim().replace(/\s+/g, " ").length ?? 0;
+  return {
+    title: oneLine(found?.title) || oneLine(pageTitle),
+    siteName: oneLine(found?.siteName) || undefined,
+    publishedDate: dateOf(oneLine(found?.publishedTime)),
+    parts: characters >= ARTICLE_CHARACTERS ? sanitise(found!.content as DomElement, base) : [],
+    characters,
+  };
+}
+
+function readOnce(document: DomDocument, flags: number): ReturnType<Readability<unknown>["parse"]> {
   try {
-    return new Readability(document as never, { keepClasses: true, serializer: (node) => node }).parse();
+    const options = { keepClasses: true, charThreshold: -1, serializer: (node: unknown) => node };
+    return Object.assign(new Readability(document as never, options), { _flags: flags }).parse();
   } catch {
     // It trips over some odd trees, and their text is still worth saving.
     return null;
   }
 }
 
-function prepare(normalised: string): DomDocument {
-  const document = toDocument(normalised);
+function prepare(html: string, url: string): { document: DomDocument; base: string } {
+  const document = toDocument(html);
+  const base = resolve(attribute(document.querySelector("base[href]"), "href"), url, /^https?:/) ?? url;
+  for (const element of document.querySelectorAll("base")) element.remove();
   flattenCode(document);
   markMaths(document);
   settleImages(document);
   // Readability removes a paragraph without text, even if it holds a player.
   for (const player of document.querySelectorAll("video, audio")) player.append("Player");
-  return document;
+  return { document, base };
 }
 
 function oneLine(text: unknown): string {

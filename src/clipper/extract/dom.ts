@@ -1,7 +1,7 @@
-import { parseHTML } from "linkedom";
-import { defaultTreeAdapter, type DefaultTreeAdapterMap, parse, serialize, type TreeAdapter } from "parse5";
+import { Node, parseHTML } from "linkedom";
+import { defaultTreeAdapter, type DefaultTreeAdapterMap, parse, type TreeAdapter } from "parse5";
 import { UserError } from "../../core/errors.ts";
-import { PAGE_BYTES, PAGE_DEPTH, PAGE_ELEMENTS } from "../limits.ts";
+import { PAGE_ATTRIBUTES, PAGE_BYTES, PAGE_DEPTH, PAGE_ELEMENTS } from "../limits.ts";
 
 /** The part of the DOM that the clipper uses. Deno has no DOM types, and linkedom's own lean on them. */
 export interface DomNode {
@@ -9,7 +9,6 @@ export interface DomNode {
   textContent: string;
   childNodes: DomNode[];
   remove(): void;
-  normalize(): void;
   before(node: DomNode | string): void;
   replaceWith(...nodes: (DomNode | string)[]): void;
 }
@@ -31,13 +30,13 @@ export interface DomElement extends DomNode {
   querySelectorAll(selector: string): DomElement[];
 }
 
-export interface DomDocument extends Pick<DomElement, "querySelector" | "querySelectorAll"> {
+export interface DomDocument extends Pick<DomElement, "append" | "querySelector" | "querySelectorAll"> {
   body: DomElement;
   createElement(tag: string): DomElement;
 }
 
-const ATTRIBUTES = 5 * PAGE_ELEMENTS;
-const SPECIAL_CHARACTERS = 250_000;
+// linkedom gives each node a table of event listeners, which nothing here uses and which is larger than the node.
+Object.setPrototypeOf(Object.getPrototypeOf(Node), class {});
 
 export function isElement(node: DomNode): node is DomElement {
   return node.nodeType === 1;
@@ -57,50 +56,60 @@ export function attribute(element: DomElement | null, name: string): string {
 }
 
 /**
- * Parses as a browser does, which linkedom alone does not, and writes the result out with every tag in place. A worker
- * that runs out of memory ends the process, so the tree is measured while it grows: unclosed formatting tags are copied
- * into each later paragraph, and a small page can ask for an enormous tree.
+ * Parses as a browser does, which linkedom's own parser does not, and copies the tree node by node, so that the document
+ * holds exactly what was counted. It gets no address, or linkedom would lend it the worker's own. Links are resolved
+ * later, where their total size is counted.
  */
-export function normalise(html: string): string {
-  let elements = 0, attributes = 0, attributeText = 0, depth = 0;
-  const refuseIf = (exceeded: boolean, what: string): void => {
-    if (exceeded) throw new UserError(`the page has ${what}`);
+export function toDocument(html: string): DomDocument {
+  const { document } = parseHTML("", { location: {} }) as unknown as { document: DomDocument };
+  const copyChildren = (from: DefaultTreeAdapterMap["parentNode"], to: Pick<DomElement, "append">): void => {
+    for (const node of from.childNodes.splice(0)) {
+      if ("value" in node) to.append(node.value);
+      if (!("tagName" in node)) continue;
+      const element = document.createElement(node.tagName.toLowerCase());
+      // linkedom puts each new attribute first.
+      for (const { name, value } of node.attrs.toReversed()) element.setAttribute(name, value);
+      to.append(element);
+      copyChildren(node, element);
+    }
   };
-  const countElement = (): void =>
-    refuseIf(
-      ++elements > PAGE_ELEMENTS,
-      `more than ${PAGE_ELEMENTS.toLocaleString("en")} elements, which is the limit`,
-    );
-  const treeAdapter: TreeAdapter<DefaultTreeAdapterMap> = {
+  copyChildren(parse(html, { scriptingEnabled: false, treeAdapter: countingAdapter() }), document);
+  return document;
+}
+
+/**
+ * A worker that runs out of memory ends the process, so the tree is measured while it grows: unclosed formatting tags
+ * are copied into each later paragraph, and a small page can ask for an enormous tree.
+ */
+function countingAdapter(): TreeAdapter<DefaultTreeAdapterMap> {
+  let elements = 0, attributes = 0, attributeText = 0, depth = 0;
+  const refuse = (what: string): never => {
+    throw new UserError(`the page has ${what}`);
+  };
+  const countAttributes = (attrs: { name: string; value: string }[]): void => {
+    attributes += attrs.length;
+    for (const { name, value } of attrs) attributeText += name.length + value.length;
+    if (attributes > PAGE_ATTRIBUTES || attributeText > PAGE_BYTES) refuse("more attributes than can be read");
+  };
+  return {
     ...defaultTreeAdapter,
     createElement(tag, namespace, attrs) {
-      countElement();
-      attributes += attrs.length;
-      for (const { name, value } of attrs) attributeText += name.length + value.length;
-      refuseIf(attributes > ATTRIBUTES || attributeText > 2 * PAGE_BYTES, "more attributes than can be read");
+      if (++elements > PAGE_ELEMENTS) {
+        refuse(`more than ${PAGE_ELEMENTS.toLocaleString("en")} elements, which is the limit`);
+      }
+      countAttributes(attrs);
       return defaultTreeAdapter.createElement(tag, namespace, attrs);
+    },
+    adoptAttributes(recipient, attrs) {
+      countAttributes(attrs);
+      defaultTreeAdapter.adoptAttributes(recipient, attrs);
     },
     appendChild(parent, node) {
       if (node.nodeName !== "#comment") defaultTreeAdapter.appendChild(parent, node);
     },
-    onItemPush: () => refuseIf(++depth > PAGE_DEPTH, `elements nested more than ${PAGE_DEPTH} deep`),
+    onItemPush() {
+      if (++depth > PAGE_DEPTH) refuse(`elements nested more than ${PAGE_DEPTH} deep`);
+    },
     onItemPop: () => void depth--,
   };
-  const normalised = serialize(parse(html, { scriptingEnabled: false, treeAdapter }), { scriptingEnabled: false });
-
-  // linkedom makes a node of each character reference, and may see tags in what a browser takes for text. Counting the
-  // characters that either needs, beyond the four of each known element, bounds both.
-  const special = /[<>&\u00a0]/g;
-  for (let count = -4 * elements; special.test(normalised);) {
-    refuseIf(++count > SPECIAL_CHARACTERS, "more special characters than can be read");
-  }
-  return normalised;
-}
-
-/**
- * The document gets no address, or linkedom would lend it the worker's own. Links are resolved later, where their total
- * size is counted.
- */
-export function toDocument(normalised: string): DomDocument {
-  return (parseHTML(normalised, { location: {} }) as unknown as { document: DomDocument }).document;
 }

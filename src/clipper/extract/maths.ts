@@ -1,5 +1,5 @@
 import { UserError } from "../../core/errors.ts";
-import { PAGE_ELEMENTS } from "../limits.ts";
+import { PAGE_FORMULAS } from "../limits.ts";
 import { attribute, type DomDocument, type DomElement, type DomNode, isElement, isText } from "./dom.ts";
 import { texOf } from "./mathml.ts";
 
@@ -36,8 +36,6 @@ export function markMaths(document: DomDocument): void {
 
 function markDelimited(document: DomDocument, node: DomNode): void {
   if (isElement(node) && !node.matches(`pre, code, script, style, textarea, .${MATH_CLASS}`)) {
-    // linkedom starts a new text node at each character reference.
-    node.normalize();
     for (const child of node.childNodes) markDelimited(document, child);
   } else if (isText(node)) {
     const pieces = node.textContent.split(DELIMITED);
@@ -53,7 +51,7 @@ const made = new WeakMap<DomDocument, number>();
 
 function formula(document: DomDocument, tex: string, display: boolean): DomElement {
   const count = (made.get(document) ?? 0) + 1;
-  if (count > PAGE_ELEMENTS) throw new UserError("the page has more formulas than can be read");
+  if (count > PAGE_FORMULAS) throw new UserError("the page has more formulas than can be read");
   made.set(document, count);
   const span = document.createElement("span");
   span.setAttribute("class", MATH_CLASS);

@@ -80,7 +80,7 @@ class Writer {
   #node(node: DomNode, context: Context): void {
     if (isElement(node)) return this.#element(node, context);
     if (!isText(node)) return;
-    const text = node.textContent.replace(/[ \t\n\r\f]+/g, " ");
+    const text = node.textContent.replace(/[ \t\n\r\f\u00a0]+/g, " ");
     const words = text.replace(/^ | $/g, "");
     const { flow, marks, line } = context;
     if (text.startsWith(" ")) flow.space();

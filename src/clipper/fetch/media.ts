@@ -38,6 +38,14 @@ function latin1(bytes: Uint8Array): string {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
 }
 
+/** In pieces, because `replace` collects all its matches first, and millions of them would exhaust the heap. */
+function decodeReferences(text: string): string {
+  return text.replace(
+    /.{1,65536}[^&]*/gs,
+    (piece) => piece.replace(/&#(x[\da-f]+|\d+);/gi, (_, code) => String.fromCharCode(Number(`0${code}`))),
+  );
+}
+
 /**
  * Goes by the bytes, since servers send error pages as images and images as anything. Throws for an SVG that could run
  * code: Trilium serves attachments from its own origin.
@@ -47,7 +55,7 @@ export function formatOf(bytes: Uint8Array): Format | undefined {
   const [mime, extension] = FORMATS.find(([, , signature]) => signature.test(start)) ?? [];
   if (!mime || !extension) return undefined;
   if (extension === "svg") {
-    const text = latin1(bytes).replace(/&#(x[\da-f]+|\d+);/gi, (_, code) => String.fromCharCode(Number(`0${code}`)));
+    const text = decodeReferences(latin1(bytes));
     if (ACTIVE_SVG.some((pattern) => pattern.test(text))) throw new UserError("it is an SVG that could run a script");
   }
   return { mime, extension };

@@ -104,12 +104,18 @@ Deno.test("the published day is the publisher's, and absent when it is ambiguous
   }
 });
 
+Deno.test("an article that the strict reading takes for a sidebar is found by a laxer one", () => {
+  const article = extract(`<div class="sidebar"><p>${PROSE.repeat(4)}</p></div>`);
+  assert.deepEqual(article.warnings, []);
+  assert.equal(markup(article), `<p>${PROSE.repeat(4).trim()}</p>`);
+});
+
 Deno.test("a page that would fill the memory is refused", () => {
   assert.throws(() => extract("<br>".repeat(100_001)), /more than 100,000 elements/);
   assert.throws(() => extract("<div>".repeat(600)), /nested more than 512 deep/);
   assert.throws(() => extract(`<p><b title="${"a".repeat(100_000)}">${"<p>x".repeat(1000)}`), /more attributes/);
-  assert.throws(() => extract("&lt;a".repeat(260_000)), /more special characters/);
-  assert.throws(() => extract(`<iframe>${"<br>".repeat(130_000)}`), /more special characters/);
+  assert.throws(() => extract("<br a b c d e f g>".repeat(43_000)), /more attributes/);
+  assert.throws(() => extract(`<script src="katex.js"></script><p>${"$$a$$ ".repeat(20_001)}`), /more formulas/);
   const longLinks = `<base href="${BASE}/${"a".repeat(4000)}/">${'<p><a href="b">word</a></p>'.repeat(3000)}`;
   assert.throws(() => extract(longLinks), /larger than 10 MB/);
 });

@@ -111,6 +111,7 @@ Deno.test("an SVG is an image only while it cannot run code", () => {
       '<s:script xmlns:s="http://www.w3.org/2000/svg"/>',
       '<g\nonload="a()"/>',
       '<a href="&#x6a;ava&#10;script:a()"/>',
+      `<!--${"a".repeat(65_450)}--><a href="${"&#106;".repeat(20)}avascript:a()"/>`,
       '<set attributeName="onclick" to="a()"/>',
       '<foreignObject><iframe srcdoc="a"/></foreignObject>',
     ]
