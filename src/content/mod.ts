@@ -2,6 +2,7 @@ export { applyEdits, type Edit } from "./edit/apply_edits.ts";
 export { append, markdownToHtml, rewrite } from "./edit/write.ts";
 export { LimitError } from "./limits.ts";
 export { keepLinkWords } from "./links.ts";
+export { holdsMarkdown } from "./markdown/detect.ts";
 export { findText, type Pattern, type Replacement, replaceText } from "./replace_text.ts";
 export { findSection, type Heading, outlineOf, type View } from "./sections.ts";
 export { shortDiff } from "./short_diff.ts";

@@ -30,10 +30,20 @@ export function compile({ find, useRegex, flags }: Query, inHtml: boolean): { re
   if (useRegex && /\\[pP]\{/.test(find)) letters.add("u");
   const text = cleanText(find) || find;
   const source = useRegex ? text : inHtml ? literalPattern(text) : RegExp.escape(text);
+  // Without it, . and [😀] also match half of an emoji. Some patterns are valid only without it, such as `\:`.
+  if (isValidUnicode(source)) letters.add("u");
   try {
     return { regex: new RegExp(source, [...letters].join("")), all };
   } catch (error) {
     throw badPattern(find, error);
+  }
+}
+
+function isValidUnicode(source: string): boolean {
+  try {
+    return new RegExp(source, "u").unicode;
+  } catch {
+    return false;
   }
 }
 

@@ -1,3 +1,4 @@
+import { quote, UserError } from "../core/errors.ts";
 import { checkLength, checkSize } from "./limits.ts";
 import { readPlainText } from "./mapped_text.ts";
 import { compile, expand, type Pattern, type Query, withinTimeLimit } from "./pattern.ts";
@@ -35,7 +36,11 @@ function search({ kind, content }: Source, query: Query): { matches: Match[]; on
   return withinTimeLimit(query.find, () => {
     const matches: Match[] = [];
     for (const passage of passages) {
+      let end = -1;
       for (const found of passage.mapped.text ? passage.mapped.text.matchAll(regex) : []) {
+        // After `.*` has taken a line, it would match the nothing behind it too.
+        if (found[0] === "" && found.index === end) continue;
+        end = found.index + found[0].length;
         matches.push({ passage, found });
         if (!all) return { matches, onlyInMarkup: false };
       }
@@ -67,6 +72,11 @@ export function replaceText(source: Source, pattern: Pattern): Replacement {
     checkLength(written += text.length);
     if (samples.length < SAMPLES) samples.push({ before: inContext(found, found[0]), after: inContext(found, text) });
     const range = { start: found.index, end: found.index + found[0].length };
+    if ([range.start, range.end].some((at) => (found.input.codePointAt(at - 1) ?? 0) > 0xffff)) {
+      throw new UserError(
+        `${quote(pattern.find)} would cut an emoji in two. Add the flag u, and escape only what needs it.`,
+      );
+    }
     const changes = source.kind === "html"
       ? replaceInPassage(passage, range, text)
       : passage.mapped.replace(range.start, range.end, text.replaceAll("\n", lineEnding));

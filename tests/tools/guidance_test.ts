@@ -1,7 +1,7 @@
 // What the tools make of a caller's slips, and where their messages send it.
 import assert from "node:assert/strict";
 import { TOOLS } from "../../src/tools/mod.ts";
-import { notebook, PNG } from "../support/notebook.ts";
+import { notebook, PNG, scratchFolder } from "../support/notebook.ts";
 
 Deno.test("a note link shows the words it was given, and follows the title if they are that", async () => {
   await using t = await notebook();
@@ -85,4 +85,34 @@ Deno.test("the compact set names only its own tools, teaches the Markdown, and s
   assert.equal((await compact.ok("read_note", { noteId: image })).content[1].data, PNG.toBase64());
   const narrow = await t.serve({ tools: ["read_note"] });
   await narrow.fails("read_note", { noteId: "noSuchNote" }, /^There is no note noSuchNote\.$/);
+});
+
+Deno.test("create_note tells HTML from a view that opens with a tag", async () => {
+  await using t = await notebook();
+  const stored = async (content) =>
+    await t.content((await t.ok("create_note", { parentNoteId: t.box, title: "N", content })).json.note.noteId);
+  const original = '<p style="text-align:center;">a</p><h2>H</h2><p><strong>b</strong></p>';
+  const { body } = await t.ok("read_note", { noteId: await t.note("Original", original), section: "" });
+  assert.equal(await stored(body), original);
+  for (const html of ["<p>**a**</p>\n\n<p>b</p>", "<pre><code>a\n\n# b</code></pre>"]) {
+    assert.equal(await stored(html), html);
+  }
+});
+
+Deno.test("create_note takes the type from a mime or a file name, and says when content will not show", async () => {
+  await using folder = await scratchFolder();
+  await Deno.writeFile(`${folder.path}/dot.png`, PNG);
+  await Deno.writeTextFile(`${folder.path}/run.py`, "# a");
+  await Deno.writeTextFile(`${folder.path}/plan.md`, "# a");
+  await using t = await notebook({ filesDir: folder.path });
+  const place = { parentNoteId: t.box, title: "N" };
+  const create = async (args) => (await t.ok("create_note", { ...place, ...args })).json;
+  const code = { mime: "text/x-python", content: "def f():\n    pass" };
+  const { note } = await create(code);
+  assert.deepEqual([note.type, await t.content(note.noteId)], ["code", code.content]);
+  await t.fails("create_note", { ...place, ...code, noteType: "text" }, /Set noteType to code/);
+  for (const [path, type] of [["dot.png", "image"], ["run.py", "file"], ["plan.md", "text"]]) {
+    assert.equal((await create({ path })).note.type, type);
+  }
+  assert.match((await create({ noteType: "book", content: "a" })).notice, /will not show/);
 });

@@ -8,7 +8,7 @@ export const updateNoteMetadata = defineTool({
   backend: "trilium",
   access: "update",
   compact: true,
-  description: "Rename a note, or change its type, mime or creation date.",
+  description: "Rename a note, or change its type, mime or creation date. The content is not converted.",
   input: {
     noteId: NoteId,
     title: Title.optional(),

@@ -69,7 +69,7 @@ export const readNote = defineTool({
     "Read a note as Markdown, with its path, attributes, attachments and backlinks. A long note gives its first part and outline, an image note its image. A note link without {plain} may show an earlier title of its note.",
   input: {
     noteId: NoteId,
-    section: z.string().optional().describe("A heading: read only its section"),
+    section: z.string().trim().optional().describe("A heading: read only its section"),
     outline: z.boolean().optional().describe("Only the headings"),
     offset: Offset,
   },
@@ -77,7 +77,7 @@ export const readNote = defineTool({
     const { trilium } = context;
     const [{ note, content }, converter] = await Promise.all([trilium.readNote(noteId), loadContent()]);
     // What surrounds a note is told once, with its beginning.
-    const about = section !== undefined || outline || offset ? { title: note.title } : await describe(note, trilium);
+    const about = section || outline || offset ? { title: note.title } : await describe(note, trilium);
     const description = withoutText(note);
     if (description) {
       const binary = isText(note) ? undefined : await pictureOf(note, context);
@@ -109,12 +109,10 @@ export const readNote = defineTool({
         text: results.join("\n") || "(No headings.)",
       };
     }
-    const { start, end } = section === undefined
-      ? { start: 0, end: view.text.length }
-      : converter.findSection(view, section);
+    const { start, end } = !section ? { start: 0, end: view.text.length } : converter.findSection(view, section);
     const budget = RESULT_TOKENS - estimateTokens(JSON.stringify(about));
     const wanted = view.text.slice(start, end);
-    const withOutline = section === undefined && !offset && view.headings.length > 0 && !fitsOneResult(wanted, budget);
+    const withOutline = !section && !offset && view.headings.length > 0 && !fitsOneResult(wanted, budget);
     const { text, nextOffset } = pageOfText(wanted, offset, withOutline ? budget - OUTLINE_TOKENS : budget);
     const headings = withOutline ? pageOfList(converter.outlineOf(view), { budget: OUTLINE_TOKENS }) : undefined;
     const complete = nextOffset === undefined && wanted.trim().length === view.text.trim().length;

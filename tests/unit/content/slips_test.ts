@@ -131,3 +131,10 @@ Deno.test("a change across too many tags is refused, while one in a single place
   assert.match(shortDiff(html(stored), html(changed)), /too large/);
   assert.throws(() => markdownToHtml("*a* ".repeat(200_000)), /more than 300000 tags/);
 });
+
+Deno.test("a pattern never cuts an emoji in two, and .* matches a line once", () => {
+  const replaced = (find) =>
+    replaceText(html("<p>a:😀</p>"), { find, replace: "x", useRegex: true, flags: "g" }).content;
+  assert.deepEqual([":.", "[😁]", "a\\:", ".*"].map(replaced), ["<p>ax</p>", "<p>a:😀</p>", "<p>x😀</p>", "<p>x</p>"]);
+  assert.throws(() => replaced("\\:."), /cut an emoji/);
+});
