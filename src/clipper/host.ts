@@ -1,5 +1,5 @@
-import { namedOnly, PUBLIC } from "./allowed_hosts.ts";
-import type { Assignment, Order, Outcome, Report, Role } from "./messages.ts";
+import { hostAndPort, namedOnly, PUBLIC, reachOf } from "./allowed_hosts.ts";
+import type { Assignment, Job, Order, Outcome, Report, Role } from "./messages.ts";
 
 interface Running {
   worker: Worker;
@@ -18,8 +18,8 @@ export function serveClipper(
   const report = (id: number, outcome: Outcome): void =>
     port.postMessage({ worker: id, outcome } satisfies Report, "transfer" in outcome ? outcome.transfer : []);
 
-  const start = (id: number, role: Role): Running => {
-    const net = netPermission(hostsFor[role]);
+  const start = (id: number, role: Role, job: Job): Running => {
+    const net = netPermission(hostsFor[role], job);
     const permissions = {
       net,
       env: false,
@@ -50,7 +50,7 @@ export function serveClipper(
   port.onmessage = async ({ data: order }: MessageEvent<Order>) => {
     if ("stop" in order) return stop(order.worker);
     try {
-      const { worker, ready } = running.get(order.worker) ?? start(order.worker, order.role);
+      const { worker, ready } = running.get(order.worker) ?? start(order.worker, order.role, order.job);
       await ready;
       worker.postMessage({ job: order.job, allowedHosts: hostsFor[order.role] } satisfies Assignment);
     } catch (error) {
@@ -68,13 +68,16 @@ export function serveClipper(
 
 /**
  * Deno cannot say "any public address", so under `public` the worker has the launcher's own reach. Asking for more than
- * the launcher has would throw, so a list is cut down to that.
+ * the launcher has would throw, and its list cannot be read. So of an entry that is wider than the launcher's, the worker
+ * gets the usual ports and the addresses of its first job, where the launcher has those.
  */
-function netPermission(hosts: string[]): "inherit" | string[] {
+function netPermission(hosts: string[], { input }: Job): "inherit" | string[] {
   if (hosts.includes(PUBLIC)) return "inherit";
   const granted = (host: string): boolean => Deno.permissions.querySync({ name: "net", host }).state === "granted";
+  const urls = ("urls" in input ? input.urls : [input.url]).flatMap((url) => URL.parse(url) ?? []);
   return hosts.flatMap((host) => {
     if (granted(host)) return [host];
-    return /:\d+$/.test(host) ? [] : [`${host}:80`, `${host}:443`].filter(granted);
+    const asked = urls.filter((url) => reachOf(url, [host]) !== "none").map(hostAndPort);
+    return [...asked, ...(/:\d+$/.test(host) ? [] : [`${host}:80`, `${host}:443`])].filter(granted);
   });
 }

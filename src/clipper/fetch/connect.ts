@@ -19,8 +19,10 @@ export async function connectTo(url: URL, allowedHosts: string[], signal: AbortS
   // Asked first, because on a terminal Deno would stop and prompt.
   if (Deno.permissions.querySync({ name: "net", host: target }).state !== "granted") {
     throw new UserError(
-      `the server was started with an --allow-net list that lacks ${target}. Add it there` +
-        (allowedHosts.includes(PUBLIC) ? ", or give --allow-net no list" : ""),
+      `the server was started with an --allow-net list that lacks ${target}` +
+        (allowedHosts.includes(PUBLIC)
+          ? ". Add it there, or give --allow-net no list"
+          : ", or is narrower than its entry in CLIP_ALLOWED_HOSTS. Put that entry there"),
     );
   }
 

@@ -6,6 +6,9 @@ import { formatOf, nameOf, withExtension } from "./media.ts";
 
 const ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8";
 const HTML = /^(text\/html|application\/xhtml\+xml|)$/;
+const XHTML = "application/xhtml+xml";
+/** Complete in XHTML, while an HTML parser would take the rest of the page for their content. */
+const SELF_CLOSED = /<(a|iframe|script|style|textarea|title)(\s[^<>]*)?\/>/g;
 const TEXT = /^(text\/[\w.+-]+|application\/([\w.-]+\+)?(json|xml|javascript|(x-)?yaml|toml|x-sh))$/;
 /** File hosts send PDFs and images under these generic types. */
 const DOCUMENT = /^(application|binary)\/(pdf|x-pdf|octet-stream)$/;
@@ -33,6 +36,9 @@ function unsupported(mime: string): UserError {
 function classify(answer: Download): FetchedPage {
   const { url: { href: url }, mime, bytes } = answer;
   const name = nameOf(answer.url);
+  if (mime === XHTML) {
+    return { kind: "html", url, name, mime, text: decode(answer).replace(SELF_CLOSED, "<$1$2></$1>") };
+  }
   if (mime && HTML.test(mime)) return { kind: "html", url, name, mime, text: decode(answer) };
   if (TEXT.test(mime)) return { kind: "text", url, name, mime, text: decode(answer) };
   const format = formatOf(bytes);

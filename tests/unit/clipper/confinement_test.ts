@@ -84,7 +84,7 @@ Deno.test("under a narrow --allow-net the clipper reaches no further, and says w
   await using site = serveSite({ "/": html(articlePage("")) });
   await using other = serveTripwire();
   const script = fileURLToPath(new URL("../../support/web_narrow.ts", import.meta.url));
-  for (const list of [`${site.host},${other.host}`, `${site.host},${other.host},public`]) {
+  for (const list of [`${site.host},${other.host}`, `${site.host},${other.host},public`, "127.0.0.1"]) {
     const args = ["run", "--allow-read", `--allow-net=${site.host}`, script, list, site.url("/"), other.url("/")];
     const { stdout, stderr, success } = await new Deno.Command(Deno.execPath(), { args }).output();
     assert.ok(success, new TextDecoder().decode(stderr));

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { formatOf } from "../../../src/clipper/fetch/media.ts";
 import { MB } from "../../../src/core/limits.ts";
-import { articlePage, endless, file, html, png, redirect, serveSite, SVG } from "../../support/web.ts";
+import { articlePage, endless, file, html, png, PROSE, redirect, serveSite, SVG } from "../../support/web.ts";
 import { openClipper } from "../../support/web_clipper.ts";
 
 Deno.test("compressed bodies are read, and counted after decompression", async () => {
@@ -35,6 +35,13 @@ Deno.test("redirects are followed, but not for ever and not to another scheme", 
   assert.ok((await clipper.clip(` <${site.url("/short")}> `)).content.includes(`href="${site.url("/blog/next")}"`));
   await assert.rejects(clipper.clip(site.url("/loop")), /redirects more than 10 times/);
   await assert.rejects(clipper.clip(site.url("/data")), /only http and https/);
+});
+
+Deno.test("a script that closes itself does not swallow an XHTML page", async () => {
+  const page = articlePage("<p>Stir<br/>twice.</p>", { head: '<script src="a.js"/>' });
+  await using site = serveSite({ "/": file(page, "application/xhtml+xml") });
+  using clipper = openClipper([site.host]);
+  assert.ok((await clipper.clip(site.url("/"))).content.includes(`<p>Stir<br>twice.</p><p>${PROSE}`));
 });
 
 Deno.test("a slow, endless or pathological page ends with the timeout", async () => {
