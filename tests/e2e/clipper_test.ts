@@ -41,6 +41,7 @@ Deno.test("no page or image inside the limits exhausts the heap", async () => {
     "/gallery": html(`<article><p>A few words.</p>${'<br class="a" b c>'.repeat(25_000)}`),
     // Text to a browser, and tags to a simpler parser.
     "/frame": html(`<iframe>${tag.repeat(1400)}`),
+    "/code": html("<div><pre>".repeat(250) + "€a".repeat(300_000)),
     "/drawing.svg": file(`<svg>${"&#1;".repeat(1_300_000)}`, "image/svg+xml"),
   });
   await using trilium = await standIn();

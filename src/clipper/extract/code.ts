@@ -46,7 +46,8 @@ export function flattenCode(document: DomDocument): void {
     const blocks = table.querySelectorAll("pre");
     if (blocks.length === 2) table.replaceWith(blocks[1]!);
   }
-  for (const pre of document.querySelectorAll("pre")) {
+  // A block inside another would keep a copy of its text for each level.
+  for (const pre of document.querySelectorAll("pre").filter((pre) => !pre.parentElement?.closest("pre"))) {
     const parent = pre.parentElement;
     const named = [pre.querySelector("code"), pre, parent, parent?.parentElement ?? null].flatMap((element) => [
       attribute(element, "data-lang") || attribute(element, "data-language"),

@@ -39,7 +39,7 @@ export function texOf(element: DomElement): string {
 
   const parts = children.map(texOf);
   const [first = "", second = "", third = ""] = parts;
-  const base = [...first].length === 1 || first.startsWith("\\operatorname") ? first : `{${first}}`;
+  const base = /^.$/u.test(first) || first.startsWith("\\operatorname") ? first : `{${first}}`;
   const takesLimits = (): boolean => TAKES_LIMITS.test(children[0]!.textContent.trim());
   switch (tag) {
     case "msup":

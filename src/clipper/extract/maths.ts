@@ -1,5 +1,5 @@
 import { UserError } from "../../core/errors.ts";
-import { PAGE_FORMULAS } from "../limits.ts";
+import { PAGE_BYTES, PAGE_FORMULAS } from "../limits.ts";
 import { attribute, type DomDocument, type DomElement, type DomNode, isElement, isText } from "./dom.ts";
 import { texOf } from "./mathml.ts";
 
@@ -47,12 +47,15 @@ function markDelimited(document: DomDocument, node: DomNode): void {
   }
 }
 
-const made = new WeakMap<DomDocument, number>();
+const made = new WeakMap<DomDocument, { count: number; length: number }>();
 
 function formula(document: DomDocument, tex: string, display: boolean): DomElement {
-  const count = (made.get(document) ?? 0) + 1;
-  if (count > PAGE_FORMULAS) throw new UserError("the page has more formulas than can be read");
-  made.set(document, count);
+  // TeX can be ten times as long as the MathML that it is made from.
+  const { count = 0, length = 0 } = made.get(document) ?? {};
+  if (count >= PAGE_FORMULAS || length + tex.length > PAGE_BYTES) {
+    throw new UserError("the page has more formulas than can be read");
+  }
+  made.set(document, { count: count + 1, length: length + tex.length });
   const span = document.createElement("span");
   span.setAttribute("class", MATH_CLASS);
   span.textContent = display ? `\\[${tex.trim()}\\]` : `\\(${tex.trim()}\\)`;

@@ -116,6 +116,7 @@ Deno.test("a page that would fill the memory is refused", () => {
   assert.throws(() => extract(`<p><b title="${"a".repeat(100_000)}">${"<p>x".repeat(1000)}`), /more attributes/);
   assert.throws(() => extract("<br a b c d e f g>".repeat(43_000)), /more attributes/);
   assert.throws(() => extract(`<script src="katex.js"></script><p>${"$$a$$ ".repeat(20_001)}`), /more formulas/);
+  assert.throws(() => extract(`<math><mrow><mi>${"\\".repeat(500_000)}`), /more formulas/);
   const longLinks = `<base href="${BASE}/${"a".repeat(4000)}/">${'<p><a href="b">word</a></p>'.repeat(3000)}`;
   assert.throws(() => extract(longLinks), /larger than 10 MB/);
 });
