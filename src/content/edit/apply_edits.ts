@@ -55,6 +55,17 @@ function wholeTask(view: string, { find, all }: Edit, matches: Range[]): Range[]
   return whole.length === 1 ? whole : matches;
 }
 
+/** The view with a 1 on the item that a deletion makes the first of its list, which would else start at 2. */
+function renumbered(view: string, deleted: Range[]): string {
+  return spliceText(
+    view,
+    deleted.flatMap(({ start, end }) => {
+      const opensList = (view[start - 1] ?? "\n") === "\n" && /^1[.)] [^]*\n$/.test(view.slice(start, end));
+      return opensList && /^[2-9][.)] /.test(view.slice(end, end + 3)) ? { start: end, end: end + 1, text: "1" } : [];
+    }),
+  );
+}
+
 /** An accent is stored as part of its letter or after it, and both look the same. */
 function spelledAs(text: string, edit: NamedEdit): NamedEdit {
   const form = ["NFC", "NFD"].find((form) => {
@@ -167,8 +178,9 @@ class NoteEditor {
     );
     const replace = withSoundFences(edit.name, edit.find, edit.replace);
     const loose = exact.length ? [] : findIgnoringMarkup(view, edit.find, replace);
-    if (loose.length === 0) this.#view = editText(view, { ...edit, replace }, exact);
-    else {
+    if (loose.length === 0) {
+      this.#view = editText(replace ? view : renumbered(view, exact), { ...edit, replace }, exact);
+    } else {
       requireOne(edit, loose, () => view);
       this.#view = spliceText(view, loose.flatMap(({ splices }) => splices));
     }

@@ -11,6 +11,8 @@ interface Syntax {
   /** The characters to escape where text is meant. */
   signs: string;
   advice: string;
+  /** In a view that matches, its remains are a mistake also where none of it was lost. */
+  strayIn?: RegExp;
 }
 
 const SYNTAXES: Syntax[] = [
@@ -19,7 +21,24 @@ const SYNTAXES: Syntax[] = [
     makes: ["row"],
     remains: /^\|.*\|$/gm,
     signs: "|",
-    advice: "The header and its |---| line need the same number of cells, and rows have no blank line between them.",
+    advice:
+      "The header and its |---| line need the same number of cells, and rows have no blank line between them. A table that reads as HTML takes <tr> rows.",
+    strayIn: /\|:?--?-?:?\||<tr[ >]/,
+  },
+  {
+    name: "a list item",
+    makes: ["item"],
+    remains: /^\d+[.)] /gm,
+    signs: ".)",
+    advice: "Indent a paragraph that belongs to an item, or put a blank line after it.",
+  },
+  {
+    name: "an end tag",
+    makes: [],
+    remains: /<\/(?:t[dhr]|p|li|div|span|figcaption|summary)>/g,
+    signs: "<",
+    advice: "Close an element in the paragraph that opens it, or put a blank line before a block's end tag.",
+    strayIn: /(?<!\\)<\/(?:t[dhr]|p|li|div|span|figcaption|summary)>/,
   },
   {
     name: "a formula",
@@ -40,7 +59,8 @@ const SYNTAXES: Syntax[] = [
     makes: ["link", "image"],
     remains: /\]\(/g,
     signs: "[]",
-    advice: "Close its brackets, and put an address that has spaces in <…>.",
+    advice: "Close its brackets, and put an address that has spaces in <…>. A link cannot hold another.",
+    strayIn: /(?<!\\)\]\(/,
   },
 ];
 
@@ -58,7 +78,7 @@ function survey(root: Block): { counts: Map<string, number>; text: string } {
       const literal = previous?.type === "open" && ["code", "math", "display"].includes(previous.form!);
       line += form === "br" ? "\n" : form || literal ? "" : key;
     });
-    if (/[|$*~\]]/.test(line)) lines.push(line);
+    if (/[|$*~\]<]|\n\d/.test(line)) lines.push(line);
   }
   return { counts, text: lines.join("\n") };
 }
@@ -70,10 +90,9 @@ export function assertSyntaxHolds(old: Block, wanted: Block, view: string, markd
   const after = survey(wanted);
   if (after.text === "") return;
   const before = survey(old);
-  for (const { name, makes, remains, signs, advice } of SYNTAXES) {
+  for (const { name, makes, remains, signs, advice, strayIn } of SYNTAXES) {
     const total = ({ counts }: typeof before) => makes.reduce((sum, form) => sum + (counts.get(form) ?? 0), 0);
-    // A stray row is a mistake also where no row was lost.
-    const lost = makes[0] === "row" ? total(before) > 0 || view.includes("<tr") : total(after) < total(before);
+    const lost = total(after) < total(before) || strayIn?.test(view);
     if (!lost || (after.text.match(remains)?.length ?? 0) <= (before.text.match(remains)?.length ?? 0)) continue;
     if ([...signs].some((sign) => markdown.includes(`\\${sign}`) && escapes(markdown, sign) > escapes(view, sign))) {
       continue;
@@ -81,9 +100,8 @@ export function assertSyntaxHolds(old: Block, wanted: Block, view: string, markd
     const known = new Set(before.text.split("\n"));
     const line = after.text.split("\n").find((line) => !known.has(line) && line.match(remains)) ?? "";
     const start = Math.max(0, line.search(remains) - 20);
-    const html = makes[0] === "row" && view.includes("<tr") ? " A table that reads as HTML takes <tr> rows." : "";
     throw new UserError(
-      `This would leave ${name} as plain text: ${quote(line.slice(start).toWellFormed())}. ${advice}${html} ` +
+      `This would leave ${name} as plain text: ${quote(line.slice(start).toWellFormed())}. ${advice} ` +
         `If text is meant, write \\${signs[0]}.`,
     );
   }

@@ -23,7 +23,7 @@ export interface Context {
   formulas?: Env["formulas"];
 }
 
-const TASK = /^\[([ xX])\](?:[ \n]+|$)/;
+const TASK = /^\[([ xX]?)\](?:[ \n]+|$)/;
 
 export class MarkdownDocument {
   readonly branches: Branch[] = [];
@@ -149,7 +149,7 @@ export class MarkdownDocument {
         open = kind;
       }
       let lead: string;
-      if (task) lead = editor.task(task[1] !== " ", this.#inline(line.slice(task[0].length)));
+      if (task) lead = editor.task(/x/i.test(task[1]!), this.#inline(line.slice(task[0].length)));
       else if (line !== undefined && rest.every(({ type }) => type.endsWith("_list"))) lead = this.#inline(line);
       else lead = first ? this.#block(first) : "&nbsp;";
       html += `<li>${lead}${this.#blocks(rest)}</li>`;

@@ -31,10 +31,18 @@ Deno.test("new lines stay in the cell, quote or list of the words they replace",
     ["> a b", "a b", "a b\n\nc", "> a b\n\nc"],
     ["> [!TIP]\n> a b\n>\n> c", "a b", "- a\n- b", "> [!TIP]\n>\n> - a\n> - b\n>\n> c"],
     ["- p\n  - a b\n  - c", "a b", "a\n- b", "- p\n  - a\n  - b\n  - c"],
+    ["1. a\n2. c", "a", "a\n\nb", "1. a\n\n   b\n2. c"],
+    ["1. a\n\n   b\n2. c", "b", "b\n\nd", "1. a\n\n   b\n\n   d\n2. c"],
+    ["1. a\n\n   b", "a", "a\n```\n- d\n```", "1. a\n\n   ```\n   - d\n   ```\n\n   b"],
+    [TABLE, "x y", "x\n```\ny\n```", TABLE.replace("x y", "x<br>`y`<br>")],
+    ["1. a", "a", "a\n\nb", "1. a\n\nb"],
     ["- p\n  - a\n- c", "a", "a\n- b", "- p\n  - a\n- b\n- c"],
   ]);
   const cell = '<table><tr><td colspan="2">a b</td></tr></table>';
   assert.equal(edit(cell, "a b", "a b\nc"), cell.replace("a b", "a b<br>c"));
+  assert.match(edit(cell, "a b", "a b\n- c"), /"2">\s*a b\s*<ul><li>c<\/li><\/ul>\s*<\/td>/);
+  const centred = '<p style="text-align:center;">a</p>';
+  assert.equal(edit(centred, "a", "a\n\nb"), `${centred}<p>b</p>`);
 });
 
 Deno.test("a marker in the replacement takes the place of the line's own", () => {
@@ -59,6 +67,8 @@ Deno.test("an edit that would turn markup into text is refused", () => {
     const [note, find, replace, message] of [
       [TABLE, "| h | i |", "| h | i | j |", /a table as plain text/],
       [TABLE, "| 2 |", "| 2 |\n\n| q | 4 |", /a table as plain text/],
+      ["1. a\n2. c", "1. a\n", "1. a\n\nb\n", /a list item as plain text/],
+      ['<p style="color:red;">a</p>', "a</p>", "a\n\nb</p>", /an end tag as plain text/],
       ["see $x$", "$x$", "$x $", /a formula as plain text/],
       ["a **b.** c", "** c", "**c", /emphasis as plain text/],
       ["[b](http://x)", "(http://x)", "(http://x/a b)", /a link or image as plain text/],
@@ -137,4 +147,43 @@ Deno.test("a pattern never cuts an emoji in two, and .* matches a line once", ()
     replaceText(html("<p>a:😀</p>"), { find, replace: "x", useRegex: true, flags: "g" }).content;
   assert.deepEqual([":.", "[😁]", "a\\:", ".*"].map(replaced), ["<p>ax</p>", "<p>a:😀</p>", "<p>x😀</p>", "<p>x</p>"]);
   assert.throws(() => replaced("\\:."), /cut an emoji/);
+});
+
+Deno.test("a new link or emphasis leaves those on other words, and replaces those on its own", () => {
+  assertEdits([
+    ["a [b](http://x) c", "a b c", "a b c [d](http://y)", "a [b](http://x) c [d](http://y)"],
+    ["a [b](http://x) c", "a b c", "[a](http://y) b c", "[a](http://y) [b](http://x) c"],
+    ["a [b](http://x) c", "a b c", "a [b](http://y) c", "a [b](http://y) c"],
+    ["a [b](http://x) c", "a b c", "[a b c](http://y)", "[a b c](http://y)"],
+    ["a **b** c", "a b c", "a b c **d**", "a **b** c **d**"],
+    ["a **b** c", "a b c", "**a b c**", "**a b c**"],
+    ["a `b` c", "a b c", "a `b` `c`", "a `b` `c`"],
+  ]);
+});
+
+Deno.test("text that becomes code or a formula brings no escapes or markup with it", () => {
+  assertEdits([
+    ["run \\_\\_init\\_\\_ **now**", "run __init__ now", "run `__init__` now", "run `__init__` **now**"],
+    ["rm \\*.a **b** \\*.c", "rm *.a b *.c", "```\nrm *.a b *.c\n```", "```\nrm *.a b *.c\n```"],
+    ["so a\\*b\\*c.", "a*b*c", "$a*b*c$", "so $a*b*c$."],
+  ]);
+});
+
+Deno.test("splitting a paragraph splits its emphasis and colour too", () => {
+  const red = (text) => `<span style="color:red;">${text}</span>`;
+  assertEdits([
+    ["*One. Two.*", "One. Two.", "One.\n\nTwo.", "*One.*\n\n*Two.*"],
+    [red("**One. Two.**"), "One. Two.", "One.\n\nTwo.", `${red("**One.**")}\n\n${red("**Two.**")}`],
+    ["**a b c**", "a b c", "- a\n- b\n- c", "- **a**\n- **b**\n- **c**"],
+    ["[a b](http://x)", "b", "b [c](http://y)", "[a b](http://x) [c](http://y)"],
+    ["[a b](http://x)", "b", "b\n- c", "[a b](http://x)\n\n- c"],
+  ]);
+});
+
+Deno.test("a list still starts at 1 without its first item, and [] is an open to-do", () => {
+  assertEdits([
+    ["1. a\n2. b\n3. c", "1. a", "", "1. b\n2. c"],
+    ["- [ ] a\n- [x] b", "[x] b", "[] b", "- [ ] a\n- [ ] b"],
+    ["- \\[] a b", "b", "**b**", "- \\[] a **b**"],
+  ]);
 });
