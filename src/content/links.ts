@@ -5,6 +5,8 @@ import { escapeHtml } from "../core/html.ts";
 const LINK = /<a(\s[^<>]*)>((?:[^<]|<(?!\/?a[\s>])){0,2000})<\/a>/g;
 const REFERENCE = /\sclass="reference-link"/;
 
+const TARGET = /^#root\/(?:\w+\/)*(\w+)(?:\?viewMode=attachments&amp;attachmentId=(\w+))?$/;
+
 const hrefOf = (attributes: string) => /\shref="([^"]*)"/.exec(attributes)?.[1] ?? "";
 const wordsOf = (html: string) => decodeHTML(html.replace(/<[^<>]*>/g, "")).replace(/\s+/g, " ").trim();
 const pairOf = (attributes: string, inner: string) => `${hrefOf(attributes)} ${wordsOf(inner)}`;
@@ -21,30 +23,30 @@ export function followShownAddresses(before: string, after: string): string {
 }
 
 /**
- * The editor shows a reference link with its note's title, whatever words it holds. So a new one with other words becomes
- * an ordinary link. `titlesOf` gives the titles that it knows for some note ids.
+ * The editor shows a reference link with its target's title, whatever words it holds. So a new one with other words becomes
+ * an ordinary link. `titlesOf` gives the titles that it knows for some targets: `noteId`, or `noteId/attachmentId`.
  */
 export async function keepLinkWords(
   before: string,
   after: string,
-  titlesOf: (noteIds: string[]) => Promise<Map<string, string>>,
+  titlesOf: (targets: string[]) => Promise<Map<string, string>>,
 ): Promise<string> {
   if (!REFERENCE.test(after)) return after;
   const references = (html: string) => html.matchAll(LINK).filter(([, attributes]) => REFERENCE.test(attributes!));
   const known = new Set(references(before).map(([, attributes, inner]) => pairOf(attributes!, inner!)));
   const newTarget = (attributes: string, inner: string) =>
     REFERENCE.test(attributes) && !known.has(pairOf(attributes, inner))
-      ? /^#root\/(?:\w+\/)*(\w+)$/.exec(hrefOf(attributes))?.[1]
+      ? TARGET.exec(hrefOf(attributes))?.slice(1).filter(Boolean).join("/")
       : undefined;
-  const noteIds = new Set(
+  const targets = new Set(
     [...references(after)].flatMap(([, attributes, inner]) => newTarget(attributes!, inner!) ?? []),
   );
-  if (noteIds.size === 0) return after;
-  const titles = await titlesOf([...noteIds]);
+  if (targets.size === 0) return after;
+  const titles = await titlesOf([...targets]);
   return after.replace(LINK, (link, attributes: string, inner: string) => {
-    const noteId = newTarget(attributes, inner);
-    const title = noteId && titles.get(noteId);
+    const target = newTarget(attributes, inner);
+    const title = target && titles.get(target);
     if (!title || wordsOf(inner) === wordsOf(escapeHtml(title))) return link;
-    return inner === "" || inner === noteId ? `<a${attributes}>${escapeHtml(title)}</a>` : link.replace(REFERENCE, "");
+    return inner === "" || inner === target ? `<a${attributes}>${escapeHtml(title)}</a>` : link.replace(REFERENCE, "");
   });
 }

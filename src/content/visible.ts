@@ -110,8 +110,9 @@ export function spliceInPassage(passage: Passage, match: Range, { start, end, te
   let at = splices[0]!.start;
   for (let place = at, element; (element = edgesOf.get(passage)!.get(place));) {
     place = place === element.innerStart ? element.start : element.end;
-    const holdsMatch = stored.every(({ start, end }) => start >= element!.innerStart && end <= element!.innerEnd);
-    if (!holdsMatch || hasClass(element, "reference-link")) at = place;
+    const holdsMatch = stored.length > 0 &&
+      stored.every(({ start, end }) => start >= element!.innerStart && end <= element!.innerEnd);
+    if (!holdsMatch) at = place;
   }
   return [{ start: at, end: at, text }];
 }

@@ -17,6 +17,10 @@ Deno.test("a note link shows the words it was given, and follows the title if th
   assert.equal(await t.content(noteId), `<p>${link("Earlier title")} ${link("b", true)}</p>`);
   const { fields } = await t.ok("append_to_note", { noteId, content: "[x](#root/noSuchNote)" });
   assert.match(fields.notice, /noSuchNote leads to no note/);
+
+  await t.ok("create_attachment", { ownerId: noteId, title: "menu.txt", content: "tea" });
+  await t.ok("edit_note", { noteId, edits: [{ find: "menu.txt", replace: "the menu" }] });
+  assert.match(await t.content(noteId), /<a href="[^"]+attachmentId=\w+">the menu<\/a>/);
 });
 
 Deno.test("a link never reveals the title of a hidden note", async () => {

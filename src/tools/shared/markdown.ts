@@ -14,14 +14,17 @@ export const SYNTAX =
 const LOOKUPS_AT_ONCE = 6;
 const MAX_LOOKUPS = 1_000;
 
-async function titlesOf(noteIds: string[], { trilium, operation }: ToolContext): Promise<Map<string, string>> {
+async function titlesOf(targets: string[], { trilium, operation }: ToolContext): Promise<Map<string, string>> {
   const titles = new Map<string, string>();
-  await mapPooled(noteIds.slice(0, MAX_LOOKUPS), LOOKUPS_AT_ONCE, async (noteId) => {
+  await mapPooled(targets.slice(0, MAX_LOOKUPS), LOOKUPS_AT_ONCE, async (target) => {
+    const [noteId, attachmentId] = target.split("/");
     try {
-      titles.set(noteId, (await trilium.getNote(noteId)).title);
+      titles.set(target, (await (attachmentId ? trilium.getAttachment(attachmentId) : trilium.getNote(noteId!))).title);
     } catch (error) {
       if (!(error instanceof UserError) || error instanceof BackendError) throw error;
-      operation.notices.add(`The link to ${noteId} leads to no note that you can read.`);
+      operation.notices.add(
+        `The link to ${attachmentId ?? noteId} leads to no ${attachmentId ? "attachment" : "note"} that you can read.`,
+      );
     }
   });
   return titles;
@@ -29,7 +32,7 @@ async function titlesOf(noteIds: string[], { trilium, operation }: ToolContext):
 
 /** HTML made from Markdown, with each new link showing the words that it was given. */
 export async function withLinkWords(before: string, after: string, context: ToolContext): Promise<string> {
-  return await (await loadContent()).keepLinkWords(before, after, (noteIds) => titlesOf(noteIds, context));
+  return await (await loadContent()).keepLinkWords(before, after, (targets) => titlesOf(targets, context));
 }
 
 /** A change of a note that is made in its Markdown view. */
