@@ -1,3 +1,4 @@
+import { portOf } from "../clipper/allowed_hosts.ts";
 import { ENV_PERMISSION, HOME_VARIABLES, PROXY_VARIABLES, VARIABLES } from "../config/table.ts";
 import { UserError } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
@@ -30,8 +31,8 @@ export function addressesOf({ trilium, silverbullet, http }: Settings): Map<stri
   const addresses = new Map<string, string>();
   for (const [backend, setting] of [[trilium, "TRILIUM_URL"], [silverbullet, "SB_URL"]] as const) {
     if (!backend) continue;
-    const { hostname, port, protocol } = new URL(backend.url);
-    addresses.set(`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`, setting);
+    const url = new URL(backend.url);
+    addresses.set(`${url.hostname}:${portOf(url)}`, setting);
   }
   if (http) addresses.set(hostAndPort(http), "HOST and PORT");
   return addresses;

@@ -12,7 +12,7 @@ export interface ServerHit {
 }
 
 /** The most pages that the server returns for one query. */
-export const SERVER_SEARCH_PAGES = 50;
+const SERVER_SEARCH_PAGES = 50;
 
 /** A server without search answers with its web page, a 404 or a 405. */
 export async function hasNaturalSearch(connection: Connection, signal?: AbortSignal): Promise<boolean> {
