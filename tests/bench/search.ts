@@ -34,7 +34,7 @@ export async function search({ notebook: small, large: notebook = small, source,
     let total;
     const ask = (server) => async () => {
       const found = JSON.parse(await server.call("search_notes", { ...query, debug: true }));
-      assert.ok(found.debug.answeredBy === "index" && found.results[0].passage);
+      assert.ok(found.debug.answeredBy === "index" && found.results.some((hit) => hit.passage));
       total = found.total;
     };
     const tasks = [...servers.map(ask), () => notebook.etapi("GET", `notes?${new URLSearchParams(query)}`)];

@@ -98,7 +98,7 @@ Deno.test("a large total drops at once for a hit that is not on the page, withou
   assert.deepEqual(t.standIn.requests.filter(isSweep), []);
 });
 
-Deno.test("where nearly every note has a label, they are listed only for a miss or to confine a total", async () => {
+Deno.test("where thousands of notes have labels, only a miss lists them", async () => {
   await using t = await agedNotebook(2_050, "<p>oak</p>");
   for (const { noteId } of t.notes) await t.trilium.label(noteId, "kept");
   const search = await indexed(t);
@@ -108,10 +108,16 @@ Deno.test("where nearly every note has a label, they are listed only for a miss 
   assert.deepEqual(t.standIn.requests.filter(listsLabels), []);
   await t.trilium.label(t.notes[0].noteId, "wood", "walnut");
   assert.deepEqual(titlesOf(await search("walnut")), ["Note 0"]);
+  await t.trilium.etapi("DELETE", `notes/${t.notes[1_000].noteId}`);
+  assert.equal((await search("oak")).total, 2_049);
+});
 
-  const confined = await indexed(await t.serve({ root: t.box }));
-  await moveInTrilium(t, t.notes[1_000].noteId, t.box, "root");
-  assert.equal((await confined("oak")).total, 2_049);
+Deno.test("among thousands of folders, a total counts no note that has left the configured root", async () => {
+  await using t = await agedNotebook(2_050);
+  const children = seed(t, 2_050, (n) => ({ parentNoteId: t.notes[n].noteId, title: `Oak ${n}` }));
+  const search = await indexed(await t.serve({ root: t.box }), { orderBy: "title" });
+  await moveInTrilium(t, children[1_000].noteId, t.notes[1_000].noteId, "root");
+  assert.equal((await search("oak")).total, 2_049);
 });
 
 Deno.test("a search below an ancestor sees what was moved there in Trilium", async () => {
@@ -156,6 +162,17 @@ Deno.test("an edit that arrives with an old date is found by a sweep, at most on
   for (let again = 0; again < 3; again++) await search("filler");
   assert.equal(t.standIn.requests.filter(isSweep).length, 1);
   assert.equal(t.standIn.requests.filter(isContentRead).length, 1);
+});
+
+Deno.test("a bulk change waits for a sweep that is due", async () => {
+  await using t = await agedNotebook();
+  await t.note("Walnut");
+  await indexed(t);
+  setContent(t.notes[0], "<p>walnut</p>");
+  t.notes[0].utcDateModified = "2019-01-01 00:00:00.000Z";
+  using _clock = laterBy(61_000);
+  await t.ok("set_attributes", { search: "walnut", attributes: [{ name: "wood" }] });
+  assert.deepEqual(await t.owned(t.notes[0].noteId), ["wood"]);
 });
 
 Deno.test("dates in the future hide no later edit", async () => {

@@ -44,12 +44,12 @@ export async function askIndex(session: Session, feed: Feed, question: Question)
     if (!found || reach === "everything") return found;
 
     const { changes } = feed.mirror;
-    // Before saying that no note has the words, let a sweep that is due look for one that came by sync.
+    // Before saying that no note has the words, let a sweep that is due look for one that came by sync, and the frame for a label.
     const isMiss = found.total === 0 || found.hits[0]?.missing !== undefined;
     if (isMiss) await briefly(feed.work());
     // A total that was too large to confirm must still count no note that has left the configured root.
-    const mayLeak = found.total > IDS_AT_ONCE && session.connection.root !== "root";
-    if (reach === "edits" && (isMiss || mayLeak)) await feed.listing.catchUp(session, ancestorId, { anyFrame: true });
+    const mayLeak = reach === "none" && found.total > IDS_AT_ONCE && session.connection.root !== "root";
+    if (mayLeak || (isMiss && reach !== "whole")) await feed.listing.catchUp(session, ancestorId, { wholeFrame: true });
     return feed.mirror.changes === changes ? found : await checkedHits(session, feed, question, ancestorId, []);
   } catch (error) {
     if (feed.failed(error)) return undefined;

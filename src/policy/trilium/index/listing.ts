@@ -8,19 +8,15 @@ import type { Note } from "../../../trilium/types.ts";
 import { findAll, idCondition, REQUESTS_AT_ONCE } from "../access/lookup.ts";
 import { isInRoot } from "../access/visibility.ts";
 import type { Session } from "../session.ts";
+import { displaced, type Frame, frameOf } from "./frame.ts";
 import type { Mirror } from "./mirror.ts";
 
 /** Ids in one search. More would pass the 8 KB that proxies allow a request line. */
 export const IDS_AT_ONCE = 400;
 /** Listing a subtree of this size costs about as much as asking for the latest edits, and leaves nothing in it stale. */
 export const SMALL_SUBTREE = 1_000;
-/**
- * Deleting, moving and labelling change no date, but each shows in the frame: the notes that have children or labels. A
- * search lists it if it has this many notes, or this share of all, at most. More would cost a tenth of Trilium's own search.
- */
-const IN_FRAME = "note.childrenCount > 0 OR note.ownedLabelCount > 0";
+/** Listing this many notes adds about 0.1 s to a search. */
 const FRAME_NOTES = 2_000;
-const FRAME_SHARE = 0.2;
 /** Up to here, a request for each note is quicker than one search. */
 const FEW = 16;
 /** A sweep asks for about this many notes at a time, so that Trilium's one thread is never held for long. */
@@ -32,8 +28,8 @@ const ID_CHARS = [..."0123456789abcdefghijklmnopqrstuvwxyz"];
 const OVERLAP = 30;
 
 export interface CaughtUp {
-  /** What was listed. The frame comes with the edits. */
-  reach: "everything" | "frame" | "edits";
+  /** What was listed beside the edits. */
+  reach: "everything" | Frame["reach"];
   seen: Note[];
 }
 
@@ -78,24 +74,24 @@ export class Listing {
     }
   }
 
-  /** Takes in our own writes, and what was done in Trilium below `topId`. With `anyFrame`, whatever the frame's size. */
-  catchUp(session: Session, topId: string, { anyFrame = false }: { anyFrame?: boolean } = {}): Promise<CaughtUp> {
+  /** Takes in our own writes, and what was done in Trilium below `topId`. With `wholeFrame`, whatever that costs. */
+  catchUp(session: Session, topId: string, { wholeFrame = false }: { wholeFrame?: boolean } = {}): Promise<CaughtUp> {
     return this.#inTurn(async () => {
       const isRoot = topId === session.connection.root;
       const below = [...isRoot ? this.#mirror.ids() : this.#mirror.depthsBelow(topId).keys()];
-      const frame = below.filter((id) => this.#mirror.get(id)?.inFrame);
-      const withFrame = anyFrame || frame.length <= Math.max(FRAME_NOTES, below.length * FRAME_SHARE);
-      const reach = !isRoot && below.length <= SMALL_SUBTREE ? "everything" : withFrame ? "frame" : "edits";
+      let reach: CaughtUp["reach"] = "everything";
       let listed: Note[] = [];
-      if (reach === "everything") {
+      if (!isRoot && below.length <= SMALL_SUBTREE) {
         this.#shifted.add(topId);
       } else {
-        const edited = `# note.utcDateModified >= ${quoteValue(this.#since!)}`;
-        listed = await findAll(session, withFrame ? `${edited} OR ${IN_FRAME}` : edited, topId);
+        const frame = frameOf(this.#mirror, below, wholeFrame ? Infinity : FRAME_NOTES);
+        reach = frame.reach;
+        const conditions = [`note.utcDateModified >= ${quoteValue(this.#since!)}`, ...frame.conditions];
+        listed = await findAll(session, `# ${conditions.join(" OR ")}`, topId);
         session.remember(listed);
         this.#take(listed);
         if (isRoot) this.#advance(listed);
-        if (withFrame) await this.#recheck(session, this.#displaced(frame, listed));
+        await this.#recheck(session, displaced(this.#mirror, frame, listed));
       }
       const written = [...this.written];
       this.written.clear();
@@ -124,16 +120,6 @@ export class Listing {
 
   #take(notes: Note[]): void {
     for (const note of notes) if (this.#mirror.absorb(note)) this.#shifted.add(note.noteId);
-  }
-
-  /** The notes that have left the frame, and the children on which Trilium and the mirror disagree. */
-  #displaced(frame: string[], listed: Note[]): string[] {
-    const childIds = new Map(listed.map((note) => [note.noteId, note.childNoteIds]));
-    const children = [...new Set([...frame, ...childIds.keys()])].flatMap((id) => {
-      const known = new Set(this.#mirror.childrenOf(id));
-      return [...known.symmetricDifference(new Set(childIds.get(id)))];
-    });
-    return [...new Set([...frame.filter((id) => !childIds.has(id)), ...children])].filter((id) => !isSystemId(id));
   }
 
   #advance(notes: Note[]): void {

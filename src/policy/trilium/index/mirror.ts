@@ -13,8 +13,7 @@ type Version = Pick<Note, "noteId" | "type" | "blobId" | "utcDateModified">;
 export interface Entry extends Version, Sortable {
   parentNoteIds: string[];
   hasChildren: boolean;
-  /** It has children, or labels of its own. */
-  inFrame: boolean;
+  hasLabels: boolean;
   concealed: boolean;
   archived: boolean;
   /** The inheritable labels that hide or archive the notes below. */
@@ -49,7 +48,7 @@ function entryOf(note: Note): Entry {
     utcDateModified,
     parentNoteIds,
     hasChildren: note.childNoteIds.length > 0,
-    inFrame: note.childNoteIds.length > 0 || ownedAttributes(note).some(({ type }) => type === "label"),
+    hasLabels: ownedAttributes(note).some(({ type }) => type === "label"),
     concealed,
     archived: labelOf(note, "archived") !== undefined,
     passesDown: note.attributes.filter(({ name, isInheritable }) => isInheritable && STANDING.has(name.toLowerCase()))
@@ -101,7 +100,7 @@ export class Mirror {
     const sameNames = old?.title === entry.title && old.keywords === entry.keywords;
     if (sameStanding && sameText && sameNames) {
       old.hasChildren = entry.hasChildren;
-      old.inFrame = entry.inFrame;
+      old.hasLabels = entry.hasLabels;
       return false;
     }
     this.changes++;

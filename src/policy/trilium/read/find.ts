@@ -58,7 +58,9 @@ async function fromIndex(session: Session, feed: Feed | undefined, question: Que
 export async function matchingNotes(session: Session, query: Query, scope: SearchScope): Promise<Note[]> {
   const terms = plainTerms(query);
   const feed = terms.length > 0 ? await existingFeed(session) : undefined;
-  const found = await fromIndex(session, feed, { query, terms, scope, range: { start: 0, end: Infinity } });
+  // A change is made once, so it cannot leave a note that came by sync to the next search.
+  const current = await feed?.sweepIfOlder() ? feed : undefined;
+  const found = await fromIndex(session, current, { query, terms, scope, range: { start: 0, end: Infinity } });
   return found?.hits.filter(({ missing }) => !missing).map(({ note }) => note) ?? await search(session, query, scope);
 }
 

@@ -51,15 +51,18 @@ async function valuesOf(session: Session, notes: Sortable[], key: string): Promi
 export async function sortNotes<T extends Sortable>(session: Session, notes: T[], order: OrderKey[]): Promise<T[]> {
   if (order.length === 0 || notes.length < 2) return notes;
   const collator = new Intl.Collator("en", { numeric: true });
-  const compare = (a: string | number, b: string | number): number =>
-    Number.isNaN(Number(a) - Number(b)) ? collator.compare(String(a), String(b)) : Number(a) - Number(b);
-  const columns = await Promise.all(order.map(({ key }) => valuesOf(session, notes, key)));
+  const columns = await Promise.all(order.map(async ({ key, descending }) => {
+    const values = await valuesOf(session, notes, key);
+    return { values, numbers: values.map(Number), sign: descending ? -1 : 1 };
+  }));
   return [...notes.keys()].sort((first, second) => {
-    for (const [index, column] of columns.entries()) {
-      const [a, b] = [column[first], column[second]];
+    for (const { values, numbers, sign } of columns) {
+      const a = values[first];
+      const b = values[second];
+      const byNumber = numbers[first]! - numbers[second]!;
       const difference = a === undefined || b === undefined
         ? Number(a === undefined) - Number(b === undefined)
-        : compare(a, b) * (order[index]!.descending ? -1 : 1);
+        : sign * (Number.isNaN(byNumber) ? collator.compare(String(a), String(b)) : byNumber);
       if (difference !== 0) return difference;
     }
     return 0;
