@@ -3,6 +3,7 @@ import { quote, UserError } from "../core/errors.ts";
 import type { Rights, Settings } from "../core/settings.ts";
 import type { Tool } from "../tools/define.ts";
 import { TOOLS } from "../tools/mod.ts";
+import { withoutDeadEnds } from "./advice.ts";
 import { type JsonSchema, schemaOf } from "./schema.ts";
 
 export interface ListedTool {
@@ -55,7 +56,7 @@ export class Registry {
       const writes = this.writes(tool.name);
       return {
         name: tool.name,
-        description: tool.description,
+        description: withoutDeadEnds(tool.description, (name) => this.has(name)),
         inputSchema: { ...schemaOf(z.object(tool.input)), type: "object" },
         annotations: {
           readOnlyHint: !writes,

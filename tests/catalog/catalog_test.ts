@@ -48,6 +48,14 @@ Deno.test("a tool that is not listed cannot be called, and the refusal names the
   await writer.fails("delete_note", { noteId: "abcd" }, /DELETING_DISABLED=false/);
 });
 
+Deno.test("no description sends the model to a tool that is not listed", async () => {
+  for (const options of [{}, { rights: UPDATE, tools: "compact" }, { silverbullet: unused }]) {
+    const tools = await listed(options);
+    const named = tools.flatMap(({ description }) => description.match(/\b[a-z]+(?:_[a-z]+)+\b/g) ?? []);
+    assert.deepEqual(named.filter((name) => !tools.some((tool) => tool.name === name)), []);
+  }
+});
+
 Deno.test("annotations follow the declared access", async () => {
   assert.ok((await listed({})).every(({ annotations }) => annotations.readOnlyHint && !annotations.openWorldHint));
   const hints = Object.fromEntries((await listed({ rights: ALL_RIGHTS })).map((tool) => [tool.name, tool.annotations]));

@@ -63,6 +63,9 @@ Deno.test("the pieces of a long note add up to it, and only the last lets it be 
   assert.ok(pieces.length > 2);
   assert.equal(pieces.map((piece) => piece.content).join(""), stored);
 
+  for (const unread of [{ includeContent: false }, { searchPattern: "plain" }]) {
+    assert.ok(!(await t.ok("get_note", { noteId, ...unread })).text.includes(await t.hash(noteId)));
+  }
   const content = "<p>Short</p>";
   await t.fails("update_note_content", { noteId, content }, /not been shown/);
   await t.fails("update_note_content", { noteId, content, expectedHash: pieces[0].contentHash }, /not been shown/);
@@ -109,6 +112,7 @@ Deno.test("create_note takes Markdown unless the content opens with a block tag 
   assert.equal(await stored({ content: "\uFEFFA **b**\r\n" }), "<p>A <strong>b</strong></p>");
   assert.equal(await stored({ content: "<P>A **b**</P>" }), "<P>A **b**</P>");
   assert.equal(await stored({ content: "A **b**", format: "html" }), "A **b**");
+  assert.equal(await stored({ content: "<p>Type ![alt](src)</p>" }), "<p>Type ![alt](src)</p>");
   assert.equal(await stored({}), "");
 });
 
@@ -176,8 +180,10 @@ Deno.test("delete_note takes the subtree, and never the root or a system note", 
   await using t = await notebook();
   const noteId = await t.note("Parent");
   const child = await t.trilium.note(noteId, "Child");
-  await t.ok("delete_note", { noteId });
-  assert.deepEqual([await t.exists(noteId), await t.exists(child)], [false, false]);
+  const clone = await t.note("Also elsewhere");
+  await t.trilium.etapi("POST", "branches", { noteId: clone, parentNoteId: child });
+  assert.equal((await t.ok("delete_note", { noteId })).json.descendantsDeleted, 1);
+  assert.deepEqual(await Promise.all([noteId, child, clone].map(t.exists)), [false, false, true]);
   await t.fails("delete_note", { noteId }, /no note/);
   await t.fails("delete_note", { noteId: "root" }, /is the root/);
   for (const id of ["_hidden", "_share", "_options"]) {

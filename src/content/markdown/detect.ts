@@ -1,13 +1,15 @@
 import { VERBATIM_TAGS } from "../tags.ts";
 import { type Node, parseTree } from "../tree.ts";
 
+/** In HTML, text stands in these, where it may well quote Markdown. */
+const HOLDS_PROSE = /^(?:pre|code|p|h[1-6])$/;
 const BLOCK_OR_IMAGE = /\n\r?\n(?:#{1,6} |[-*] |\d+\. |> |\||```)|!\[[^[\]]*\]\(/;
 
 /** Whether a text that opens with a block tag goes on in Markdown, as the view of a note with a resized image does. */
 export function holdsMarkdown(text: string): boolean {
   const holds = (node: Node, topLevel: boolean): boolean => {
     if (node.type === "element") {
-      return !["pre", "code"].includes(node.tag) && !VERBATIM_TAGS.has(node.tag) &&
+      return !HOLDS_PROSE.test(node.tag) && !VERBATIM_TAGS.has(node.tag) &&
         node.children.some((child) => holds(child, false));
     }
     const words = node.type === "text" ? text.slice(node.start, node.end) : "";

@@ -25,10 +25,11 @@ import { cloneNote, refreshOrder, updateBranch } from "./write/branches.ts";
 import { calendarNote, inboxNote } from "./write/calendar.ts";
 import { type Change, writeContent, type WriteOptions, type Written } from "./write/content.ts";
 import { assertCanCreateUnder, createNote, findOrCreateChild } from "./write/create.ts";
-import { deleteBranch, deleteNote, undeleteNote } from "./write/delete.ts";
+import { deleteBranch, deleteNote } from "./write/delete.ts";
 import { updateNote } from "./write/metadata.ts";
 import { moveNote } from "./write/move.ts";
 import { createRevision, restoreRevision } from "./write/revisions.ts";
+import { undeleteNote } from "./write/undelete.ts";
 
 /** All that a tool can do in Trilium. Each of these applies the owner's limits itself. */
 const OPERATIONS = {

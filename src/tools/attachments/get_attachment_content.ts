@@ -11,6 +11,6 @@ export const getAttachmentContent = defineTool({
   input: { attachmentId: Id, offset: Offset },
   async run({ attachmentId, offset }, { trilium }) {
     const { attachment, content } = await trilium.readAttachment(attachmentId);
-    return contentReply(`trilium://attachments/${attachmentId}`, content, offset, { title: attachment.title });
+    return contentReply(`trilium://attachments/${attachmentId}`, content, offset, () => ({ title: attachment.title }));
   },
 });

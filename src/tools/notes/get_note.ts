@@ -30,7 +30,12 @@ export const getNote = defineTool({
     }
     const { note, content } = await trilium.readNote(noteId, { binary: includeBinaryContent });
     if (searchPattern === undefined) {
-      return contentReply(`trilium://notes/${note.noteId}`, content, offset, { note: noteJson(note) });
+      return contentReply(
+        `trilium://notes/${note.noteId}`,
+        content,
+        offset,
+        (blobId) => ({ note: { ...noteJson(note), blobId } }),
+      );
     }
     const { findText } = await loadContent();
     const found = findText(sourceOf(note, content.text ?? ""), { find: searchPattern, useRegex, flags: searchFlags });

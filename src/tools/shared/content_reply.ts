@@ -4,23 +4,25 @@ import { partialHash } from "../../core/partial_hash.ts";
 import type { Content } from "../../policy/trilium/read/content.ts";
 import type { Reply } from "../define.ts";
 
-/** Stored content beside `about`: a piece of its text, or its bytes as a block. Only the last piece has the plain hash. */
+/**
+ * Stored content, as a piece of its text or as a block of its bytes, beside what `about` tells. Only the last piece has the
+ * plain hash, and only then is `about` given it.
+ */
 export function contentReply(
   uri: string,
   { mime, hash, text, bytes }: Content,
   offset?: number,
-  about: object = {},
+  about: (plainHash?: string) => object = () => ({}),
 ): Reply {
   if (text === undefined) {
     return {
-      json: { ...about, mime, contentLength: bytes?.length, contentHash: hash },
+      json: { ...about(hash), mime, contentLength: bytes?.length, contentHash: hash },
       binary: bytes && { bytes, mime, uri },
     };
   }
-  const page = pageOfText(text, offset, Math.max(RESULT_TOKENS - estimateTokens(JSON.stringify(about)), 1_000));
-  if (page.nextOffset === undefined) return { json: { ...about, content: page.text, contentHash: hash } };
+  const whole = about(hash);
+  const page = pageOfText(text, offset, Math.max(RESULT_TOKENS - estimateTokens(JSON.stringify(whole)), 1_000));
+  if (page.nextOffset === undefined) return { json: { ...whole, content: page.text, contentHash: hash } };
   const cut = { truncated: true, nextOffset: page.nextOffset, totalLength: text.length };
-  // A `blobId` is the plain hash.
-  const withoutHash = JSON.parse(JSON.stringify(about, (key, value) => key === "blobId" ? undefined : value));
-  return { json: { ...withoutHash, content: page.text, contentHash: partialHash(hash), ...cut } };
+  return { json: { ...about(), content: page.text, contentHash: partialHash(hash), ...cut } };
 }

@@ -4,8 +4,11 @@ import type { Note } from "../../trilium/types.ts";
 const CHILDREN_SHOWN = 100;
 const ATTRIBUTE_TOKENS = 2_500;
 
-/** A note for a result. A folder of thousands, or a note with as many links, is cut with a count. */
-export function noteJson(note: Note): object {
+/**
+ * A note for a result. A folder of thousands, or a note with as many links, is cut with a count. The `blobId` is the plain
+ * hash, so it is left to the read that shows the content's end.
+ */
+export function noteJson({ blobId: _, ...note }: Note): object {
   const { results: attributes, total } = pageOfList(note.attributes, { budget: ATTRIBUTE_TOKENS });
   const children = note.childNoteIds.length;
   return {

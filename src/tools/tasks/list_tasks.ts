@@ -11,7 +11,7 @@ export const listTasks = defineTool({
   access: "read",
   compact: true,
   description:
-    'List open checkboxes across notes, by note and heading. Tick one with edit_note: find "[ ] text", replace "[x] text".',
+    "List open checkboxes across notes, by note and heading. To tick one, have edit_note replace `[ ] text` with `[x] text`.",
   input: { ancestorNoteId: NoteId.optional(), includeDone: z.boolean().optional(), offset: Offset },
   async run({ ancestorNoteId, includeDone, offset }, { trilium, operation }) {
     const { listTasks } = await loadContent();

@@ -129,9 +129,12 @@ export function replaceAttachmentContent(
 
 export function deleteAttachment(session: Session, id: string): Promise<void> {
   assertMayDelete(session);
-  return withAttachment(session, id, async (attachment, { noteId }) => {
+  return withAttachment(session, id, async (attachment, { noteId, type }) => {
     const bytes = (attachment.contentLength ?? 0) > PATH_UPLOAD_BYTES ? undefined : await bytesOf(session, attachment);
     await session.etapi.deleteAttachment(id);
+    if (type === "text" && !attachment.utcDateScheduledForErasureSince) {
+      session.notice(`Its link or image stays in note ${noteId}, and edit_note can remove it.`);
+    }
     if (!bytes) return session.cannotUndo(noteId, "The attachment is too large to keep for an undo.");
     session.record({
       noteId,

@@ -1,21 +1,19 @@
-import { NotFoundError, UserError } from "../../../core/errors.ts";
+import { UserError } from "../../../core/errors.ts";
 import { mapPooled } from "../../../core/pool.ts";
-import { toBytes } from "../../../core/text.ts";
-import { isLink, ownedAttributes } from "../../../trilium/attributes.ts";
-import { hashOf } from "../../../trilium/blob.ts";
+import { ownedAttributes } from "../../../trilium/attributes.ts";
 import { hasHistory } from "../../../trilium/etapi.ts";
 import { branchIdOf } from "../../../trilium/ids.ts";
 import type { Note } from "../../../trilium/types.ts";
-import { present } from "../access/hidden.ts";
 import { notesById, REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
 import { cannotTouch, movableSubtree, strongParentIds, TREE } from "../access/placement.ts";
-import { isAlwaysLive, isLive, isScriptAttribute, needsScripts } from "../access/scripts.ts";
-import { assertNotPublishing, assertPasswordsStay, needsSharing, SHARE_ROOT, wouldPublish } from "../access/sharing.ts";
+import { isAlwaysLive, isLive, isScriptAttribute } from "../access/scripts.ts";
+import { assertNotPublishing, assertPasswordsStay, SHARE_ROOT, wouldPublish } from "../access/sharing.ts";
 import { lendsAttribute } from "../access/templates.ts";
 import { assertMayDelete, assertWritable, isWritable, writableNote } from "../access/visibility.ts";
 import { visibleBranch } from "../read/notes.ts";
 import type { Session } from "../session.ts";
 import { removeBranch } from "./branches.ts";
+import { fingerprint } from "./fingerprint.ts";
 
 /** Trilium looks at a note again 5 s after storing an image for it, and dies if the note is gone. */
 const IMAGE_TIMER_MS = 5_500;
@@ -24,6 +22,7 @@ export interface Deleted {
   noteId: string;
   /** False where only branches went, because the note also lies elsewhere. */
   noteDeleted: boolean;
+  descendantsDeleted?: number;
 }
 
 async function outwaitImageTimers(session: Session, notes: Note[]): Promise<void> {
@@ -40,7 +39,7 @@ async function outwaitImageTimers(session: Session, notes: Note[]): Promise<void
 }
 
 /** Deletes the note from every place, with the descendants that lie nowhere else. Call it inside the TREE queue. */
-async function destroy(session: Session, note: Note): Promise<void> {
+async function destroy(session: Session, note: Note): Promise<Deleted> {
   await outwaitImageTimers(session, await subtreeOf(session, note));
   const restorable = hasHistory(await session.etapi.appInfo());
   const subtree = await movableSubtree(session, note);
@@ -51,13 +50,29 @@ async function destroy(session: Session, note: Note): Promise<void> {
   const before = { parentIds: await writableParentIds(session, note), shared: await wouldPublish(session, note) };
   await session.etapi.deleteNote(noteId);
   session.connection.recent.inRoot.clear();
-  for (const each of subtree.toReversed()) session.connection.recent.deleted.set(each.noteId, each.title);
+  const gone = deletedWith(subtree);
+  for (const each of gone.toReversed()) session.connection.recent.deleted.set(each.noteId, each.title);
   if (!restorable) {
-    return session.cannotUndo(noteId, "Undeleting needs Trilium 0.102. For 7 days its UI can, under Recent Changes.");
+    session.cannotUndo(noteId, "Undeleting needs Trilium 0.102. For 7 days its UI can, under Recent Changes.");
+  } else if (needed) {
+    session.cannotUndo(noteId, `Undeleting it needs ${needed}=true. Trilium's UI can, under Recent Changes.`);
+  } else recordDeletion(session, noteId, before);
+  return { noteId, noteDeleted: true, descendantsDeleted: gone.length - 1 };
+}
+
+/** The top of `subtree`, and the descendants that have no parent left without it. */
+function deletedWith(subtree: Note[]): Note[] {
+  const byId = new Map(subtree.map((note) => [note.noteId, note]));
+  const gone = new Map([[subtree[0]!.noteId, subtree[0]!]]);
+  for (const { childNoteIds } of gone.values()) {
+    for (const child of childNoteIds.flatMap((id) => byId.get(id) ?? [])) {
+      if (strongParentIds(child).every((id) => gone.has(id))) gone.set(child.noteId, child);
+    }
   }
-  if (needed) {
-    return session.cannotUndo(noteId, `Undeleting it needs ${needed}=true. Trilium's UI can, under Recent Changes.`);
-  }
+  return [...gone.values()];
+}
+
+function recordDeletion(session: Session, noteId: string, before: { parentIds: string[]; shared: boolean }): void {
   session.record({
     noteId,
     conflict: async (undoing) => await undoing.lookup(noteId) && `Note ${noteId} exists again.`,
@@ -90,7 +105,7 @@ async function settingToReturn(session: Session, subtree: Note[]): Promise<strin
   return await lendsAttribute(session, subtree, isScriptAttribute) ? "ALLOW_SCRIPTS" : undefined;
 }
 
-async function writableParentIds(session: Session, note: Note): Promise<string[]> {
+export async function writableParentIds(session: Session, note: Note): Promise<string[]> {
   const ids: string[] = [];
   for (const parent of await notesById(session, strongParentIds(note))) {
     if (await isWritable(session, parent)) ids.push(parent.noteId);
@@ -98,7 +113,7 @@ async function writableParentIds(session: Session, note: Note): Promise<string[]
   return ids;
 }
 
-async function revive(session: Session, noteId: string): Promise<Note> {
+export async function revive(session: Session, noteId: string): Promise<Note> {
   await session.etapi.undelete(noteId);
   session.connection.recent.inRoot.clear();
   session.connection.recent.hidden = undefined;
@@ -112,10 +127,7 @@ export function deleteNote(session: Session, noteId: string): Promise<Deleted> {
     const note = await writableNote(session, noteId);
     const parentIds = strongParentIds(note);
     const ours = await writableParentIds(session, note);
-    if (ours.length === parentIds.length || parentIds.length === 1) {
-      await destroy(session, note);
-      return { noteId: note.noteId, noteDeleted: true };
-    }
+    if (ours.length === parentIds.length || parentIds.length === 1) return await destroy(session, note);
     if (ours.length === 0) throw cannotTouch(note);
     const subtree = await movableSubtree(session, note);
     assertPasswordsStay(session, subtree);
@@ -130,73 +142,11 @@ export function deleteBranch(session: Session, branchId: string): Promise<Delete
     const { branch, note, parent } = await visibleBranch(session, branchId);
     await assertWritable(session, note);
     if (parent.noteId !== SHARE_ROOT) await assertWritable(session, parent);
-    const noteDeleted = strongParentIds(note).every((id) => id === parent.noteId);
-    if (noteDeleted) await destroy(session, note);
-    else {
-      assertPasswordsStay(session, await movableSubtree(session, note));
-      await removeBranch(session, branch);
-    }
-    return { noteId: note.noteId, noteDeleted };
+    if (strongParentIds(note).every((id) => id === parent.noteId)) return await destroy(session, note);
+    assertPasswordsStay(session, await movableSubtree(session, note));
+    await removeBranch(session, branch);
+    return { noteId: note.noteId, noteDeleted: false };
   });
-}
-
-/** Why a note that has just come back may not stay. */
-async function objectionTo(session: Session, note: Note, missing: UserError): Promise<UserError | undefined> {
-  if (!await isWritable(session, note)) return missing;
-  const places = strongParentIds(note).length;
-  if (places > 1 && (await writableParentIds(session, note)).length < places) {
-    return new UserError(`Note ${note.noteId} cannot be undeleted through this server; its owner can, in Trilium.`);
-  }
-  for (const each of await subtreeOf(session, note)) {
-    // These have a parent that was not deleted, so they may have been changed in the meantime.
-    const joins = each === note || each.parentNoteIds.length > 1;
-    const runs = !session.connection.settings.allowScripts &&
-      (ownedAttributes(each).some(isScriptAttribute) || (joins && await isLive(session, each)));
-    if (runs) return needsScripts(`Note ${note.noteId} brings back scripts`);
-    if (joins && await wouldPublish(session, each)) {
-      return needsSharing(`Undeleting note ${note.noteId} would publish it again`);
-    }
-  }
-  return undefined;
-}
-
-/** ETAPI shows nothing of a deleted note but a row in the history, so some rules can be applied only once it is back. */
-export function undeleteNote(session: Session, noteId: string): Promise<Note> {
-  return session.exclusively(TREE, async () => {
-    const { root, writeRoot, recent } = session.connection;
-    const missing = new NotFoundError(`There is no deleted note ${noteId}. get_note_history lists deletions.`);
-    const row = (await session.etapi.history(writeRoot === "root" ? root : writeRoot)).find((each) =>
-      each.noteId === noteId
-    );
-    const unconfined = root === "root" && writeRoot === "root";
-    if (
-      await session.lookup(noteId) || row?.current_isProtected || !(row || unconfined || recent.deleted.has(noteId))
-    ) {
-      throw missing;
-    }
-    const note = await revive(session, noteId).catch((error) =>
-      Promise.reject(error instanceof NotFoundError ? missing : error)
-    );
-    const objection = await objectionTo(session, note, missing);
-    if (objection) {
-      await session.harmlessly(() => session.etapi.deleteNote(noteId), false);
-      throw objection;
-    }
-    await recordArrival(session, note);
-    return await present(session, note);
-  });
-}
-
-/** All that a person could have changed about a note and its descendants. */
-async function fingerprint(session: Session, top: Note): Promise<string> {
-  const states = await mapPooled(await subtreeOf(session, top), REQUESTS_AT_ONCE, async (note) => [
-    [note.noteId, note.blobId, note.title, note.type, note.mime, note.parentNoteIds.toSorted(), note.childNoteIds],
-    ownedAttributes(note).filter((each) => !isLink(each))
-      .map(({ type, name, value, isInheritable }) => JSON.stringify([type, name, value, isInheritable])).sort(),
-    (await session.etapi.attachments(note.noteId)).map(({ title, mime, blobId }) => [title, mime, blobId].join())
-      .sort(),
-  ]);
-  return hashOf(toBytes(JSON.stringify(states)));
 }
 
 /** A note that we made or brought back may go again without the right to delete, as long as it is as we left it. */
