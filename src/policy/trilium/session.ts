@@ -53,6 +53,11 @@ export class Session implements Supervisor {
     return note;
   }
 
+  /** Whether `lookup` would send no request. */
+  knows(noteId: string): boolean {
+    return this.#notes.has(noteId);
+  }
+
   /** Saves `lookup` a request for notes that a search has just returned. */
   remember(notes: readonly Note[]): void {
     for (const note of notes) this.#notes.set(note.noteId, Promise.resolve(note));

@@ -25,9 +25,10 @@ export function idCondition(noteIds: readonly string[]): string {
 
 /** The notes that exist, in the order of `noteIds`. */
 export async function notesById(session: Session, noteIds: readonly string[]): Promise<Note[]> {
-  if (noteIds.length > FEW) {
-    const oneSearch = noteIds.length <= IDS_PER_SEARCH && noteIds.join("").length <= IDS_PER_SEARCH * 16;
-    session.remember(await findAll(session, oneSearch ? idCondition(noteIds) : EVERY_NOTE, session.connection.root));
+  const needed = noteIds.filter((id) => !session.knows(id));
+  if (needed.length > FEW) {
+    const oneSearch = needed.length <= IDS_PER_SEARCH && needed.join("").length <= IDS_PER_SEARCH * 16;
+    session.remember(await findAll(session, oneSearch ? idCondition(needed) : EVERY_NOTE, session.connection.root));
   }
   const notes = await mapPooled(noteIds, REQUESTS_AT_ONCE, (id) => session.lookup(id));
   return notes.filter((note) => note !== undefined);
