@@ -16,6 +16,8 @@ export function runClipWorker(name: string): void {
         : `The page could not be read (${String(error).slice(0, 200)}).`,
     }));
     scope.postMessage(outcome, "transfer" in outcome ? outcome.transfer : []);
+    // It has one job. In the bundle, the launcher's `terminate` would leave its thread and 22 MB behind.
+    if (name === "clip-extract") self.close();
   };
   scope.postMessage("ready");
 }

@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { connectHttp, connectOver, environment, spawnHttp, tempDir, triliumEnv } from "../../support/process.ts";
+import { connectHttp, connectOver, environment, spawnHttp, tempDir, triliumEnv, until } from "../../support/process.ts";
 import { openSilverBullet } from "../../support/silverbullet/mod.ts";
 import { openTrilium } from "../../support/trilium/backend.ts";
 
-export function connectStdio({ command: [command, ...args], env: own, cwd }, env) {
-  return connectOver(new StdioClientTransport({ command, args, cwd, env: environment({ ...own, ...env }) }));
+export async function connectStdio({ command: [command, ...args], env: own, cwd }, env) {
+  const transport = new StdioClientTransport({ command, args, cwd, env: environment({ ...own, ...env }) });
+  return { ...await connectOver(transport), pid: transport.pid };
 }
 
 /** Creates, finds, edits and reads a note, which loads the converters and the index too. */
@@ -107,5 +109,11 @@ export function mainJobCases(test) {
     const [noteId] = (await trilium.etapi("GET", `notes/${parentNoteId}`)).childNoteIds;
     assert.equal((await trilium.etapi("GET", `notes/${noteId}`)).title, "Growing tomatoes");
     assert.match(await trilium.content(noteId), /Tomatoes want sun/);
+    // Only the core's worker is left. A thread that ends meanwhile has no name to read.
+    const threads = `/proc/${mcp.pid}/task`;
+    const nameOf = (id) => Deno.readTextFile(`${threads}/${id}/comm`).catch(() => "");
+    const workers = async () =>
+      (await Promise.all(readdirSync(threads).map(nameOf))).filter((name) => /^worker/.test(name));
+    if (Deno.build.os === "linux") await until(async () => (await workers()).length === 1);
   });
 }
