@@ -50,7 +50,7 @@ Deno.test("a slow, endless or pathological page ends with the timeout", async ()
     "/silent": () => late,
     "/drip": endless("<p>more</p>", "text/html"),
     // The parser compares each attribute with all before it.
-    "/heavy": html(`<p ${Array.from({ length: 400_000 }, (_, index) => `a${index}`).join(" ")}>`),
+    "/heavy": html(`<p ${Array.from({ length: 200_000 }, (_, index) => `a${index}`).join(" ")}>`),
   });
   using clipper = openClipper([site.host], { timeoutMs: 1000 });
   await Promise.all(
