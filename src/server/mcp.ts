@@ -2,17 +2,23 @@
 import { Protocol } from "@modelcontextprotocol/sdk/shared/protocol.js";
 // @ts-types="@modelcontextprotocol/sdk/types"
 import {
-  CallToolRequestSchema,
+  ErrorCode,
   InitializeRequestSchema,
   LATEST_PROTOCOL_VERSION,
   ListToolsRequestSchema,
+  McpError,
+  RequestSchema,
   type Result,
   type ServerNotification,
   type ServerRequest,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
 import { VERSION } from "../core/version.ts";
 import type { App } from "./app.ts";
+
+/** The SDK's own schema would report a missing name as an internal error, and refuse `"arguments": null`. */
+const ToolCall = RequestSchema.extend({ method: z.literal("tools/call") });
 
 /**
  * The SDK's `Server` is this plus what a server needs to ask things of its client, for which it loads a schema compiler
@@ -36,7 +42,10 @@ export function createMcpServer(app: App): ToolServer {
     instructions: app.instructions,
   }));
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: app.registry.list() }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
+  server.setRequestHandler(ToolCall, ({ params }, { signal, sendNotification }) => {
+    if (typeof params?.name !== "string") {
+      throw new McpError(ErrorCode.InvalidParams, "tools/call needs the tool's name in params.name.");
+    }
     const progressToken = params._meta?.progressToken;
     return app.call(params.name, params.arguments, {
       signal,

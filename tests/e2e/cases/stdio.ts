@@ -38,6 +38,21 @@ export function stdioCases(test) {
     assert.deepEqual(trilium.standIn.requests, []);
   });
 
+  test("takes null for no arguments, and refuses a call without a name as invalid", async (program) => {
+    await using trilium = await standIn();
+    await using server = spawn(program, { env: triliumEnv(trilium) });
+    await server.send(toolCall(1, "get_application_information", null));
+    assert.match((await server.answer(1)).result.content[0].text, /appVersion/);
+    await server.send(toolCall(2, "get_note", "root"));
+    assert.match((await server.answer(2)).result.content[0].text, /^Invalid arguments for get_note/);
+    for (const [id, params] of [[3, {}], [4, undefined], [5, { name: 7 }]]) {
+      await server.send({ id, method: "tools/call", params });
+      const { code, message } = (await server.answer(id)).error;
+      assert.equal(code, -32602);
+      assert.match(message, /needs the tool's name/);
+    }
+  });
+
   test("takes a message of 16 MB", async (program) => {
     await using trilium = await standIn();
     const parentNoteId = await trilium.sandbox();
