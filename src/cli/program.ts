@@ -1,12 +1,12 @@
 import { PUBLIC } from "../clipper/allowed_hosts.ts";
 import { ENV_PERMISSION } from "../config/table.ts";
 
-/** What every way of running the program needs besides its permissions. The small heap nursery saves memory. */
+/** What every way of running the program needs besides its permissions. The V8 flags collect garbage sooner. */
 export const RUNTIME_FLAGS = [
   "--no-prompt",
   "--unstable-worker-options",
   "--unstable-no-legacy-abort",
-  "--v8-flags=--max-semi-space-size=4",
+  "--v8-flags=--max-semi-space-size=4,--heap-growing-percent=50",
 ];
 
 /** For a binary or a task, which cannot know the user's addresses. The launcher hands its workers narrower sets. */
