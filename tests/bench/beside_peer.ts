@@ -5,6 +5,8 @@ import { atLeast, atMost, delay, interleaved, table, timed } from "./measure.ts"
 import { installPeer } from "./programs.ts";
 
 const CONTENT = "<p>Leaves keep best in a <em>dark</em> tin, away from steam.</p>".repeat(32);
+/** More than we keep the text of. */
+const NOTES = 320;
 const IN_FLIGHT = 16;
 const BURST = 320;
 
@@ -12,13 +14,18 @@ export async function besidePeer({ notebook, source, bundle, folder }) {
   const programs = [source, bundle, await installPeer(folder)];
   const row = table("Beside the peer", "", ...programs.map(({ name }) => name), "Bare ETAPI", "Target");
   const ratios = (check, limit, target, [first, second, peer]) =>
-    row("The same, over the peer's", check(limit, first / peer), check(limit, second / peer), "", "", target);
+    row("Over the peer's", check(limit, first / peer), check(limit, second / peer), "", "", target);
   const memory = (name, limit, [first, second, peer]) =>
     row(name, atMost(limit, first), atMost(limit, second), peer, "", `at most ${limit}`);
 
-  await using note = await notebook.scratch(CONTENT);
-  const { noteId } = note;
-  const read = async (server) => assert.ok((await server.call("get_note", { noteId })).includes(CONTENT));
+  await using top = await notebook.scratch();
+  const noteIds = await mapPooled(
+    Array(NOTES).fill(),
+    2,
+    async () => (await notebook.scratch(CONTENT, top.noteId)).noteId,
+  );
+  const read = async (server, noteId = noteIds[0]) =>
+    assert.ok((await server.call("get_note", { noteId })).includes(CONTENT));
 
   const spawned = (use) =>
     programs.map((program) => async () => {
@@ -43,18 +50,21 @@ export async function besidePeer({ notebook, source, bundle, folder }) {
   await delay(2_000);
   memory("Memory when idle, MB", 100, servers.map((server) => server.residentMb()));
 
-  const readers = [
-    ...servers.map((server) => () => read(server)),
-    () => Promise.all([`notes/${noteId}`, `notes/${noteId}/content`].map((path) => notebook.etapi("GET", path))),
-  ];
-  const latency = await interleaved(1_000, readers.map((reader) => () => timed(reader)));
-  memory("Memory after 1,000 reads, MB", 150, servers.map((server) => server.residentMb()));
-  row("`get_note` of 2 KB, ms", ...latency, "");
-  ratios(atMost, 0.7, "at most 0.7", latency);
+  const bare = (noteId) => Promise.all(["", "/content"].map((end) => notebook.etapi("GET", `notes/${noteId}${end}`)));
+  for (const [which, count] of [["a different note each time", NOTES], ["the same note", 1]]) {
+    const readers = [...servers.map((server) => (noteId) => read(server, noteId)), bare].map((reader) => {
+      let calls = 0;
+      return () => reader(noteIds[calls++ % count]);
+    });
+    const latency = await interleaved(1_000, readers.map((reader) => () => timed(reader)));
+    if (count === NOTES) memory("Memory after 1,000 reads, MB", 150, servers.map((server) => server.residentMb()));
+    row(`\`get_note\` of 2 KB, ${which}, ms`, ...latency, "");
+    ratios(atMost, 0.7, "at most 0.7", latency);
 
-  const burst = (reader) => async () =>
-    1_000 * BURST / await timed(() => mapPooled(Array(BURST).fill(), IN_FLIGHT, reader));
-  const rates = await interleaved(11, readers.map(burst));
-  row(`The same with ${IN_FLIGHT} in flight, calls a second`, ...rates, "");
-  ratios(atLeast, 1.5, "at least 1.5", rates);
+    const burst = (reader) => async () =>
+      1_000 * BURST / await timed(() => mapPooled(Array(BURST).fill(), IN_FLIGHT, reader));
+    const rates = await interleaved(9, readers.map(burst));
+    row(`With ${IN_FLIGHT} in flight, calls a second`, ...rates, "");
+    ratios(atLeast, 1.5, "at least 1.5", rates);
+  }
 }

@@ -33,7 +33,7 @@ const OTHERS = [
   ["`get_tree`", calling("get_tree", {})],
   ["`get_tree`, every level", calling("get_tree", { depth: 100 })],
   ["`get_note_history`", calling("get_note_history", {})],
-  ["`export_note`, every note", calling("export_note", { noteId: CORPUS_ROOT, format: "html" }), 1],
+  ["`export_note`, every note", calling("export_note", { noteId: CORPUS_ROOT, exportFormat: "html" }), 1],
   ["`get_inbox_note`", calling("get_inbox_note", { date: "2024-03-05" })],
   ["`append_to_journal`, `undo`", undone("append_to_journal", () => ({ content: "Tea", date: "2024-03-05" }))],
   ["`create_note`, `undo`", undone("create_note", ({ top }) => ({ parentNoteId: top, title: "Tea", content: "Tea" }))],
@@ -62,16 +62,17 @@ export async function growth({ notebook, large, source }) {
   }
   const startBoth = async (stack, env) => {
     const servers = [];
-    for (const each of notebooks) servers.push(stack.use(await each.start(source, { FILES_DIR: files.path, ...env })));
+    const roomy = { FILES_DIR: files.path, TIMEOUT_MS: "100000" };
+    for (const each of notebooks) servers.push(stack.use(await each.start(source, { ...roomy, ...env })));
     return servers;
   };
-  const compare = async (servers, name, task, rounds = 3) => {
+  const compare = async (servers, name, task, rounds = 5) => {
     const ms = await interleaved(rounds, servers.map((server, at) => () => timed(() => task(server, scratches[at]))));
     row(name, ...ms, atMost(10, ms[1] / ms[0]), ...servers.map((server) => server.peakMb()));
   };
 
   const hasHistory = notebooks.every(({ version }) => Number(version.split(".")[1]) >= 102);
-  for (const [name, task, rounds] of [...OTHERS, ...SEARCHING]) {
+  for (const [name, task, rounds] of [...OTHERS, ...SEARCHING.map((each) => [...each, 3])]) {
     if (!hasHistory && /history|delete_note/.test(name)) continue;
     // New processes, so that the peak is this call's.
     await using fresh = new AsyncDisposableStack();

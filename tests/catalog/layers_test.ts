@@ -32,12 +32,14 @@ Deno.test("only the server layer knows the MCP SDK", () => {
   assert.deepEqual(importers(/^(?!server\/)/, /^@modelcontextprotocol/), []);
 });
 
-Deno.test("listing the tools loads no converter, extractor or database", () => {
+Deno.test("listing the tools loads no back end, converter, extractor or database", () => {
   const loaded = new Set(["server/app.ts"]);
   for (const file of loaded) for (const name of IMPORTS.get(file) ?? []) loaded.add(name);
   assert.ok(loaded.has("tools/tasks/edit_note.ts"));
   assert.deepEqual(
-    [...loaded].filter((name) => /^(parse5|markdown-it|linkedom|entities|@mozilla|node:sqlite)/.test(name)),
+    [...loaded].filter((name) =>
+      /^(parse5|markdown-it|linkedom|entities|@mozilla|node:(sqlite|crypto)|policy\/)/.test(name)
+    ),
     [],
   );
 });

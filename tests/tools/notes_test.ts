@@ -238,3 +238,19 @@ Deno.test("a backup's name cannot leave its folder or take Trilium's own", async
   await t.fails("create_backup", { backupName: "../x" }, /cannot name/);
   await t.fails("create_backup", { backupName: "Daily" }, /own backup/);
 });
+
+Deno.test("a note that is read again is fetched again only if it has changed, and never shown once hidden", async () => {
+  await using t = await notebook({ standIn: true });
+  const noteId = await t.note("Tea", "<p>green</p>");
+  const read = async (id = noteId) => (await t.ok("get_note", { noteId: id })).json.content;
+  const fetches = () =>
+    t.trilium.standIn.requests.filter(({ method, path }) => method === "GET" && path.endsWith(`${noteId}/content`))
+      .length;
+  assert.deepEqual([await read(), await read(), fetches()], ["<p>green</p>", "<p>green</p>", 1]);
+  await t.put(noteId, "<p>black</p>");
+  assert.deepEqual([await read(), await read(), fetches()], ["<p>black</p>", "<p>black</p>", 2]);
+  await read(await t.note("Long", "x".repeat(3_999_995), { type: "code", mime: "text/plain" }));
+  assert.deepEqual([await read(), fetches()], ["<p>black</p>", 3]);
+  await t.trilium.label(noteId, "excludeFromLlm");
+  await t.fails("get_note", { noteId }, /There is no note/);
+});

@@ -8,6 +8,32 @@ class BoundedMap<V> extends Map<string, V> {
   }
 }
 
+const TEXTS_KEPT = 200;
+const TEXT_CHARS = 4_000_000;
+
+/** The texts of the notes read last. A hash says which version each is, so none is used without asking Trilium. */
+class RecentTexts {
+  readonly #texts = new Map<string, { text: string; hash: string }>();
+  #chars = 0;
+
+  get(noteId: string): { text: string; hash: string } | undefined {
+    return this.#texts.get(noteId);
+  }
+
+  set(noteId: string, text: string, hash: string): void {
+    this.delete(noteId);
+    if (text.length > TEXT_CHARS) return;
+    this.#texts.set(noteId, { text, hash });
+    this.#chars += text.length;
+    while (this.#chars > TEXT_CHARS || this.#texts.size > TEXTS_KEPT) this.delete(this.#texts.keys().next().value!);
+  }
+
+  delete(noteId: string): void {
+    this.#chars -= this.#texts.get(noteId)?.text.length ?? 0;
+    this.#texts.delete(noteId);
+  }
+}
+
 export interface Dated<T> {
   value: T;
   until: number;
@@ -21,6 +47,8 @@ export class Recent {
   hidden: Dated<Promise<HiddenNotes>> | undefined;
   /** Whether a note lies under TRILIUM_ROOT. */
   readonly inRoot: Map<string, Dated<boolean>> = new BoundedMap();
+  /** A long note is read in pieces and sections, and need not be fetched for each. */
+  readonly texts: RecentTexts = new RecentTexts();
   /** Notes that we deleted, and so know to have been visible. */
   readonly deleted: Map<string, Note["title"]> = new BoundedMap();
   /** Attachments that we uploaded. */

@@ -1,6 +1,6 @@
 import type { Source } from "../../content/source.ts";
 import { UserError } from "../../core/errors.ts";
-import { isText } from "../../trilium/blob.ts";
+import { isText } from "../../trilium/mime.ts";
 
 interface Kind {
   noteId: string;

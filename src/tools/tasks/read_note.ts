@@ -6,7 +6,7 @@ import { estimateTokens, fitsOneResult, pageOfList, pageOfText } from "../../cor
 import { partialHash } from "../../core/partial_hash.ts";
 import type { Trilium } from "../../policy/trilium/mod.ts";
 import { formatAttribute, isLink } from "../../trilium/attributes.ts";
-import { isText } from "../../trilium/blob.ts";
+import { isText } from "../../trilium/mime.ts";
 import type { Note } from "../../trilium/types.ts";
 import { defineTool, type Fields, type Reply, type ToolContext } from "../define.ts";
 import { NoteId, Offset } from "../shared/params.ts";

@@ -1,7 +1,8 @@
 import { ifFound, NotFoundError, UserError } from "../../../core/errors.ts";
 import { BLOCK_BYTES, formatBytes } from "../../../core/limits.ts";
 import { toText } from "../../../core/text.ts";
-import { hashOf, isText } from "../../../trilium/blob.ts";
+import { hashOf } from "../../../trilium/blob.ts";
+import { isText } from "../../../trilium/mime.ts";
 import type { ReadOptions } from "../../../trilium/transport.ts";
 import type { Attachment, Bytes, Note } from "../../../trilium/types.ts";
 import { present } from "../access/hidden.ts";
@@ -42,19 +43,25 @@ export async function readNote(
   { binary = false }: { binary?: boolean } = {},
 ): Promise<{ note: Note; content: Content }> {
   const id = resolveId(session, noteId);
-  // Nearly every note that is asked for is visible text, so its content is requested beside its metadata.
+  const { texts } = session.connection.recent;
+  const kept = texts.get(id);
   const unwanted = new AbortController();
   const drop = (): void => unwanted.abort(session.call.signal.reason);
   session.call.signal.addEventListener("abort", drop);
   const checked = visibleNote(session, noteId);
-  const early = session.etapi.content(id, { signal: unwanted.signal });
-  early.catch(() => {});
+  // Nearly every note that is asked for is visible text, so its content is requested beside its metadata.
+  const early = kept ? undefined : session.etapi.content(id, { signal: unwanted.signal });
+  early?.catch(() => {});
   try {
     const stored = await checked;
     if (!isText(stored)) drop();
-    const content = isText(stored) || binary
-      ? await contentOf(stored, (options) => options ? session.etapi.content(id, options) : early)
+    const content: Content = isText(stored) && kept?.hash === stored.blobId
+      ? { mime: stored.mime, ...kept }
+      : isText(stored) || binary
+      ? await contentOf(stored, (options) => options || !early ? session.etapi.content(id, options) : early)
       : { mime: stored.mime, hash: stored.blobId };
+    if (content.text !== undefined && content.hash === stored.blobId) texts.set(id, content.text, content.hash);
+    else texts.delete(id);
     if (stored.type === "doc" && content.text === "") {
       content.text =
         "(A built-in help or system page. Its text is part of the Trilium app, and ETAPI does not give it.)";
@@ -62,6 +69,7 @@ export async function readNote(
     return { note: await present(session, stored), content };
   } catch (error) {
     drop();
+    texts.delete(id);
     throw error;
   } finally {
     session.call.signal.removeEventListener("abort", drop);

@@ -1,7 +1,7 @@
 import type { FetchedImage } from "../../../clipper/client.ts";
 import { quote, UserError } from "../../../core/errors.ts";
 import { toBytes, toText } from "../../../core/text.ts";
-import { isText } from "../../../trilium/blob.ts";
+import { isText } from "../../../trilium/mime.ts";
 import { hasHistory } from "../../../trilium/etapi.ts";
 import type { Branch, Bytes, NewNote, Note } from "../../../trilium/types.ts";
 import { assertMayChange, checkName } from "../access/attribute_rules.ts";

@@ -1,7 +1,7 @@
 import { UserError } from "../../../core/errors.ts";
 import { EDIT_BYTES, formatBytes } from "../../../core/limits.ts";
 import { toText } from "../../../core/text.ts";
-import { isText } from "../../../trilium/blob.ts";
+import { isText } from "../../../trilium/mime.ts";
 import type { Note, NoteFields } from "../../../trilium/types.ts";
 import { present } from "../access/hidden.ts";
 import { assertNotPage, assertNotScript } from "../access/scripts.ts";
