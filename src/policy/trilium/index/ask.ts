@@ -1,3 +1,4 @@
+import { setTimeout as pause } from "node:timers/promises";
 import type { Term } from "../../../search/query.ts";
 import type { Match } from "../../../search/text_index.ts";
 import type { Query } from "../../../trilium/query/types.ts";
@@ -9,6 +10,7 @@ import { depthTest, type SearchScope } from "../read/search.ts";
 import type { Session } from "../session.ts";
 import { briefly, type Feed } from "./feed.ts";
 import { IDS_AT_ONCE } from "./listing.ts";
+import type { Mirror } from "./mirror.ts";
 
 /** The hits from `start` up to but not including `end`. */
 export interface Range {
@@ -37,10 +39,13 @@ export async function askIndex(session: Session, feed: Feed, question: Question)
   try {
     if (!await feed.isComplete()) return undefined;
     const { noteId: ancestorId } = await visibleNote(session, question.scope.ancestorNoteId ?? "root");
+    const { root } = session.connection;
     // The index holds what lies in the tree, and Trilium's hidden subtree does not.
-    if (ancestorId !== session.connection.root && !feed.mirror.get(ancestorId)) return undefined;
-    const { reach, seen } = await feed.listing.catchUp(session, ancestorId);
-    const found = await checkedHits(session, feed, question, ancestorId, seen);
+    if (ancestorId !== root && !feed.mirror.get(ancestorId)) return undefined;
+    const search = matcher(feed.mirror, question, ancestorId, ancestorId === root);
+    // Mostly nothing has changed, so the ranking is done while Trilium lists. The pause lets that request leave first.
+    const [{ reach, seen }] = await Promise.all([feed.listing.catchUp(session, ancestorId), pause(1).then(search)]);
+    const found = await checkedHits(session, feed, question, search, seen);
     if (!found || reach === "everything") return found;
 
     const { changes } = feed.mirror;
@@ -48,13 +53,26 @@ export async function askIndex(session: Session, feed: Feed, question: Question)
     const isMiss = found.total === 0 || found.hits[0]?.missing !== undefined;
     if (isMiss) await briefly(feed.work());
     // A total that was too large to confirm must still count no note that has left the configured root.
-    const mayLeak = reach === "none" && found.total > IDS_AT_ONCE && session.connection.root !== "root";
+    const mayLeak = reach === "none" && found.total > IDS_AT_ONCE && root !== "root";
     if (mayLeak || (isMiss && reach !== "whole")) await feed.listing.catchUp(session, ancestorId, { wholeFrame: true });
-    return feed.mirror.changes === changes ? found : await checkedHits(session, feed, question, ancestorId, []);
+    return feed.mirror.changes === changes ? found : await checkedHits(session, feed, question, search, []);
   } catch (error) {
     if (feed.failed(error)) return undefined;
     throw error;
   }
+}
+
+/** Gives the matches below the ancestor, and works them out again only after the mirror has changed. */
+function matcher(mirror: Mirror, { terms, scope }: Question, ancestorId: string, isRoot: boolean): () => Match[] {
+  const atDepth = scope.ancestorDepth === undefined ? undefined : depthTest(scope.ancestorDepth);
+  let last: { changes: number; matches: Match[] } | undefined;
+  return () => {
+    if (last?.changes === mirror.changes) return last.matches;
+    const depths = !isRoot || atDepth ? mirror.depthsBelow(ancestorId) : undefined;
+    const among = depths && new Set(depths.keys().filter((id) => atDepth?.(depths.get(id)!) ?? true));
+    last = { changes: mirror.changes, matches: mirror.search(terms, { ...scope, among }) };
+    return last.matches;
+  };
 }
 
 /**
@@ -64,18 +82,11 @@ export async function askIndex(session: Session, feed: Feed, question: Question)
 async function checkedHits(
   session: Session,
   feed: Feed,
-  { query, terms, scope, range }: Question,
-  ancestorId: string,
+  { query, range }: Question,
+  search: () => Match[],
   seen: Note[],
 ): Promise<Hits | undefined> {
   const { mirror, listing } = feed;
-  const { root } = session.connection;
-  const atDepth = scope.ancestorDepth === undefined ? undefined : depthTest(scope.ancestorDepth);
-  const search = (): Match[] => {
-    const depths = ancestorId !== root || atDepth ? mirror.depthsBelow(ancestorId) : undefined;
-    const among = depths && new Set(depths.keys().filter((id) => atDepth?.(depths.get(id)!) ?? true));
-    return mirror.search(terms, { ...scope, among });
-  };
   const current = new Map(seen.map((note) => [note.noteId, note]));
   const confirm = async (ids: Iterable<string>): Promise<void> => {
     const unconfirmed = [...ids].filter((id) => !current.has(id));
