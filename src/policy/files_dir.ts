@@ -62,7 +62,8 @@ export class FilesDir {
     };
     const stream = new WritableStream<Uint8Array<ArrayBuffer>>({
       write: async (chunk) => {
-        chunks.push(chunk);
+        // A zip comes in thousands of small chunks, and each is a view that would keep a large buffer alive.
+        chunks.push(chunk.slice());
         size += chunk.length;
         if (size <= BLOCK_BYTES) return;
         const { writer } = file ??= await this.#create(title, extension);

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { articlePage, file, html, png, PROSE, serveSite } from "../support/web.ts";
 import { atMost, median, table, timed } from "./measure.ts";
 
-const CLIPS = 100;
+const CLIPS = 300;
 const IMAGES = 10;
-const EVERY = 25;
+const EVERY = 50;
 
 export async function clipper({ notebook, source, bundle }) {
   const routes = {};
@@ -28,7 +28,10 @@ export async function clipper({ notebook, source, bundle }) {
       assert.equal(JSON.parse(reply).images, IMAGES);
     };
     const [times, memory] = [[], []];
-    while (times.push(await timed(clip)) <= CLIPS) if (times.length % EVERY === 0) memory.push(server.residentMb());
+    while (times.length < CLIPS) {
+      times.push(await timed(clip));
+      if (times.length % EVERY === 0) memory.push(server.residentMb());
+    }
     row(program.name, atMost(1_000, median(times)), ...memory);
   }
 }

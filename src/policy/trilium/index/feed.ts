@@ -62,12 +62,12 @@ export class Feed {
     await this.#read();
   }
 
-  /** Gives false if a sweep was due and failed. */
+  /** Gives false if a sweep was due and failed. With `ms` at 0 someone is waiting for it, so it does not rest. */
   async sweepIfOlder(ms: number = SWEEP_INTERVAL_MS): Promise<boolean> {
     const last = this.#sweptAt;
     if (this.closed) return false;
     if (Date.now() - last < ms) return true;
-    await (this.#sweeping ??= this.#sweep().finally(() => this.#sweeping = undefined));
+    await (this.#sweeping ??= this.#sweep(ms > 0).finally(() => this.#sweeping = undefined));
     return this.#sweptAt > last;
   }
 
@@ -94,10 +94,10 @@ export class Feed {
     this.mirror.close();
   }
 
-  async #sweep(): Promise<void> {
+  async #sweep(rests: boolean): Promise<void> {
     const startedAt = Date.now();
     try {
-      await this.listing.sweep(this.#background);
+      await this.listing.sweep(this.#background, { rests });
       this.#sweptAt = startedAt;
       for (const id of this.#retries) if (this.mirror.get(id)?.concealed === false) this.mirror.unread.add(id);
       this.#retries.clear();

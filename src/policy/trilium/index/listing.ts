@@ -55,12 +55,14 @@ export class Listing {
   }
 
   /** Lists every note, which also finds what no date gives away: deletions, moves, labels, and old edits synced late. */
-  async sweep(session: Session): Promise<void> {
-    const needed = this.#since === undefined ? FIRST_SLICES : Math.ceil(this.#mirror.size / SLICE_NOTES);
+  async sweep(session: Session, { rests }: { rests: boolean }): Promise<void> {
+    const needed = this.#since === undefined
+      ? FIRST_SLICES
+      : Math.ceil(this.#mirror.size / (rests ? SLICE_NOTES : 3 * SLICE_NOTES));
     let tookMs = 0;
     for (const slice of slices(Math.max(1, Math.min(needed, ID_CHARS.length)))) {
       // Half of Trilium's time is left to its UI and to searches.
-      if (tookMs > 0) await rest(Math.min(tookMs, MAX_REST_MS), undefined, { signal: session.signal });
+      if (rests && tookMs > 0) await rest(Math.min(tookMs, MAX_REST_MS), undefined, { signal: session.signal });
       await this.#inTurn(async () => {
         const start = performance.now();
         const notes = await findAll(session, `# note.noteId %= ${quoteValue(slice)}`, session.connection.root);
