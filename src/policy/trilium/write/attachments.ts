@@ -118,13 +118,18 @@ export function replaceAttachmentContent(
     await saveRevision(session, note);
     if (await attachmentConflict(session, attachment)) throw changedSince(`Attachment ${id}`);
     await session.etapi.putAttachmentContent(id, bytes);
-    session.record({
-      noteId: note.noteId,
-      bytes: earlier.length,
-      conflict: (undoing) => attachmentConflict(undoing, { ...attachment, blobId }),
-      revert: (undoing) => replaceAttachmentContent(undoing, id, earlier, blobId),
-    });
+    recordReplacement(session, { ...attachment, blobId }, earlier);
     return blobId;
+  });
+}
+
+/** Apart from the write, so that the undo log keeps the earlier bytes alive and not the new ones too. */
+function recordReplacement(session: Session, left: Attachment, earlier: Bytes): void {
+  session.record({
+    noteId: left.ownerId,
+    bytes: earlier.length,
+    conflict: (undoing) => attachmentConflict(undoing, left),
+    revert: (undoing) => replaceAttachmentContent(undoing, left.attachmentId, earlier, left.blobId),
   });
 }
 
