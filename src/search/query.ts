@@ -1,5 +1,5 @@
 import { UserError } from "../core/errors.ts";
-import { fold, TOKEN_CHARS, tokensOf } from "./fold.ts";
+import { TOKEN_CHARS, tokensOf } from "./fold.ts";
 
 /** A word, or a phrase whose tokens must follow one another. */
 export interface Term {
@@ -57,13 +57,4 @@ export function inSequence(terms: readonly Term[]): Term {
 export function patternOf({ tokens, prefix }: Term): RegExp {
   const end = prefix ? "" : `(?![${TOKEN_CHARS}])`;
   return new RegExp(`(?<![${TOKEN_CHARS}])${tokens.join(`[^${TOKEN_CHARS}]+`)}${end}`);
-}
-
-/** The terms that none of `texts` has, by the same rules as the index. */
-export function missingTerms(terms: readonly Term[], texts: readonly string[]): Term[] {
-  const folded = texts.map(fold);
-  return terms.filter((term) => {
-    const pattern = patternOf(term);
-    return !folded.some((text) => pattern.test(text));
-  });
 }

@@ -5,7 +5,7 @@ import { fold } from "./fold.ts";
 import { inSequence, type Term } from "./query.ts";
 
 /** The texts and their index together. */
-export const INDEX_BYTES = 128 * MB;
+const INDEX_BYTES = 128 * MB;
 
 export class IndexFullError extends UserError {
   constructor(limit: number) {

@@ -13,13 +13,8 @@ import { appInfo, backlinksOf, getAttribute, getBranch, getNote, pathOf, treeOf 
 import { Recent } from "./recent.ts";
 import { type Connection, Session } from "./session.ts";
 import { createAttachment, deleteAttachment, replaceAttachmentContent, updateAttachment } from "./write/attachments.ts";
-import {
-  createAttribute,
-  deleteAttribute,
-  removeAttributes,
-  setAttributes,
-  updateAttribute,
-} from "./write/attributes.ts";
+import { removeAttributes, setAttributes } from "./write/attribute_sets.ts";
+import { createAttribute, deleteAttribute, updateAttribute } from "./write/attributes.ts";
 import { createBackup } from "./write/backup.ts";
 import { cloneNote, refreshOrder, updateBranch } from "./write/branches.ts";
 import { calendarNote, inboxNote } from "./write/calendar.ts";

@@ -18,7 +18,7 @@ export interface Target {
   title?: string;
 }
 
-export function assertBulkSize(count: number): void {
+function assertBulkSize(count: number): void {
   if (count > BULK_NOTES) {
     throw new UserError(`That selects ${count} notes, and one change takes ${BULK_NOTES} at most. Narrow it down.`);
   }

@@ -8,7 +8,7 @@ export function quoteValue(text: string): string {
   return `"${text.replace(/["\\,]/g, "\\$&")}"`;
 }
 
-export function escapePattern(text: string): string {
+function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 

@@ -1,7 +1,11 @@
 import assert from "node:assert/strict";
-import { missingTerms, parseQuery } from "../../../src/search/query.ts";
+import { fold } from "../../../src/search/fold.ts";
+import { parseQuery, patternOf } from "../../../src/search/query.ts";
 import { IndexFullError, TextIndex } from "../../../src/search/text_index.ts";
 import { seeded } from "../../support/random.ts";
+
+/** The terms that a text lacks, found by reading it. */
+const missingTerms = (terms, text) => terms.filter((term) => !patternOf(term).test(fold(text)));
 
 async function indexOf(documents, limit) {
   const index = await TextIndex.open(limit);
@@ -122,7 +126,7 @@ Deno.test("through random changes and queries, the index agrees with reading eve
     assert.equal(found.index.textOf(key), texts.get(key)?.replaceAll("\0", " ").toWellFormed());
     const query = make(6);
     const terms = parseQuery(query);
-    const complete = [...texts].filter(([, text]) => terms.length && missingTerms(terms, [text]).length === 0);
+    const complete = [...texts].filter(([, text]) => terms.length && missingTerms(terms, text).length === 0);
     const matches = found.matches(query);
     assert.deepEqual(
       matches.filter((match) => !match.missing).map((match) => match.key).sort(),
@@ -130,7 +134,7 @@ Deno.test("through random changes and queries, the index agrees with reading eve
       JSON.stringify(query),
     );
     for (const { key, missing = [] } of matches) {
-      const lacking = missingTerms(terms, [texts.get(key)]).map((term) => term.text);
+      const lacking = missingTerms(terms, texts.get(key)).map((term) => term.text);
       assert.ok(missing.every((word) => lacking.includes(word)));
     }
   }
