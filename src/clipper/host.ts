@@ -5,7 +5,16 @@ interface Running {
   worker: Worker;
   /** A message sent before the worker's module listens would be lost. */
   ready: Promise<void>;
+  /** Its role and permissions, if another clip that needs the same may have it next. */
+  kind: string | undefined;
+  busy: boolean;
 }
+
+/**
+ * Deno never frees some 70 KB of each worker that has opened a socket, so a fetching worker waits this long for the next
+ * clip. It keeps nothing from one job to the next. An extracting worker, which runs third-party code, is never used again.
+ */
+const SPARE_MS = 10_000;
 
 /** The launcher's side: starts each clip worker with its own permissions, and relays between it and the core. */
 export function serveClipper(
@@ -18,41 +27,54 @@ export function serveClipper(
   const report = (id: number, outcome: Outcome): void =>
     port.postMessage({ worker: id, outcome } satisfies Report, "transfer" in outcome ? outcome.transfer : []);
 
+  let spare: { running: Running; timer: ReturnType<typeof setTimeout> } | undefined;
+  const takeSpare = (): Running | undefined => {
+    const taken = spare;
+    clearTimeout(taken?.timer);
+    spare = undefined;
+    return taken?.running;
+  };
+  const dropSpare = (): void => takeSpare()?.worker.terminate();
+
   const start = (id: number, role: Role, job: Job): Running => {
     const net = netPermission(hostsFor[role], job);
-    const permissions = {
-      net,
-      env: false,
-      read: false,
-      write: false,
-      run: false,
-      ffi: false,
-      sys: false,
-      import: false,
+    const kind = role === "extract" ? undefined : JSON.stringify([role, net]);
+    const reused = kind && spare?.running.kind === kind ? takeSpare() : undefined;
+    const none = { env: false, read: false, write: false, run: false, ffi: false, sys: false, import: false };
+    const worker = reused?.worker ??
+      new Worker(entry, { type: "module", name: `clip-${role}`, deno: { permissions: { ...none, net } } });
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const started: Running = { worker, ready: reused?.ready ?? promise, kind, busy: true };
+    worker.onmessage = ({ data }: MessageEvent<Outcome | "ready">) => {
+      if (data === "ready") return resolve();
+      started.busy = false;
+      report(id, data);
     };
-    const worker = new Worker(entry, { type: "module", name: `clip-${role}`, deno: { permissions } });
-    const { promise: ready, resolve } = Promise.withResolvers<void>();
-    worker.onmessage = ({ data }: MessageEvent<Outcome | "ready">) => data === "ready" ? resolve() : report(id, data);
     worker.onerror = (event) => {
       // Left alone, the error would end the launcher too.
       event.preventDefault();
+      started.kind = undefined;
       report(id, { error: `The clipper stopped unexpectedly (${event.message.slice(0, 200)}).` });
     };
-    running.set(id, { worker, ready });
-    return { worker, ready };
+    running.set(id, started);
+    return started;
   };
 
   const stop = (id: number): void => {
-    running.get(id)?.worker.terminate();
+    const stopped = running.get(id);
     running.delete(id);
+    if (!stopped?.kind || stopped.busy) return stopped?.worker.terminate();
+    dropSpare();
+    spare = { running: stopped, timer: setTimeout(dropSpare, SPARE_MS) };
   };
 
   port.onmessage = async ({ data: order }: MessageEvent<Order>) => {
     if ("stop" in order) return stop(order.worker);
     try {
-      const { worker, ready } = running.get(order.worker) ?? start(order.worker, order.role, order.job);
-      await ready;
-      worker.postMessage({ job: order.job, allowedHosts: hostsFor[order.role] } satisfies Assignment);
+      const assigned = running.get(order.worker) ?? start(order.worker, order.role, order.job);
+      assigned.busy = true;
+      await assigned.ready;
+      assigned.worker.postMessage({ job: order.job, allowedHosts: hostsFor[order.role] } satisfies Assignment);
     } catch (error) {
       report(order.worker, { error: `The clipper could not start (${(error as Error).message}).` });
     }
@@ -61,6 +83,7 @@ export function serveClipper(
   return {
     close(): void {
       for (const id of running.keys()) stop(id);
+      dropSpare();
       port.close();
     },
   };
