@@ -4,3 +4,8 @@ const encoder = new TextEncoder();
 export function log(message: string): void {
   Deno.stderr.writeSync(encoder.encode(`trilium-mcp: ${message}\n`));
 }
+
+/** Where an error was thrown, innermost first. Its message is left out, since it could quote a note. */
+export function framesOf({ message, stack = "" }: Error): string[] {
+  return stack.slice(stack.indexOf(message) + message.length).trim().split(/\n\s*/);
+}

@@ -1,7 +1,7 @@
 import { type Call, Operation } from "../core/call.ts";
 import { UserError } from "../core/errors.ts";
 import { formatBytes, UNDO_BYTES } from "../core/limits.ts";
-import { log } from "../core/log.ts";
+import { framesOf, log } from "../core/log.ts";
 import type { UndoLog } from "../core/undo_log.ts";
 import type { Fields, ToolContext } from "../tools/define.ts";
 import { withoutDeadEnds } from "./advice.ts";
@@ -69,10 +69,8 @@ function report(
   return { operationId, cannotBeUndone: joined(irreversible), notice };
 }
 
-/** Logs where it happened but not its message, which could quote a note. */
-function unexpected(name: string, error: unknown): string {
-  const { name: kind, message, stack = "" } = error instanceof Error ? error : new Error(String(error));
-  const frames = stack.slice(stack.indexOf(message) + message.length).trim().split(/\n\s*/).slice(0, 3);
-  log(`${name} failed with ${kind} ${frames.join(" ")}`);
-  return `${name} failed because of a fault in this server (${kind}: ${message}).`;
+function unexpected(name: string, thrown: unknown): string {
+  const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+  log(`${name} failed with ${error.name} ${framesOf(error).slice(0, 3).join(" ")}`);
+  return `${name} failed because of a fault in this server (${error.name}: ${error.message}).`;
 }

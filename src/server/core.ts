@@ -1,6 +1,6 @@
 import { connectClipper } from "../clipper/client.ts";
 import { UserError } from "../core/errors.ts";
-import { log } from "../core/log.ts";
+import { framesOf, log } from "../core/log.ts";
 import type { Settings } from "../core/settings.ts";
 import { createApp } from "./app.ts";
 
@@ -39,9 +39,6 @@ async function serve({ settings, clipper }: Start, stop: Promise<void>): Promise
   else await (await import("./stdio.ts")).serveStdio(app, stop);
 }
 
-/** The kind and the place, but not the message, which could quote a note. */
 function describe(error: unknown): string {
-  if (!(error instanceof Error)) return typeof error;
-  const { name, message, stack = "" } = error;
-  return `${name} ${stack.slice(stack.indexOf(message) + message.length).trim().split("\n")[0]}`;
+  return error instanceof Error ? `${error.name} ${framesOf(error)[0]}` : typeof error;
 }

@@ -19,6 +19,11 @@ export function isSystemId(noteId: string): boolean {
   return noteId.startsWith("_");
 }
 
+/** A note's children in display order. The root also lists the hidden subtree, which is no part of the user's tree. */
+export function childIdsOf({ childNoteIds }: { childNoteIds: string[] }): string[] {
+  return childNoteIds.filter((id) => id !== "_hidden");
+}
+
 export function branchIdOf(parentNoteId: string, noteId: string): string {
   return `${parentNoteId}_${noteId}`;
 }

@@ -1,4 +1,5 @@
 import { mapPooled } from "../../../core/pool.ts";
+import { childIdsOf } from "../../../trilium/ids.ts";
 import { EVERY_NOTE, quoteValue } from "../../../trilium/query/write.ts";
 import type { Note } from "../../../trilium/types.ts";
 import type { Session } from "../session.ts";
@@ -39,8 +40,7 @@ export async function subtreeOf(session: Session, top: Note): Promise<Note[]> {
   const found = new Map([[top.noteId, top]]);
   let searched = false;
   for (let level = [top]; level.length > 0;) {
-    const ids = [...new Set(level.flatMap((note) => note.childNoteIds))]
-      .filter((id) => id !== "_hidden" && !found.has(id));
+    const ids = [...new Set(level.flatMap(childIdsOf))].filter((id) => !found.has(id));
     if (!searched && found.size + ids.length > FEW) {
       session.remember(await findAll(session, EVERY_NOTE, top.noteId));
       searched = true;

@@ -1,4 +1,5 @@
 import { ifFound, NotFoundError, UserError } from "../../../core/errors.ts";
+import { isSystemId } from "../../../trilium/ids.ts";
 import type { HistoryRow, Note, Revision } from "../../../trilium/types.ts";
 import { notesById } from "../access/lookup.ts";
 import { isVisible, visibleNote, visibleOwner } from "../access/visibility.ts";
@@ -20,7 +21,7 @@ export async function historyOf(session: Session, ancestorNoteId: string): Promi
   const livingIds = new Set(rows.filter((row) => !row.current_isDeleted).map((row) => row.noteId));
   const visible = new Set<string>();
   for (const note of await notesById(session, [...livingIds])) {
-    if (!note.noteId.startsWith("_") && await isVisible(session, note)) visible.add(note.noteId);
+    if (!isSystemId(note.noteId) && await isVisible(session, note)) visible.add(note.noteId);
   }
   return rows.flatMap(
     ({ noteId, title, current_title, current_isDeleted, current_isProtected, date, canBeUndeleted }): Change[] => {

@@ -1,6 +1,7 @@
 import { ifFound, NotFoundError } from "../../../core/errors.ts";
 import type { AppInfo } from "../../../trilium/etapi.ts";
 import { isLink, ownedAttributes } from "../../../trilium/attributes.ts";
+import { childIdsOf, isSystemId } from "../../../trilium/ids.ts";
 import type { Attribute, Branch, Note } from "../../../trilium/types.ts";
 import { present } from "../access/hidden.ts";
 import { findAll, notesById } from "../access/lookup.ts";
@@ -26,7 +27,7 @@ export async function pathOf(session: Session, note: Pick<Note, "noteId" | "pare
     for (const parent of candidates) {
       if (parent && !seen.has(parent.noteId) && await isInRoot(session, parent)) inside.push(parent);
     }
-    const parent = inside.find((each) => !isConcealed(each) && !each.noteId.startsWith("_")) ?? inside[0];
+    const parent = inside.find((each) => !isConcealed(each) && !isSystemId(each.noteId)) ?? inside[0];
     if (!parent) break;
     if (!isConcealed(parent)) titles.unshift(parent.title);
     seen.add(parent.noteId);
@@ -48,12 +49,11 @@ export interface TreeEntry {
 /** A note and its descendants down to `depth`, in display order. A clone's children are listed once. */
 export async function treeOf(session: Session, noteId: string, depth: number): Promise<TreeEntry[]> {
   const top = await visibleNote(session, noteId);
-  const childIds = (note: Note): string[] => note.childNoteIds.filter((id) => id !== "_hidden");
   const notes = new Map([[top.noteId, top]]);
   const asked = new Set([top.noteId]);
   let level = [top];
   for (let reached = 0; reached < depth && level.length > 0; reached++) {
-    const ids = [...new Set(level.flatMap(childIds))].filter((id) => !asked.has(id));
+    const ids = [...new Set(level.flatMap(childIdsOf))].filter((id) => !asked.has(id));
     for (const id of ids) asked.add(id);
     level = (await notesById(session, ids)).filter((note) => !isExcluded(note));
     for (const note of level) notes.set(note.noteId, note);
@@ -65,12 +65,12 @@ export async function treeOf(session: Session, noteId: string, depth: number): P
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { note, level } = next;
     const expands = level < depth && !expanded.has(note.noteId);
-    const unlisted = expands || note.childNoteIds.length === 0 ? [] : childIds(await present(session, note));
+    const unlisted = expands || note.childNoteIds.length === 0 ? [] : childIdsOf(await present(session, note));
     const title = note.isProtected ? undefined : note.title;
     entries.push({ noteId: note.noteId, title, type: note.type, level, childrenBelow: unlisted.length });
     if (!expands) continue;
     expanded.add(note.noteId);
-    for (const id of childIds(note).toReversed()) {
+    for (const id of childIdsOf(note).toReversed()) {
       const child = notes.get(id);
       if (child) pending.push({ note: child, level: level + 1 });
     }

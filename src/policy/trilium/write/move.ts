@@ -1,6 +1,6 @@
 import { UserError } from "../../../core/errors.ts";
 import { mapPooled } from "../../../core/pool.ts";
-import { branchIdOf } from "../../../trilium/ids.ts";
+import { branchIdOf, childIdsOf } from "../../../trilium/ids.ts";
 import type { Branch, Note, Placement } from "../../../trilium/types.ts";
 import { present } from "../access/hidden.ts";
 import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
@@ -38,7 +38,7 @@ async function layoutOf(
   parent: Note,
   { position = Infinity, batch }: Move,
 ): Promise<{ shown: string[]; followerId?: string }> {
-  const shown = (await present(session, parent)).childNoteIds.filter((id) => id !== "_hidden");
+  const shown = childIdsOf(await present(session, parent));
   return { shown, followerId: shown.filter((id) => !batch.includes(id))[Math.max(position, 1) - 1] };
 }
 
@@ -54,7 +54,7 @@ async function isInPlace(session: Session, parent: Note, noteId: string, move: M
 async function slotFor(session: Session, parent: Note, noteId: string, move: Move): Promise<number | undefined> {
   if (move.position === undefined) return undefined;
   const branchOf = (id: string): Promise<Branch> => session.etapi.branch(branchIdOf(parent.noteId, id));
-  const siblings = parent.childNoteIds.filter((id) => id !== noteId && id !== "_hidden");
+  const siblings = childIdsOf(parent).filter((id) => id !== noteId);
   const { followerId } = await layoutOf(session, parent, move);
   const index = followerId === undefined ? siblings.length : siblings.indexOf(followerId);
   const low = index > 0 ? (await branchOf(siblings[index - 1]!)).notePosition : undefined;
