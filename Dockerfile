@@ -3,7 +3,7 @@ FROM --platform=$BUILDPLATFORM denoland/deno:2.9.6 AS build
 ARG TARGETARCH
 WORKDIR /source
 COPY deno.json deno.lock ./
-COPY .build .build
+COPY scripts scripts
 COPY src src
 RUN system="linux-$(echo "$TARGETARCH" | sed s/amd64/x64/)" \
   && deno task compile "$system" \

@@ -1,6 +1,6 @@
 import type { CommandLine, Sources } from "../config/sources.ts";
-import { UserError } from "../core/errors.ts";
-import { VERSION } from "../core/version.ts";
+import { UserError } from "../lib/errors.ts";
+import { VERSION } from "../lib/version.ts";
 import { doctor } from "./doctor.ts";
 import { health } from "./health.ts";
 import { helpText } from "./help.ts";

@@ -1,6 +1,6 @@
 import { listenAddressFrom } from "../config/settings.ts";
 import type { Sources } from "../config/sources.ts";
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import { granted, hostAndPort } from "../launcher/permissions.ts";
 import { print } from "./output.ts";
 

@@ -1,5 +1,5 @@
 import { OPTIONS, type Row, ROWS, SHORT_FLAGS } from "../config/table.ts";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../lib/version.ts";
 import { TARGETS } from "./setup.ts";
 
 function spelled(flag: string, value?: string): string {

@@ -1,4 +1,4 @@
-import { toBytes } from "../core/text.ts";
+import { toBytes } from "../lib/text.ts";
 
 /** Writes to stdout, which only commands may do: while serving, it carries the protocol. */
 export function print(text: string): void {

@@ -1,15 +1,15 @@
 import { connectClipper } from "../clipper/client.ts";
-import { Operation } from "../core/call.ts";
-import { ifFound, UserError } from "../core/errors.ts";
-import { fetchTrusting } from "../core/http.ts";
-import type { Settings, SilverBulletSettings, TriliumSettings } from "../core/settings.ts";
-import { counted } from "../core/text.ts";
-import { EXCLUDE_LABEL } from "../policy/trilium/access/visibility.ts";
-import { openTrilium } from "../policy/trilium/mod.ts";
-import { Registry } from "../server/registry.ts";
-import { Connection } from "../silverbullet/connection.ts";
-import { checkStatus } from "../silverbullet/status.ts";
-import { endpointOf, Etapi, hasHistory } from "../trilium/etapi.ts";
+import { Operation } from "../journal/call.ts";
+import { ifFound, UserError } from "../lib/errors.ts";
+import { fetchTrusting } from "../lib/http.ts";
+import type { Settings, SilverBulletSettings, TriliumSettings } from "../lib/settings.ts";
+import { counted } from "../lib/text.ts";
+import { EXCLUDE_LABEL } from "../trilium/access/visibility.ts";
+import { openTrilium } from "../trilium/mod.ts";
+import { Registry } from "../tools/registry.ts";
+import { Connection } from "../silverbullet/api/connection.ts";
+import { checkStatus } from "../silverbullet/api/status.ts";
+import { endpointOf, Etapi, hasHistory } from "../trilium/api/etapi.ts";
 import { explainCertificate } from "./certificate_advice.ts";
 
 export interface Finding {

@@ -1,4 +1,4 @@
-import { quote, UserError } from "../core/errors.ts";
+import { quote, UserError } from "../lib/errors.ts";
 
 export const PUBLIC = "public";
 

@@ -1,5 +1,5 @@
-import { quote, UserError } from "../core/errors.ts";
-import { counted } from "../core/text.ts";
+import { quote, UserError } from "../lib/errors.ts";
+import { counted } from "../lib/text.ts";
 import { isWebUrl, namedOnly, reachOf } from "./allowed_hosts.ts";
 import { CLIPS_AT_ONCE } from "./limits.ts";
 import type { Article, FetchedImage, FetchedImages } from "./messages.ts";

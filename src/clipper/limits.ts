@@ -1,4 +1,4 @@
-import { MB } from "../core/limits.ts";
+import { MB } from "../lib/limits.ts";
 
 /** An HTML or text page, after decompression. */
 export const PAGE_BYTES = 5 * MB;

@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import type { Job, Jobs, Order, Outcome, Report, Role } from "./messages.ts";
 
 /** A worker keeps its own time limit. This much longer, it is taken for lost. */

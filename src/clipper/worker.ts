@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import type { Assignment, Outcome } from "./messages.ts";
 
 interface WorkerScope {

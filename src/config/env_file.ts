@@ -1,5 +1,5 @@
 import { parseEnv } from "node:util";
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import type { Layer } from "./sources.ts";
 import { VARIABLES } from "./table.ts";
 

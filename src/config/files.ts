@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../lib/errors.ts";
 
 /** Runs `read` on a path that a setting names. Messages leave the path out, since a misplaced token could be there. */
 export function readPath<T>(label: string, path: string, read: (path: string) => T): T {

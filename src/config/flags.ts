@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import type { CommandLine } from "./sources.ts";
 import { OPTIONS, ROWS, SHORT_FLAGS } from "./table.ts";
 

@@ -1,6 +1,6 @@
 import { parseAllowedHosts } from "../clipper/allowed_hosts.ts";
-import { UserError } from "../core/errors.ts";
-import type { HttpSettings, Rights, Settings, SilverBulletSettings, TriliumSettings } from "../core/settings.ts";
+import { UserError } from "../lib/errors.ts";
+import type { HttpSettings, Rights, Settings, SilverBulletSettings, TriliumSettings } from "../lib/settings.ts";
 import { mayRead } from "./files.ts";
 import type { Sources } from "./sources.ts";
 import * as value from "./values.ts";

@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import { isFile, readText } from "./files.ts";
 import { HOME_VARIABLES, ROWS, VARIABLES, variablesOf } from "./table.ts";
 

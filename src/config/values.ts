@@ -1,4 +1,4 @@
-import { quote, UserError } from "../core/errors.ts";
+import { quote, UserError } from "../lib/errors.ts";
 import { readPath, readText } from "./files.ts";
 import type { Given } from "./sources.ts";
 

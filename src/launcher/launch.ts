@@ -1,7 +1,7 @@
 import { settingsFrom } from "../config/settings.ts";
 import { type CommandLine, Sources } from "../config/sources.ts";
-import { UserError } from "../core/errors.ts";
-import { log } from "../core/log.ts";
+import { UserError } from "../lib/errors.ts";
+import { log } from "../lib/log.ts";
 import { takeEnvironment } from "./permissions.ts";
 import { serve } from "./serve.ts";
 

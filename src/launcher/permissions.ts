@@ -1,7 +1,7 @@
 import { portOf } from "../clipper/allowed_hosts.ts";
 import { ENV_PERMISSION, HOME_VARIABLES, PROXY_VARIABLES, VARIABLES } from "../config/table.ts";
-import { UserError } from "../core/errors.ts";
-import type { Settings } from "../core/settings.ts";
+import { UserError } from "../lib/errors.ts";
+import type { Settings } from "../lib/settings.ts";
 
 /** Asks without prompting. */
 export function granted(permission: Deno.PermissionDescriptor): boolean {

@@ -1,6 +1,6 @@
-import { log } from "../core/log.ts";
-import type { Settings } from "../core/settings.ts";
-import type { FromCore, ToCore } from "../server/core.ts";
+import { log } from "../lib/log.ts";
+import type { Settings } from "../lib/settings.ts";
+import type { FromCore, ToCore } from "../mcp/worker.ts";
 import { corePermissions, startWorker } from "./permissions.ts";
 
 /** Runs the server in its worker until it ends, and resolves to the exit code. */

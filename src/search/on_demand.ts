@@ -1,4 +1,4 @@
-import type { Settings } from "../core/settings.ts";
+import type { Settings } from "../lib/settings.ts";
 
 const IDLE_MS = 30 * 60_000;
 

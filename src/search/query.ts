@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import { TOKEN_CHARS, tokensOf } from "./fold.ts";
 
 /** A word, or a phrase whose tokens must follow one another. */

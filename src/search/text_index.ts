@@ -1,6 +1,6 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
-import { UserError } from "../core/errors.ts";
-import { formatBytes, MB } from "../core/limits.ts";
+import { UserError } from "../lib/errors.ts";
+import { formatBytes, MB } from "../lib/limits.ts";
 import { fold } from "./fold.ts";
 import { inSequence, type Term } from "./query.ts";
 

@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import type { Clipper } from "../clipper/client.ts";
-import type { Call } from "../core/call.ts";
-import type { Previews } from "../core/previews.ts";
-import type { UndoLog } from "../core/undo_log.ts";
-import type { FilesDir } from "../policy/files_dir.ts";
-import type { Space } from "../policy/silverbullet/mod.ts";
-import type { Trilium } from "../policy/trilium/mod.ts";
+import type { Call } from "../journal/call.ts";
+import type { Previews } from "./shared/previews.ts";
+import type { UndoLog } from "../journal/journal.ts";
+import type { FilesDir } from "../lib/files_dir.ts";
+import type { Space } from "../silverbullet/mod.ts";
+import type { Trilium } from "../trilium/mod.ts";
 
 /**
  * What a tool can do at worst. It decides whether the tool is offered, and its annotations.

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { TOOLS } from "../../src/tools/mod.ts";
 import { ALL_RIGHTS, connect, READ_ONLY, UPDATE } from "../support/client.ts";
 import { notebook } from "../support/notebook.ts";
-import { REFERENCE_FILE, toolReference } from "../support/reference.ts";
+import { REFERENCE_FILE, toolReference } from "../../scripts/reference.ts";
 
 /** Listing tools sends no request. */
 const unused = { url: "http://127.0.0.1:1", token: "t" };

@@ -33,9 +33,9 @@ Deno.test("only the server layer knows the MCP SDK", () => {
 });
 
 Deno.test("listing the tools loads no back end, converter, extractor or database", () => {
-  const loaded = new Set(["server/app.ts"]);
+  const loaded = new Set(["tools/app.ts"]);
   for (const file of loaded) for (const name of IMPORTS.get(file) ?? []) loaded.add(name);
-  assert.ok(loaded.has("tools/tasks/edit_note.ts"));
+  assert.ok(loaded.has("tools/notes/edit_note.ts"));
   assert.deepEqual(
     [...loaded].filter((name) =>
       /^(parse5|markdown-it|linkedom|entities|@mozilla|node:(sqlite|crypto)|policy\/)/.test(name)

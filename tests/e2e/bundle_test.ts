@@ -1,6 +1,6 @@
 // The bundle that a binary embeds, with the binary's flags, an empty cache and an empty working directory.
 import { join } from "node:path";
-import { BINARY_FLAGS, bundle } from "../../.build/bundle.ts";
+import { BINARY_FLAGS, bundle } from "../../scripts/bundle.ts";
 import { tempDir } from "../support/process.ts";
 import { testProgram } from "./cases/mod.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ROOT } from "../../.build/deno.ts";
+import { ROOT } from "../../scripts/deno.ts";
 import { connectHttp, run, SOURCE, spawn, tempDir, triliumEnv } from "../support/process.ts";
 import { openSilverBullet } from "../support/silverbullet/mod.ts";
 import { connectStdio, standIn, workInNotes } from "./cases/main_job.ts";
@@ -24,7 +24,7 @@ Deno.test("the start task serves on stdio and passes flags on", async () => {
 });
 
 Deno.test("the demo serves sample notes and calls its back end a stand-in", async () => {
-  const program = { command: [Deno.execPath(), "run", "-A", join(ROOT, "tests/support/demo.ts")] };
+  const program = { command: [Deno.execPath(), "run", "-A", join(ROOT, "scripts/demo.ts")] };
   await using demo = spawn(program, { args: ["--port", "0"] });
   try {
     const [, url] = await demo.waitFor(() => /endpoint.*: (\S+)[^]*Ctrl/.exec(demo.output.stdout));

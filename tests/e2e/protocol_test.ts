@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { ROOT } from "../../.build/deno.ts";
+import { ROOT } from "../../scripts/deno.ts";
 import { run, SOURCE, spawnHttp, triliumEnv } from "../support/process.ts";
 import { standIn } from "./cases/main_job.ts";
 

@@ -3,8 +3,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { connectClipper } from "../../src/clipper/client.ts";
 import { serveClipper } from "../../src/clipper/host.ts";
-import { createApp } from "../../src/server/app.ts";
-import { createMcpServer } from "../../src/server/mcp.ts";
+import { createApp } from "../../src/tools/app.ts";
+import { createMcpServer } from "../../src/mcp/server.ts";
 
 export const READ_ONLY = { update: false, delete: false };
 export const UPDATE = { update: true, delete: false };

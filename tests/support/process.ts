@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { ROOT } from "../../.build/deno.ts";
+import { ROOT } from "../../scripts/deno.ts";
 import { BROAD_FLAGS } from "../../src/cli/program.ts";
 import { VARIABLES } from "../../src/config/table.ts";
 import { helpersFor } from "./client.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { estimateTokens } from "../../src/core/paging.ts";
+import { estimateTokens } from "../../src/lib/paging.ts";
 import { CANNOT_PROTECT, notebook } from "../support/notebook.ts";
 import { indexed, searcher, seed, testBoth, titlesOf } from "./search_support.ts";
 

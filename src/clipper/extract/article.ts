@@ -1,6 +1,6 @@
 import vm from "node:vm";
 import { Readability } from "@mozilla/readability";
-import { quote, UserError } from "../../core/errors.ts";
+import { quote, UserError } from "../../lib/errors.ts";
 import type { Article } from "../messages.ts";
 import { flattenCode } from "./code.ts";
 import { attribute, type DomDocument, type DomElement, toDocument } from "./dom.ts";

@@ -1,6 +1,6 @@
 import { Node, parseHTML } from "linkedom";
 import { defaultTreeAdapter, type DefaultTreeAdapterMap, parse, type TreeAdapter } from "parse5";
-import { UserError } from "../../core/errors.ts";
+import { UserError } from "../../lib/errors.ts";
 import { PAGE_ATTRIBUTES, PAGE_BYTES, PAGE_DEPTH, PAGE_ELEMENTS } from "../limits.ts";
 
 /** The part of the DOM that the clipper uses. Deno has no DOM types, and linkedom's own lean on them. */

@@ -1,4 +1,4 @@
-import { escapeAttribute } from "../../core/html.ts";
+import { escapeAttribute } from "../../lib/html.ts";
 
 const URL_LENGTH = 4096;
 

@@ -1,4 +1,4 @@
-import { UserError } from "../../core/errors.ts";
+import { UserError } from "../../lib/errors.ts";
 import { PAGE_BYTES, PAGE_FORMULAS } from "../limits.ts";
 import { attribute, type DomDocument, type DomElement, type DomNode, isElement, isText } from "./dom.ts";
 import { texOf } from "./mathml.ts";

@@ -1,5 +1,5 @@
-import { UserError } from "../../core/errors.ts";
-import { EDIT_BYTES, formatBytes } from "../../core/limits.ts";
+import { UserError } from "../../lib/errors.ts";
+import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
 import type { ImageSlot } from "../messages.ts";
 import { languageOf } from "./code.ts";
 import { attribute, type DomElement, type DomNode, isElement, isText, tagOf } from "./dom.ts";

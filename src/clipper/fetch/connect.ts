@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import net from "node:net";
 import tls from "node:tls";
-import { UserError } from "../../core/errors.ts";
+import { UserError } from "../../lib/errors.ts";
 import { hostAndPort, isWebUrl, portOf, PUBLIC, reachOf } from "../allowed_hosts.ts";
 import { isPublicAddress, NON_PUBLIC } from "./addresses.ts";
 

@@ -1,9 +1,9 @@
 import http, { type IncomingMessage } from "node:http";
 import { pipeline, type Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
-import { quote, UserError } from "../../core/errors.ts";
-import { formatBytes } from "../../core/limits.ts";
-import { VERSION } from "../../core/version.ts";
+import { quote, UserError } from "../../lib/errors.ts";
+import { formatBytes } from "../../lib/limits.ts";
+import { VERSION } from "../../lib/version.ts";
 import { REDIRECTS } from "../limits.ts";
 import { connectTo } from "./connect.ts";
 

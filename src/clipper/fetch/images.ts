@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
-import { UserError } from "../../core/errors.ts";
-import { formatBytes } from "../../core/limits.ts";
-import { mapPooled } from "../../core/pool.ts";
+import { UserError } from "../../lib/errors.ts";
+import { formatBytes } from "../../lib/limits.ts";
+import { mapPooled } from "../../lib/pool.ts";
 import { CLIP_IMAGE_BYTES, CLIP_IMAGES, IMAGE_BYTES, IMAGES_AT_ONCE } from "../limits.ts";
 import type { FetchedImage, FetchedImages } from "../messages.ts";
 import { download, type Rules } from "./download.ts";

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { UserError } from "../../core/errors.ts";
+import { UserError } from "../../lib/errors.ts";
 
 /** Media type, file extension, and how the bytes start when read as Latin-1. */
 const FORMATS: [string, string, RegExp][] = [

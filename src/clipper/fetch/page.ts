@@ -1,4 +1,4 @@
-import { quote, UserError } from "../../core/errors.ts";
+import { quote, UserError } from "../../lib/errors.ts";
 import { IMAGE_BYTES, PAGE_BYTES, PDF_BYTES } from "../limits.ts";
 import type { FetchedPage } from "../messages.ts";
 import { type Download, download, type Rules } from "./download.ts";

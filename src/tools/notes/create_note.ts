@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { UserError } from "../../core/errors.ts";
-import { isText } from "../../trilium/mime.ts";
+import { UserError } from "../../lib/errors.ts";
+import { isText } from "../../trilium/api/mime.ts";
 import { defineTool, type ToolContext } from "../define.ts";
 import { creationDates } from "../shared/creation_dates.ts";
 import { SYNTAX, withLinkWords } from "../shared/markdown.ts";

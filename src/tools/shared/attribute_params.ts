@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { UserError } from "../../core/errors.ts";
+import { UserError } from "../../lib/errors.ts";
 import { noteIdIn } from "./params.ts";
 
 export const AttributeType = z.enum(["label", "relation"]);

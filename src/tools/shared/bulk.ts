@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Call } from "../../core/call.ts";
-import { BackendError, UserError } from "../../core/errors.ts";
-import { BULK_NOTES } from "../../core/limits.ts";
-import type { Trilium } from "../../policy/trilium/mod.ts";
+import type { Call } from "../../journal/call.ts";
+import { BackendError, UserError } from "../../lib/errors.ts";
+import { BULK_NOTES } from "../../lib/limits.ts";
+import type { Trilium } from "../../trilium/mod.ts";
 import type { Reply } from "../define.ts";
 import { NoteId } from "./params.ts";
 

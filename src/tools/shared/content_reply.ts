@@ -1,7 +1,7 @@
-import { RESULT_TOKENS } from "../../core/limits.ts";
-import { estimateTokens, pageOfText } from "../../core/paging.ts";
-import { partialHash } from "../../core/partial_hash.ts";
-import type { Content } from "../../policy/trilium/read/content.ts";
+import { RESULT_TOKENS } from "../../lib/limits.ts";
+import { estimateTokens, pageOfText } from "../../lib/paging.ts";
+import { partialHash } from "../../lib/partial_hash.ts";
+import type { Content } from "../../trilium/operations/read_content.ts";
 import type { Reply } from "../define.ts";
 
 /**

@@ -1,4 +1,4 @@
-import { parseTime } from "../../core/dates.ts";
+import { parseTime } from "../../lib/dates.ts";
 
 interface CreationDates {
   dateCreated?: string;

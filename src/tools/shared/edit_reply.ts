@@ -1,4 +1,4 @@
-import type { Written } from "../../policy/trilium/write/content.ts";
+import type { Written } from "../../trilium/operations/write_content.ts";
 import type { Fields, Reply } from "../define.ts";
 import { loadContent, sourceOf } from "./source.ts";
 

@@ -1,7 +1,7 @@
-import type { Source } from "../../content/source.ts";
-import { BackendError, UserError } from "../../core/errors.ts";
-import { mapPooled } from "../../core/pool.ts";
-import type { Change } from "../../policy/trilium/write/content.ts";
+import type { Source } from "../../richtext/source.ts";
+import { BackendError, UserError } from "../../lib/errors.ts";
+import { mapPooled } from "../../lib/pool.ts";
+import type { Change } from "../../trilium/operations/write_content.ts";
 import type { ToolContext } from "../define.ts";
 import { loadContent, sourceOf } from "./source.ts";
 

@@ -1,5 +1,5 @@
-import { pageOfList } from "../../core/paging.ts";
-import type { Note } from "../../trilium/types.ts";
+import { pageOfList } from "../../lib/paging.ts";
+import type { Note } from "../../trilium/api/types.ts";
 
 const CHILDREN_SHOWN = 100;
 const ATTRIBUTE_TOKENS = 2_500;

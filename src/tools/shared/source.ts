@@ -1,6 +1,6 @@
-import type { Source } from "../../content/source.ts";
-import { UserError } from "../../core/errors.ts";
-import { isText } from "../../trilium/mime.ts";
+import type { Source } from "../../richtext/source.ts";
+import { UserError } from "../../lib/errors.ts";
+import { isText } from "../../trilium/api/mime.ts";
 
 interface Kind {
   noteId: string;
@@ -9,8 +9,8 @@ interface Kind {
 }
 
 /** The converters, which take a while to load and so wait for their first use. */
-export function loadContent(): Promise<typeof import("../../content/mod.ts")> {
-  return import("../../content/mod.ts");
+export function loadContent(): Promise<typeof import("../../richtext/mod.ts")> {
+  return import("../../richtext/mod.ts");
 }
 
 const DESCRIPTIONS: Record<string, string> = {

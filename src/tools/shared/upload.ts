@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { UserError } from "../../core/errors.ts";
-import { BASE64_UPLOAD_BYTES, formatBytes } from "../../core/limits.ts";
-import { toBytes } from "../../core/text.ts";
-import type { FilesDir } from "../../policy/files_dir.ts";
+import { UserError } from "../../lib/errors.ts";
+import { BASE64_UPLOAD_BYTES, formatBytes } from "../../lib/limits.ts";
+import { toBytes } from "../../lib/text.ts";
+import type { FilesDir } from "../../lib/files_dir.ts";
 
 /** Beside a content parameter. */
 export const UPLOAD = {

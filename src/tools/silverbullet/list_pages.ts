@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { pageOfList } from "../../core/paging.ts";
+import { pageOfList } from "../../lib/paging.ts";
 import { defineTool } from "../define.ts";
 import { Offset } from "../shared/params.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { RESULT_TOKENS } from "../../core/limits.ts";
-import { pageOfList } from "../../core/paging.ts";
+import { RESULT_TOKENS } from "../../lib/limits.ts";
+import { pageOfList } from "../../lib/paging.ts";
 import { defineTool } from "../define.ts";
 import { PageName } from "./shared.ts";
 

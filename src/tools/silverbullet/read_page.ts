@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { UserError } from "../../core/errors.ts";
-import { pageOfText } from "../../core/paging.ts";
-import { partialHash } from "../../core/partial_hash.ts";
+import { UserError } from "../../lib/errors.ts";
+import { pageOfText } from "../../lib/paging.ts";
+import { partialHash } from "../../lib/partial_hash.ts";
 import { defineTool } from "../define.ts";
 import { Offset } from "../shared/params.ts";
 import { isLong, PageName } from "./shared.ts";

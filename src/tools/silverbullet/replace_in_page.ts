@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { quote, UserError } from "../../core/errors.ts";
-import { EDIT_BYTES, formatBytes } from "../../core/limits.ts";
+import { quote, UserError } from "../../lib/errors.ts";
+import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
 import { defineTool } from "../define.ts";
 import { editedFields, PageName } from "./shared.ts";
 import { occurrences, withEndingsOf } from "./text.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { pageOfList } from "../../core/paging.ts";
-import type { Hit } from "../../policy/silverbullet/mod.ts";
+import { pageOfList } from "../../lib/paging.ts";
+import type { Hit } from "../../silverbullet/mod.ts";
 import { defineTool } from "../define.ts";
 import { Offset } from "../shared/params.ts";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { ConflictError, quote, UserError } from "../../core/errors.ts";
-import { fitsOneResult } from "../../core/paging.ts";
-import { hashMatches, partialHash } from "../../core/partial_hash.ts";
-import type { Page, Saved } from "../../policy/silverbullet/mod.ts";
+import { ConflictError, quote, UserError } from "../../lib/errors.ts";
+import { fitsOneResult } from "../../lib/paging.ts";
+import { hashMatches, partialHash } from "../../lib/partial_hash.ts";
+import type { Page, Saved } from "../../silverbullet/mod.ts";
 import type { Fields } from "../define.ts";
 import { splitBom } from "./text.ts";
 

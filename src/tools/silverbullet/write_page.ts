@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ConflictError, quote, UserError } from "../../core/errors.ts";
+import { ConflictError, quote, UserError } from "../../lib/errors.ts";
 import { defineTool } from "../define.ts";
 import { checkEtag, IfMatch, isLong, normalEtag, PageName } from "./shared.ts";
 import { splitBom, withEndingsOf } from "./text.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { VERSION } from "../../../src/core/version.ts";
+import { VERSION } from "../../../src/lib/version.ts";
 import { run, tempDir, triliumEnv } from "../../support/process.ts";
 import { behindTls, certificate } from "../fixtures/certificates.ts";
 import { connectStdio, standIn } from "./main_job.ts";

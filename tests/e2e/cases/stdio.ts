@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { REQUEST_BYTES } from "../../../src/core/limits.ts";
+import { REQUEST_BYTES } from "../../../src/lib/limits.ts";
 import { hold, spawn, toolCall, triliumEnv, until } from "../../support/process.ts";
 import { standIn, WRITABLE } from "./main_job.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseAllowedHosts, reachOf } from "../../../src/clipper/allowed_hosts.ts";
 import { isPublicAddress } from "../../../src/clipper/fetch/addresses.ts";
-import { UserError } from "../../../src/core/errors.ts";
+import { UserError } from "../../../src/lib/errors.ts";
 import { seeded } from "../../support/random.ts";
 
 Deno.test("the list is read as people type it", () => {

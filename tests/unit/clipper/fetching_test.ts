@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { formatOf } from "../../../src/clipper/fetch/media.ts";
-import { MB } from "../../../src/core/limits.ts";
+import { MB } from "../../../src/lib/limits.ts";
 import { articlePage, endless, file, html, png, PROSE, redirect, serveSite, SVG } from "../../support/web.ts";
 import { openClipper } from "../../support/web_clipper.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { parseFlags } from "../../../src/config/flags.ts";
 import { settingsFrom } from "../../../src/config/settings.ts";
 import { Sources } from "../../../src/config/sources.ts";
-import { UserError } from "../../../src/core/errors.ts";
+import { UserError } from "../../../src/lib/errors.ts";
 
 export const TOKEN = "s3cret_a+b/c==";
 export const TRILIUM = { TRILIUM_URL: "http://nas:8080", TRILIUM_TOKEN: TOKEN };

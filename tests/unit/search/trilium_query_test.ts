@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { UserError } from "../../../src/core/errors.ts";
-import { parseQuery } from "../../../src/trilium/query/parse.ts";
-import { isPlainQuery } from "../../../src/trilium/query/types.ts";
-import { quoteValue, writeQuery } from "../../../src/trilium/query/write.ts";
+import { UserError } from "../../../src/lib/errors.ts";
+import { parseQuery } from "../../../src/trilium/api/query/parse.ts";
+import { isPlainQuery } from "../../../src/trilium/api/query/types.ts";
+import { quoteValue, writeQuery } from "../../../src/trilium/api/query/write.ts";
 import { seeded } from "../../support/random.ts";
 
 Deno.test("what people type as words stays words", () => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rewriteLinks } from "../../../src/silverbullet/links.ts";
+import { rewriteLinks } from "../../../src/silverbullet/syntax/links.ts";
 import { seeded } from "../../support/random.ts";
 
 Deno.test("each form of link follows a move", () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { posix } from "node:path";
-import { UserError } from "../../../src/core/errors.ts";
-import { checkNewName, parsePageRef } from "../../../src/silverbullet/page_name.ts";
+import { UserError } from "../../../src/lib/errors.ts";
+import { checkNewName, parsePageRef } from "../../../src/silverbullet/syntax/page_name.ts";
 import { seeded } from "../../support/random.ts";
 
 Deno.test("no name that is accepted leaves its folder or reaches a dot file, however often it is decoded", () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import MarkdownIt from "markdown-it";
-import { addedScript, scriptsOf } from "../../../src/silverbullet/scripts.ts";
+import { addedScript, scriptsOf } from "../../../src/silverbullet/access/scripts.ts";
 import { seeded } from "../../support/random.ts";
 
 const LUA = "```space-lua\nrun()\n```";

@@ -1,0 +1,96 @@
+// The one way from an edited view back to HTML: render what changed, merge it into the stored bytes, and check.
+import { decodeHTML } from "entities";
+import { UserError } from "../../lib/errors.ts";
+import { checkSize, checkTags } from "../limits.ts";
+import type { Footnote } from "../markdown/editor_markup.ts";
+import { type Context, MarkdownDocument } from "../markdown/render.ts";
+import { attribute, type Node } from "../tree.ts";
+import type { Block } from "../view/block.ts";
+import type { Note } from "../view/note.ts";
+import { footnoteLabel } from "../view/pieces.ts";
+import { readBlocks } from "../view/reader.ts";
+import { writeMarkdown } from "../view/writer.ts";
+import { formulaOf } from "../visible.ts";
+import { assertSyntaxHolds } from "./broken_syntax.ts";
+import { mergeBlocks } from "./merge_blocks.ts";
+import { changeNarrowed } from "./narrow.ts";
+import { markUnchanged, restoreMisread, restoreUnchanged } from "./unchanged.ts";
+
+const MAX_ATTEMPTS = 12;
+
+export function contextOf(note: Note): Context {
+  const footnotes = new Map<string, Footnote>();
+  const formulas = new Set<string>();
+  let hasH1 = false;
+  const visit = (node: Node) => {
+    if (node.type !== "element") return;
+    const label = footnoteLabel(node);
+    if (label) footnotes.set(label, { index: Number(label), id: attribute(node, "data-footnote-id")! });
+    hasH1 ||= node.tag === "h1";
+    const formula = formulaOf(note.html, node);
+    if (formula) formulas.add(decodeHTML(note.html.slice(formula.start, formula.end)).replace(/\s+/g, " ").trim());
+    node.children.forEach(visit);
+  };
+  visit(note.tree);
+  // What the note also has as text between dollar signs must stay text.
+  for (const text of formulas.size ? note.html.split("$").slice(1, -1) : []) formulas.delete(decodeHTML(text));
+  return { footnotes, hasH1, formulas };
+}
+
+/** The wanted blocks, from the outermost to the smallest, around the first place where the result reads differently. */
+function pathToFault(result: Block, wanted: Block): Block[] {
+  const index = wanted.children.findIndex((child, index) => child.key !== result.children[index]?.key);
+  const [got, child] = [result.children[index], wanted.children[index] ?? wanted.children.at(-1)];
+  if (!child) return [];
+  return [child, ...got?.kind === child.kind ? pathToFault(got, child) : []];
+}
+
+/** Merges, and reads the result back. Where it reads wrong, the smallest block around that place is rendered anew. */
+function mergeChecked({ root, keys }: Note, wanted: Block): Block {
+  const fresh = new Set<Block>();
+  while (fresh.size < MAX_ATTEMPTS) {
+    const result = readBlocks(checkSize(mergeBlocks(root, wanted, fresh)), keys);
+    if (result.key === wanted.key) return result;
+    const block = pathToFault(result, wanted).findLast((block) => !fresh.has(block));
+    if (!block) break;
+    fresh.add(block);
+  }
+  throw cannotMerge();
+}
+
+function cannotMerge(): UserError {
+  return new UserError(
+    "This change could not be made without altering other parts of the note. " +
+      "Close any HTML tag that the new text opens, or make the change in smaller edits.",
+  );
+}
+
+/** Whether every line that the edit left alone is still there in the result. */
+function keepsLines(before: string, edited: string, result: string): boolean {
+  const linesOf = (text: string) => text.replace(/^[ >\d.)+-]+/gm, "").split("\n");
+  const [old, now] = [new Set(linesOf(before)), new Set(linesOf(result))];
+  return linesOf(edited).every((line) => line === "" || now.has(line) || !old.has(line));
+}
+
+/** HTML that reads as `markdown`, and differs from the note's only where the two read differently. */
+export function reconcile(note: Note, markdown: string): string {
+  if (markdown.trim() === note.view.trim()) return note.html;
+  const text = checkSize(markdown).replaceAll("\0", "\uFFFD");
+  const context = contextOf(note);
+  return changeNarrowed(note, text, (part, partText) => apply(part, partText, context)) ?? apply(note, text, context);
+}
+
+function apply(note: Note, markdown: string, context: Context): string {
+  const { root, keys, view } = note;
+  checkTags(markdown, note.html);
+  const document = new MarkdownDocument(markdown, context);
+  const branches = markUnchanged(document, note);
+  const wanted = readBlocks(document.render(branches), keys);
+  const markers = branches.filter(({ type }) => type === "html").length;
+  if (restoreUnchanged(wanted, root.children, keys) !== markers) throw cannotMerge();
+  const result = mergeChecked(note, wanted);
+  const misread = !keepsLines(view, markdown, writeMarkdown(result));
+  if (misread) restoreMisread(wanted, root, readBlocks(new MarkdownDocument(view, context).render(), keys), keys);
+  assertSyntaxHolds(root, wanted, view, markdown);
+  return misread ? mergeChecked(note, wanted).html : result.html;
+}

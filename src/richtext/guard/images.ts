@@ -1,0 +1,65 @@
+import { decodeHTMLAttribute } from "entities";
+import { escapeAttribute, escapeHtml } from "../../lib/html.ts";
+import { isStoredImage, unstoredImagesIn } from "./references.ts";
+import type { Tag } from "./tags.ts";
+
+interface NewImage extends Tag {
+  src: string;
+}
+
+/** The images among `tags` that are neither stored in Trilium nor already in `before`. */
+export function newImages(tags: Tag[], before: string): NewImage[] {
+  const known = new Set([...unstoredImagesIn(before)].map((src) => decodeHTMLAttribute(src)));
+  return tags
+    .filter(({ name }) => name === "img" || name === "image")
+    .map((tag) => ({ ...tag, src: tag.attributes.get("src") ?? "" }))
+    .filter(({ src }) => src !== "" && !isStoredImage(src) && !known.has(src));
+}
+
+/** Notes whose content shows inside this one: includes and image notes. */
+export function embeddedNoteIds(tags: Tag[]): Set<string> {
+  return new Set(
+    tags.flatMap(({ attributes }) =>
+      [attributes.get("data-note-id"), /api\/images\/(\w+)/.exec(attributes.get("src") ?? "")?.[1]]
+        .flatMap((id) => id?.match(/\w{1,128}/) ?? [])
+    ),
+  );
+}
+
+function asStored({ attributes }: NewImage, address: string): string {
+  const kept = [...attributes].filter(([name]) => /^[\w-]+$/.test(name) && name !== "srcset" && name !== "sizes");
+  const written = kept.map(([name, value]) => ` ${name}="${escapeAttribute(name === "src" ? address : value)}"`);
+  return `<img${written.join("")}>`;
+}
+
+function asLink({ attributes, src, insideLink }: NewImage): string {
+  const alt = attributes.get("alt")?.trim();
+  if (/^\s*data:/i.test(src)) return escapeHtml(alt ?? "");
+  const link = `<a href="${escapeAttribute(src)}">${escapeHtml(alt || src)}</a>`;
+  // Links do not nest: a browser would end the outer one here.
+  return insideLink ? escapeHtml(alt ? `${alt} (${src})` : src) : link;
+}
+
+/** Points each image at its stored copy in `addresses`, and makes a link of each that has none. */
+export function replaceImages(html: string, images: NewImage[], addresses: Map<string, string>): string {
+  let result = "";
+  let done = 0;
+  for (const image of images) {
+    let between = html.slice(done, image.start);
+    const address = addresses.get(image.src);
+    let replacement = address ? asStored(image, address) : asLink(image);
+    done = image.end;
+    // The editor drops an image figure that holds no image, and the link with it.
+    const figure = address ? null : /<figure class="image[^<>]*>\s*$/.exec(between.slice(-300));
+    const close = figure && /^\s*(?:<figcaption[^<>]*>([^]*?)<\/figcaption>\s*)?<\/figure>/.exec(
+      html.slice(done, done + 5_000),
+    );
+    if (figure && close && !/<ima?ge?\b/i.test(close[0])) {
+      between = between.slice(0, -figure[0].length);
+      replacement = `<p>${replacement}${close[1] ? `<br>${close[1]}` : ""}</p>`;
+      done += close[0].length;
+    }
+    result += between + replacement;
+  }
+  return result + html.slice(done);
+}

@@ -1,0 +1,59 @@
+// The HTML that Trilium's editor writes for what HTML itself has no element for.
+import { escapeAttribute, escapeHtml } from "../../lib/html.ts";
+import { languageMime } from "../syntax.ts";
+
+export interface Footnote {
+  id: string;
+  index: number;
+}
+
+export function task(done: boolean, description: string): string {
+  const box = `<input type="checkbox"${done ? ' checked="checked"' : ""} disabled="disabled">`;
+  return `<label class="todo-list__label">${box}<span class="todo-list__label__description">${description}</span></label>`;
+}
+
+export function codeBlock(language: string, code: string): string {
+  const mime = languageMime(language);
+  return `<pre${mime === "mermaid" ? ' spellcheck="false"' : ""}><code class="language-${mime}">${
+    escapeHtml(code)
+  }</code></pre>`;
+}
+
+export function formula(tex: string, display: boolean): string {
+  return `<span class="math-tex">\\${display ? "[" : "("}${escapeHtml(tex)}\\${display ? "]" : ")"}</span>`;
+}
+
+export function include(noteId: string, size = "medium"): string {
+  return `<section class="include-note" data-note-id="${noteId}" data-box-size="${size}">&nbsp;</section>`;
+}
+
+export const optionalAttribute = (name: string, value: string): string =>
+  value ? ` ${name}="${escapeAttribute(value)}"` : "";
+
+export function image(src: string, alt: string, title: string, size?: string): string {
+  const [width = "", height = ""] = size?.split("x") ?? [];
+  // When Trilium turns a data: image into an attachment, it drops the attributes in front of src.
+  return `<img${optionalAttribute("style", width && `aspect-ratio:${width}/${height};`)} src="${
+    escapeAttribute(src)
+  }"` +
+    Object.entries({ alt, title, width, height }).map((entry) => optionalAttribute(...entry)).join("") + ">";
+}
+
+export function footnoteMark(footnote: Footnote): string {
+  const id = escapeAttribute(footnote.id);
+  return `<span class="footnote-reference" data-footnote-reference="" data-footnote-index="${footnote.index}" ` +
+    `data-footnote-id="${id}" role="doc-noteref" id="fnref${id}"><sup><a href="#fn${id}">[${footnote.index}]</a></sup></span>`;
+}
+
+export function footnoteEntry(footnote: Footnote, content: string): string {
+  const id = escapeAttribute(footnote.id);
+  return `<li class="footnote-item" data-footnote-item="" data-footnote-index="${footnote.index}" ` +
+    `data-footnote-id="${id}" role="doc-endnote" id="fn${id}">` +
+    `<span class="footnote-back-link" data-footnote-back-link="" data-footnote-id="${id}">` +
+    `<sup><strong><a href="#fnref${id}">^</a></strong></sup></span>` +
+    `<div class="footnote-content" data-footnote-content="">${content}</div></li>`;
+}
+
+export function footnoteList(entries: string): string {
+  return `<ol class="footnote-section footnotes" data-footnote-section="" role="doc-endnotes">${entries}</ol>`;
+}

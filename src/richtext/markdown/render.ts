@@ -1,0 +1,184 @@
+import type { Token } from "markdown-it";
+import { quote, UserError } from "../../lib/errors.ts";
+import { ADMONITIONS } from "../syntax.ts";
+import * as editor from "./editor_markup.ts";
+import { numberFootnotes } from "./footnotes.ts";
+import { renderHtmlBlock } from "./html_rules.ts";
+import { type Env, newEnv, parseBlocks, parseInline } from "./parser.ts";
+import { isOnlyImage, renderInline } from "./render_inline.ts";
+
+/** A block token with the blocks inside it. A paragraph, heading or cell has its Markdown in `text`. */
+export interface Branch {
+  type: string;
+  token: Token;
+  text: string;
+  children: Branch[];
+}
+
+/** What the note that is being changed already holds. */
+export interface Context {
+  footnotes: Map<string, editor.Footnote>;
+  /** The editor has no first-level heading, so `#` gives a second-level one unless the note came with some. */
+  hasH1: boolean;
+  formulas?: Env["formulas"];
+}
+
+const TASK = /^\[([ xX]?)\](?:[ \n]+|$)/;
+
+export class MarkdownDocument {
+  readonly branches: Branch[] = [];
+  readonly #env: Env;
+  readonly #context: Context;
+  readonly #footnotes: Map<string, editor.Footnote>;
+  readonly #entries: Branch[] = [];
+  #lines?: string[];
+
+  /** `text` has LF line endings. */
+  constructor(readonly text: string, context: Context = { footnotes: new Map(), hasH1: false }) {
+    this.#context = context;
+    this.#env = { ...newEnv(text, context.footnotes.keys()), formulas: context.formulas };
+    const stack = [{ children: this.branches, text: "" }];
+    for (const token of parseBlocks(text, this.#env)) {
+      if (token.nesting < 0) stack.pop();
+      else if (token.type === "inline") stack.at(-1)!.text = token.content;
+      else {
+        const branch = { type: token.type.replace("_open", ""), token, text: token.content, children: [] };
+        stack.at(-1)!.children.push(branch);
+        if (token.nesting > 0) stack.push(branch);
+        if (branch.type === "footnote") this.#entries.push(branch);
+      }
+    }
+    this.#footnotes = numberFootnotes(this.#entries.map(({ token }) => token.info), context.footnotes, text);
+  }
+
+  /** With several `#` above `##`, every level goes one down, or the two would become one. A single `#` is a title. */
+  keepHeadingRanks(): this {
+    const headings = this.branches.filter(({ type }) => type === "heading").map(({ token }) => token);
+    if (headings.filter(({ tag }) => tag === "h1").length < 2 || !headings.some(({ tag }) => tag === "h2")) return this;
+    for (const token of headings) token.tag = `h${Math.min(6, Number(token.tag[1]) + 1)}`;
+    return this;
+  }
+
+  /** The HTML. All footnotes go in one list: where the note has its list, or else at the end. */
+  render(branches: Branch[] = this.branches): string {
+    const anchor = branches.find(({ type, token }) => type === "footnote" && this.#context.footnotes.has(token.info));
+    const split = anchor ? branches.indexOf(anchor) : branches.length;
+    const footnoteOf = ({ token }: Branch) => this.#footnotes.get(token.info)!;
+    const isNew = ({ token }: Branch) => Number(!this.#context.footnotes.has(token.info));
+    const entries = this.#entries
+      .toSorted((a, b) => isNew(a) - isNew(b) || isNew(a) * (footnoteOf(a).index - footnoteOf(b).index))
+      .map((entry) => editor.footnoteEntry(footnoteOf(entry), this.#blocks(entry.children) || "<p>&nbsp;</p>"));
+    const list = entries.length ? editor.footnoteList(entries.join("")) : "";
+    return this.#blocks(branches.slice(0, split)) + list + this.#blocks(branches.slice(split));
+  }
+
+  #inline(text: string): string {
+    return renderInline(parseInline(text, this.#env), this.#footnotes, "<br>");
+  }
+
+  #blocks(branches: Branch[]): string {
+    return branches.map((branch) => this.#block(branch)).join("");
+  }
+
+  #block(branch: Branch): string {
+    const { type, token, text } = branch;
+    switch (type) {
+      case "paragraph":
+        return this.#paragraph(text);
+      case "heading": {
+        const tag = token.tag === "h1" && !this.#context.hasH1 ? "h2" : token.tag;
+        return `<${tag}>${this.#inline(text)}</${tag}>`;
+      }
+      case "blockquote":
+        return this.#quote(branch);
+      case "bullet_list":
+      case "ordered_list":
+        return this.#list(branch);
+      case "fence":
+      case "code_block":
+        return editor.codeBlock(token.info.trim().split(/\s/)[0]!, text.replace(/\n$/, ""));
+      case "math_block":
+        return `<p>${editor.formula(text, true)}</p>`;
+      case "table":
+        return this.#table(branch);
+      case "html_block":
+        return renderHtmlBlock(
+          text,
+          this.#env.closedTags,
+          (markdown) => renderInline(parseInline(markdown, this.#env, true), this.#footnotes, "\n"),
+        );
+      case "hr":
+        return "<hr>";
+      // An edit puts these in the place of blocks that it need not render.
+      case "html":
+        return text;
+      default:
+        return "";
+    }
+  }
+
+  #paragraph(text: string): string {
+    const include = /^!\[\[(\w+)\]\](?:\{([a-z]+)\})?$/.exec(text);
+    if (include) return editor.include(include[1]!, include[2]);
+    const tokens = parseInline(text, this.#env);
+    const html = renderInline(tokens, this.#footnotes, "<br>");
+    return isOnlyImage(tokens) ? `<figure class="image">${html}</figure>` : `<p>${html}</p>`;
+  }
+
+  #quote({ children }: Branch): string {
+    const [first, ...rest] = children;
+    const [marker, name] = first?.type === "paragraph" && /^\[!([a-z]+)\]\s*/i.exec(first.text) || [];
+    const type = name?.toLowerCase();
+    if (!type || !ADMONITIONS.includes(type)) return `<blockquote>${this.#blocks(children)}</blockquote>`;
+    const text = first!.text.slice(marker!.length);
+    return `<aside class="admonition ${type}">${text && this.#paragraph(text)}${this.#blocks(rest)}</aside>`;
+  }
+
+  /** The editor has no list that mixes to-dos with other items, so such a list becomes several. */
+  #list({ token, children }: Branch): string {
+    let html = "";
+    let open = "";
+    children.forEach(({ children: [first, ...rest] }, index) => {
+      const line = first?.type === "paragraph" && !first.text.startsWith("![[") ? first.text : undefined;
+      const task = line && TASK.exec(line);
+      const kind = task ? "todo" : token.tag;
+      if (kind !== open) {
+        const start = Number(token.attrGet("start") ?? 1) + index;
+        if (open) html += open === "ol" ? "</ol>" : "</ul>";
+        html += task ? '<ul class="todo-list">' : kind === "ol" && start !== 1 ? `<ol start="${start}">` : `<${kind}>`;
+        open = kind;
+      }
+      let lead: string;
+      if (task) lead = editor.task(/x/i.test(task[1]!), this.#inline(line.slice(task[0].length)));
+      else if (line !== undefined && rest.every(({ type }) => type.endsWith("_list"))) lead = this.#inline(line);
+      else lead = first ? this.#block(first) : "&nbsp;";
+      html += `<li>${lead}${this.#blocks(rest)}</li>`;
+    });
+    return html + (open === "ol" ? "</ol>" : "</ul>");
+  }
+
+  #table({ children }: Branch): string {
+    const headless = children.length > 1 && children[0]!.children[0]!.children.every(({ text }) => text === "");
+    const groups = children.slice(Number(headless)).map(({ type, children: rows }) => {
+      return `<${type}>${rows.map((row) => this.#row(row)).join("")}</${type}>`;
+    });
+    return `<figure class="table"><table>${groups.join("")}</table></figure>`;
+  }
+
+  #row({ token, children }: Branch): string {
+    // Markdown drops the cells of a row that has more than the header.
+    const line = (this.#lines ??= this.text.split("\n"))[token.map![0]]!;
+    const cells = line.replace(/^[\s>]*(?:(?:[-+*]|\d+[.)]|\[\^\S+\]:) +[\s>]*)*\|/, "").split(/(?<!\\)\|/);
+    if (children[0]!.type === "td" && cells.slice(children.length).some((cell) => cell.trim())) {
+      throw new UserError(
+        `The table row ${quote(line.trim())} has more cells than the ${children.length} of its header. ` +
+          "Add the column to the header too, or write a | inside a cell as \\|.",
+      );
+    }
+    const html = children.map(({ type, token, text }) => {
+      const style = token.attrGet("style");
+      return `<${type}${style ? ` style="${style};"` : ""}>${this.#inline(text) || "&nbsp;"}</${type}>`;
+    });
+    return `<tr>${html.join("")}</tr>`;
+  }
+}

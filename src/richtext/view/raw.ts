@@ -1,0 +1,54 @@
+// Markup that the view shows as HTML, and the attributes it leaves out.
+import { escapeAttribute } from "../../lib/html.ts";
+import { VOID_TAGS } from "../tags.ts";
+import { type Element, missingEndTags, type Node } from "../tree.ts";
+
+/** The editor's bookkeeping. It says nothing to a reader, and an edit keeps it. */
+function isBookkeeping(tag: string, { name, value }: Element["attrs"][number]): boolean {
+  if (name === "spellcheck" || name === "data-list-item-id") return true;
+  if (name === "id") return /^h\d$/.test(tag);
+  if (value === "") return name === "class" || name === "style";
+  return tag === "li" && /^(?:\s*ck-list-marker-[\w-]+)+$|^(?:--ck-content-list-marker-[^;]+;\s*)+$/.test(value);
+}
+
+export function shownAttributes({ tag, attrs }: Element): Element["attrs"] {
+  return attrs.length ? attrs.filter((attr) => !isBookkeeping(tag, attr)) : attrs;
+}
+
+/** Whether the element has no shown attributes but these. */
+export function hasOnly(element: Element, ...names: string[]): boolean {
+  return shownAttributes(element).every(({ name }) => names.includes(name));
+}
+
+export function startTag(element: Element): string {
+  const attrs = shownAttributes(element).filter(({ name }) => /^[^\s"'<>/=]+$/.test(name)).map(({ name, value }) =>
+    ` ${name}="${escapeAttribute(value).replaceAll("\n", "&#10;")}"`
+  ).join("");
+  // Without the slash, `<input>` would read as text, like the one in `Array<input>`.
+  const bare = attrs === "" && VOID_TAGS.has(element.tag) && !/^(?:br|hr|wbr)$/.test(element.tag);
+  return `<${element.tag}${attrs}${bare ? "/" : ""}>`;
+}
+
+/** The stored markup on one line, so that it can stand in a table cell or a list item. */
+export function verbatim(html: string, node: Node): string {
+  let shown = html.slice(node.start, node.end);
+  if (node.type === "element") {
+    const unclosed = node.unclosed ? missingEndTags(node.children.at(-1)) : "";
+    shown = `${startTag(node)}${html.slice(node.innerStart, node.innerEnd)}${unclosed}</${node.tag}>`;
+  } else if (!shown.startsWith("<!--") || !shown.endsWith("-->")) {
+    // `<?xml …?>` and `<![endif]>` are comments too.
+    shown = `<!--${shown.replace(/^<!?-*|>$/g, "")}-->`;
+  }
+  return shown.replace(/\r\n?|\n/g, "&#10;");
+}
+
+export function isBlank(html: string, node: Node): boolean {
+  if (node.type === "text") return !/[^ \t\n\f\r]/.test(html.slice(node.start, node.end));
+  return node.type === "stray";
+}
+
+/** The child elements, if nothing else that counts is between them. */
+export function onlyElements(html: string, element: Element): Element[] | undefined {
+  const children = element.children.filter((node) => !isBlank(html, node));
+  return children.every((node) => node.type === "element") ? children : undefined;
+}

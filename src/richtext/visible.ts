@@ -1,0 +1,127 @@
+// The text of a note as its reader sees it, and replacements in it that touch no markup.
+import { escapeHtml } from "../lib/html.ts";
+import { diffWords, type WordChange } from "./diff.ts";
+import { type MappedText, readHtmlText } from "./mapped_text.ts";
+import type { Splice } from "./splice.ts";
+import { VERBATIM_TAGS } from "./tags.ts";
+import { attribute, type Element, hasClass, type Node, type Range } from "./tree.ts";
+
+/** Text that runs on across inline formatting. A block, a line break or a formula ends it. */
+export interface Passage {
+  mapped: MappedText;
+  preformatted: boolean;
+  /** Code or a formula, in which Markdown means nothing. */
+  isCode: boolean;
+  /** The inline elements that end in it. */
+  elements: Element[];
+}
+
+/** The editor writes the text of these itself. */
+const isGenerated = (element: Element): boolean =>
+  attribute(element, "data-footnote-reference") !== undefined ||
+  attribute(element, "data-footnote-back-link") !== undefined;
+
+/** The formula of a maths element, without the `\(` `\)` or `\[` `\]` around it. */
+export function formulaOf(html: string, element: Element): (Range & { display: boolean }) | undefined {
+  const [text, ...others] = element.children;
+  if (element.tag !== "span" || text?.type !== "text" || others.length || !hasClass(element, "math-tex")) return;
+  const raw = html.slice(text.start, text.end);
+  const tex = raw.trim();
+  const delimiters = tex.slice(0, 2) + tex.slice(2).slice(-2);
+  if (delimiters !== "\\(\\)" && delimiters !== "\\[\\]") return;
+  const start = text.start + raw.indexOf("\\") + 2;
+  return { start, end: start + tex.length - 4, display: tex[1] === "[" };
+}
+
+export function passagesOf(html: string, root: Element): Passage[] {
+  const passages: Passage[] = [];
+  let texts: Range[] = [];
+  let elements: Element[] = [];
+  const flush = (preformatted: boolean, isCode = preformatted) => {
+    if (texts.length === 0) return;
+    const mapped = readHtmlText(html, texts, preformatted);
+    if (/\S/.test(mapped.text)) passages.push({ mapped, preformatted, isCode, elements });
+    elements = [];
+    texts = [];
+  };
+  const visit = (node: Node, preformatted: boolean) => {
+    if (node.type === "text") texts.push(node);
+    if (node.type !== "element" || VERBATIM_TAGS.has(node.tag) || isGenerated(node)) return;
+    const formula = formulaOf(html, node);
+    const separate = node.isBlock || node.tag === "br" || formula || hasClass(node, "todo-list__label__description");
+    const inside = preformatted || node.tag === "pre";
+    if (separate) flush(preformatted);
+    if (formula) texts.push(formula);
+    else for (const child of node.children) visit(child, inside);
+    if (separate) flush(inside, inside || formula !== undefined);
+    else if (node.tag !== "label") elements.push(node);
+  };
+  visit(root, false);
+  flush(false);
+  return passages;
+}
+
+/** A pattern for `find` as typed, in which a space stands for any run of spaces. */
+export function literalPattern(find: string): string {
+  return find.split(/([ \u00a0]+)/).map((part, index) => {
+    if (index % 2 === 0) return RegExp.escape(part);
+    // Starting only where the spaces start keeps a long run of them from being scanned again and again.
+    return `${index === 1 && /^[ \u00a0]/.test(find) ? "(?<! )" : ""} {${part.length},}`;
+  }).join("");
+}
+
+/** The words of `text[start..end)` that `replacement` changes, as offsets in the passage. */
+export function changedWords(passage: Passage, { start, end }: Range, replacement: string): WordChange[] {
+  return diffWords(passage.mapped.text.slice(start, end), replacement)
+    .map((change) => withinWord(passage, { start: start + change.start, end: start + change.end, text: change.text }));
+}
+
+/** A word with markup inside it, such as H<sub>2</sub>O, keeps that markup through a small change. */
+function withinWord({ mapped }: Passage, change: WordChange): WordChange {
+  if (mapped.ranges(change.start, change.end).length < 2) return change;
+  const [word, next] = [[...mapped.text.slice(change.start, change.end)], [...change.text]];
+  const shared = Math.min(word.length, next.length);
+  let [head, tail] = [0, 0];
+  while (head < shared && word[head] === next[head]) head++;
+  while (head + tail < shared && word.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  if (word.includes(" ") || 2 * (head + tail) < Math.max(word.length, next.length)) return change;
+  const start = change.start + word.slice(0, head).join("").length;
+  const end = change.end - word.slice(word.length - tail).join("").length;
+  return mapped.ranges(start, end).length > 1
+    ? change
+    : { start, end, text: next.slice(head, next.length - tail).join("") };
+}
+
+const edgesOf = new WeakMap<Passage, Map<number, Element>>();
+
+/**
+ * Words that are added at the edge of a link or of emphasis go outside it, unless the whole match lies inside. In a
+ * reference link they would never show, because the editor puts the note's title there.
+ */
+export function spliceInPassage(passage: Passage, match: Range, { start, end, text }: WordChange): Splice[] {
+  const { mapped, elements } = passage;
+  const splices = mapped.replace(start, end, text, start === match.start && start < match.end ? "right" : "left");
+  if (start < end || elements.length === 0) return splices;
+  if (!edgesOf.has(passage)) {
+    const filled = elements.filter(({ innerStart, innerEnd, unclosed }) => innerStart < innerEnd && !unclosed);
+    edgesOf.set(passage, new Map(filled.flatMap((each) => [[each.innerStart, each], [each.innerEnd, each]])));
+  }
+  const stored = mapped.ranges(match.start, match.end);
+  let at = splices[0]!.start;
+  for (let place = at, element; (element = edgesOf.get(passage)!.get(place));) {
+    place = place === element.innerStart ? element.start : element.end;
+    const holdsMatch = stored.length > 0 &&
+      stored.every(({ start, end }) => start >= element!.innerStart && end <= element!.innerEnd);
+    if (!holdsMatch) at = place;
+  }
+  return [{ start: at, end: at, text }];
+}
+
+/** Replaces a match with text that shows as typed. Words that stay keep their bytes, and so their formatting. */
+export function replaceInPassage(passage: Passage, match: Range, replacement: string): Splice[] {
+  return changedWords(passage, match, replacement).flatMap(({ start, end, text }) => {
+    let html = escapeHtml(text);
+    if (!passage.preformatted) html = html.replace(/ (?= )|\u00a0/g, "&nbsp;").replaceAll("\n", "<br>");
+    return spliceInPassage(passage, match, { start, end, text: html });
+  });
+}

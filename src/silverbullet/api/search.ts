@@ -1,0 +1,40 @@
+import { UserError } from "../../lib/errors.ts";
+import { type Connection, jsonOf } from "./connection.ts";
+
+export type Scope = "pages" | "meta" | "all";
+
+export interface ServerHit {
+  /** The whole name in the space. */
+  page: string;
+  line: number;
+  heading?: string;
+  excerpt: string;
+}
+
+/** The most pages that the server returns for one query. */
+const SERVER_SEARCH_PAGES = 50;
+
+/** A server without search answers with its web page, a 404 or a 405. */
+export async function hasNaturalSearch(connection: Connection, signal?: AbortSignal): Promise<boolean> {
+  const answer = await connection.send("GET", "/.search/status", { signal });
+  const status = jsonOf(answer) as { capabilities?: { modes?: string[] } } | undefined;
+  return status?.capabilities?.modes?.includes("natural") === true;
+}
+
+/** Searches by meaning, in the pages named in `include` or else in all. */
+export async function searchNaturally(
+  connection: Connection,
+  request: { query: string; scope: Scope; include?: string[] },
+  signal?: AbortSignal,
+): Promise<{ items: ServerHit[]; partial?: boolean }> {
+  const answer = await connection.send("POST", "/.search/query", {
+    signal,
+    repeatable: true,
+    headers: { "Content-Type": "application/json", "X-Await-Index": "1" },
+    body: JSON.stringify({ ...request, mode: "natural", limit: SERVER_SEARCH_PAGES }),
+  });
+  const reply = jsonOf(answer) as { items?: ServerHit[]; partial?: boolean; message?: string } | undefined;
+  if (answer.status === 200 && Array.isArray(reply?.items)) return { items: reply.items, partial: reply.partial };
+  if (typeof reply?.message === "string") throw new UserError(`SilverBullet's search failed: ${reply.message}`);
+  throw connection.unexpected(answer, "search");
+}

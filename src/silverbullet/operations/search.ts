@@ -1,0 +1,78 @@
+import type { Call } from "../../journal/call.ts";
+import { quote, UserError } from "../../lib/errors.ts";
+import { bestPassage } from "../../search/passage.ts";
+import { parseQuery } from "../../search/query.ts";
+import { hasNaturalSearch, type Scope, searchNaturally } from "../api/search.ts";
+import type { Parts } from "./parts.ts";
+
+export interface SearchRequest {
+  query: string;
+  mode: "words" | "phrase" | "natural";
+  scope: Scope;
+  offset: number;
+  limit: number;
+}
+
+export interface Hit {
+  page: string;
+  line?: number;
+  heading?: string;
+  excerpt?: string;
+  /** The words of the query that the page lacks, when no page has them all. */
+  missing?: string[];
+}
+
+export interface Found {
+  /** One for each page from `offset`, best first. */
+  hits: Hit[];
+  total: number;
+}
+
+export async function search(parts: Parts, request: SearchRequest, call: Call): Promise<Found> {
+  const { query, mode, scope, offset, limit } = request;
+  if (mode === "natural") return await searchOnServer(parts, request, call);
+  const terms = parseQuery(query, { phrase: mode === "phrase" });
+  if (terms.length === 0) throw new UserError(`The query ${quote(query)} has no letter or digit to search for.`);
+  return await parts.index.use(await parts.folder.list(call.signal), call, ({ index, pages }) => {
+    const accept = (name: string): boolean => scope === "all" || pages.get(name)!.meta === (scope === "meta");
+    const matches = index.search(terms, { accept });
+    const hits = matches.slice(offset, offset + limit).map(({ key, missing }) => {
+      const passage = bestPassage(index.textOf(key)!.replace(/^\ufeff/, ""), terms, "markdown");
+      return { page: key, line: passage?.line, heading: passage?.heading, excerpt: passage?.text, missing };
+    });
+    return { hits, total: matches.length };
+  });
+}
+
+async function searchOnServer(
+  { connection, folder }: Parts,
+  { query, scope, offset, limit }: SearchRequest,
+  { signal, operation }: Call,
+): Promise<Found> {
+  if (!await hasNaturalSearch(connection, signal)) {
+    throw new UserError(
+      'Mode "natural" is unavailable: this SilverBullet server has no semantic search. Use "words" or "phrase".',
+    );
+  }
+  // The server has no folder filter and caps its answer, so pages outside the prefix would push ours out of it.
+  const { prefix } = folder;
+  const include = prefix
+    ? (await folder.list(signal)).filter(({ name }) => name.endsWith(".md")).map(({ name }) =>
+      prefix + name.slice(0, -3)
+    )
+    : undefined;
+  if (include?.length === 0) return { hits: [], total: 0 };
+  const { items, partial } = await searchNaturally(connection, { query, scope, include }, signal);
+  if (partial) operation.notices.add("The server's search is incomplete, so pages may be missing.");
+  const pages = Map.groupBy(
+    items.filter(({ page }) => page.startsWith(prefix)),
+    ({ page }) => page.slice(prefix.length),
+  );
+  const hits = [...pages].map(([page, [best]]) => ({
+    page,
+    line: best!.line,
+    heading: best!.heading,
+    excerpt: best!.excerpt,
+  }));
+  return { hits: hits.slice(offset, offset + limit), total: hits.length };
+}

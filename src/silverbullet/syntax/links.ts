@@ -1,0 +1,66 @@
+import { posix } from "node:path";
+import { rangeAt, regionsOf } from "./regions.ts";
+import { scriptsOf } from "../access/scripts.ts";
+
+/** All names are whole names in the space. */
+export interface Move {
+  from: string;
+  to: string;
+  /** The name without its folders, where the server resolves that to `from` and will not resolve it to `to`. */
+  shortName?: string;
+}
+
+const WIKI_LINK = /(?<=\[\[)(?:(?!\[\[|\]\]).){1,2000}(?=\]\])/g;
+const MARKDOWN_TARGET = /(?<=\]\()(?:<[^<>\n]+>|(?:[^\s()<]|\([^\s()]*\)){1,2000})(?=\)| +["'])/g;
+const LINK = new RegExp(`(${WIKI_LINK.source})|${MARKDOWN_TARGET.source}`, "g");
+
+function decoded(url: string): string {
+  try {
+    return decodeURI(url);
+  } catch {
+    return url;
+  }
+}
+
+function movedWikiLink(link: string, { from, to, shortName }: Move): string {
+  // In a table the bar before an alias is escaped.
+  const [, marks, name, rest] = /^(\^?\/?)(.*?)((?:\.md)?(?:(?:[#@$]|\\?\|).*)?)$/.exec(link)!;
+  return name === from || name === shortName ? marks + to + rest : link;
+}
+
+/** A Markdown link is relative to its page's folder, so it also changes when that page is the one that moves. */
+function movedMarkdownTarget(target: string, page: string, { from, to }: Move): string {
+  const bracketed = target.startsWith("<");
+  const [, url, rest] = /^(.*?)((?:\.md)?(?:#.*|@[\dLlCc]+|\$[\w/:-]+)?)$/.exec(
+    bracketed ? target.slice(1, -1) : target,
+  )!;
+  if (url === "" || /^(?:[a-z][\w+.-]*:|\/\/)/i.test(url!)) return target;
+  const absolute = url!.startsWith("/");
+  const path = posix.join("/", absolute ? "" : posix.dirname(page), decoded(url!));
+  const [folder, newFolder] = [page, page === from ? to : page].map((name) => posix.dirname(`/${name}`));
+  const newPath = path === `/${from}` ? `/${to}` : path;
+  if (newPath === path && (absolute || folder === newFolder)) return target;
+  // A page can have the name of a folder, so the file name is kept out of the comparison.
+  const relative = posix.join(posix.relative(newFolder!, posix.dirname(newPath)), posix.basename(newPath));
+  const written = (absolute || relative.includes(":") ? newPath : relative)
+    .replace(bracketed ? /%/g : /[%()\s]/g, (char) => char === "(" ? "%28" : char === ")" ? "%29" : encodeURI(char));
+  return bracketed ? `<${written}${rest}>` : written + rest;
+}
+
+/** The text of `page` with its links following the move, and no other byte changed. Code and scripts hold no links. */
+export function rewriteLinks(text: string, page: string, move: Move): string {
+  let isCode: ((offset: number) => boolean) | undefined;
+  return text.replace(LINK, (link: string, wiki: string | undefined, offset: number) => {
+    const moved = wiki ? movedWikiLink(link, move) : movedMarkdownTarget(link, page, move);
+    if (moved === link) return link;
+    isCode ??= codeTest(text);
+    return isCode(offset) ? link : moved;
+  });
+}
+
+function codeTest(text: string): (offset: number) => boolean {
+  const code = regionsOf(text).filter(({ kind }) => kind !== "raw");
+  const scripts = new Uint8Array(text.length);
+  for (const { start, end } of scriptsOf(text)) scripts.fill(1, start, end);
+  return (offset) => scripts[offset] === 1 || rangeAt(code, offset) !== undefined;
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { pageOfList } from "../../lib/paging.ts";
+import { defineTool } from "../define.ts";
+import { NoteId, Offset } from "../shared/params.ts";
+
+export const searchNotes = defineTool({
+  name: "search_notes",
+  backend: "trilium",
+  access: "read",
+  compact: true,
+  description: 'Search notes. Words and "phrases" give the best hits, each with its matching sentence. ' +
+    "Trilium conditions may follow or stand alone: #label, #year >= 2000, note.title *=* plan, " +
+    "note.dateModified >= TODAY-7, AND, OR, not(). * matches all.",
+  input: {
+    search: z.string(),
+    ancestorNoteId: NoteId.optional(),
+    ancestorDepth: z.string().optional().describe("eq1, lt3, gt2"),
+    fastSearch: z.boolean().optional().describe("Skip content"),
+    includeArchivedNotes: z.boolean().optional(),
+    orderBy: z.string().optional().describe("title, dateModified, #label…"),
+    orderDirection: z.enum(["asc", "desc"]).optional(),
+    limit: z.int().min(1).optional().describe("Default 10"),
+    offset: Offset,
+    debug: z.boolean().optional(),
+  },
+  async run({ debug, ...request }, { trilium }) {
+    const { hits, total, sentToTrilium } = await trilium.findNotes(request);
+    const { results } = pageOfList(hits);
+    const end = (request.offset ?? 0) + results.length;
+    return {
+      json: {
+        results,
+        total,
+        nextOffset: end < total ? end : undefined,
+        debug: debug ? { answeredBy: sentToTrilium ? "Trilium" : "index", sentToTrilium } : undefined,
+      },
+    };
+  },
+});

@@ -1,0 +1,105 @@
+import { ifFound } from "../../lib/errors.ts";
+import { mapPooled } from "../../lib/pool.ts";
+import { toText } from "../../lib/text.ts";
+import { hashOf } from "../api/blob.ts";
+import { parseQuery } from "../api/query/parse.ts";
+import { quoteValue } from "../api/query/write.ts";
+import type { Note } from "../api/types.ts";
+import { findAll, REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import { resolveId } from "../access/visibility.ts";
+import { existingFeed } from "./index/mod.ts";
+import { EMPTY_BLOB_ID, type NoteText as IndexedText, TASK_MARK } from "./index/note_text.ts";
+import type { Session } from "../session.ts";
+import { matchingNotes } from "./find.ts";
+
+export interface Selection {
+  /** In the syntax of search_notes. */
+  search?: string;
+  ancestorNoteId?: string;
+}
+
+/** What the caller will look for, so that notes which cannot hold it need not be read. */
+export type Wanted = { tasks: "open" | "all" } | { literal: string } | "anything";
+
+export interface NoteText extends Pick<Note, "noteId" | "title" | "type" | "mime"> {
+  text: string;
+  hash: string;
+}
+
+/** Trilium reads the content of all its notes for any search of content, so up to here reading ours is cheaper. */
+const FEW_NOTES = 100;
+
+/** Ids and titles of all the visible notes that a search selects. Near-misses and partial matches are never among them. */
+export async function selectNotes(session: Session, selection: Selection): Promise<Pick<Note, "noteId" | "title">[]> {
+  const notes = await matchingNotes(session, parseQuery(selection.search ?? "*"), selection);
+  return notes.map(({ noteId, title }) => ({ noteId, title }));
+}
+
+/** Shows `visit` each selected text, code or Mermaid note that may hold what is wanted, in no particular order. */
+export async function scanNotes(
+  session: Session,
+  selection: Selection,
+  wanted: Wanted,
+  visit: (note: NoteText) => void,
+): Promise<void> {
+  const types = wanted !== "anything" && "tasks" in wanted ? ["text"] : ["text", "code", "mermaid"];
+  const all = () => matchingNotes(session, parseQuery(selection.search ?? "*"), selection);
+  const selected = (await fromIndex(session, selection, wanted) ?? await all())
+    .filter((note) => types.includes(note.type));
+  const notes = wanted === "anything" ? selected : await narrow(session, selected, wanted, selection);
+  let done = 0;
+  await mapPooled(notes, REQUESTS_AT_ONCE, async ({ noteId, title, type, mime }) => {
+    const bytes = await ifFound(session.etapi.content(noteId));
+    if (bytes) visit({ noteId, title, type, mime, text: toText(bytes), hash: hashOf(bytes) });
+    if (++done % 100 === 0) session.call.progress(done, notes.length);
+  });
+}
+
+function testFor(wanted: Exclude<Wanted, "anything">): (indexed: IndexedText) => boolean {
+  if ("tasks" in wanted) return ({ hasTasks }) => hasTasks;
+  // Spaces and punctuation have many spellings in HTML, and a footnote's mark may stand between them.
+  const words = wanted.literal.match(/[\p{L}\p{N}]+/gu) ?? [];
+  return ({ text }) => words.every((word) => text.includes(word));
+}
+
+/** Saves listing every note of a large collection in one answer. */
+async function fromIndex(session: Session, selection: Selection, wanted: Wanted): Promise<Note[] | undefined> {
+  const feed = await existingFeed(session);
+  if (!feed || selection.search !== undefined || wanted === "anything") return undefined;
+  const { scanIndex } = await import("./index/scan.ts");
+  // A list may be as fresh as a search, but a replacement must overlook no note.
+  const maxAgeMs = "tasks" in wanted ? undefined : 0;
+  return await scanIndex(session, feed, { ancestorNoteId: selection.ancestorNoteId, maxAgeMs }, testFor(wanted));
+}
+
+/** Leaves out only the notes that the index, or else Trilium, shows not to hold what is wanted. */
+async function narrow(
+  session: Session,
+  notes: Note[],
+  wanted: Exclude<Wanted, "anything">,
+  { ancestorNoteId = "root" }: Selection,
+): Promise<Note[]> {
+  const mirror = (await existingFeed(session))?.mirror;
+  const mayHold = testFor(wanted);
+  const unknown = new Set<Note>();
+  const candidates = notes.filter((note) => {
+    if (note.blobId === EMPTY_BLOB_ID) return false;
+    const kept = mirror?.textOf(note);
+    if (!kept) return unknown.add(note);
+    return mayHold(kept);
+  });
+  const pattern = "tasks" in wanted ? TASK_MARK : storedPattern(wanted.literal);
+  if (unknown.size <= FEW_NOTES || pattern === undefined) return candidates;
+
+  // Asked the other way round, Trilium would leave out the notes that it does not read: those of 2 MB and more.
+  const lacksIt = quoteValue(`(?<![^])(?![^]*?(?:${pattern}))`);
+  const possible = await findAll(session, `# not(note.rawContent %= ${lacksIt})`, resolveId(session, ancestorNoteId));
+  const ids = new Set(possible.map((note) => note.noteId));
+  return candidates.filter((note) => !unknown.has(note) || ids.has(note.noteId));
+}
+
+/** Matches any stored HTML that could show `literal`: its longest word with tags anywhere in it, or a letter's entity. */
+function storedPattern(literal: string): string | undefined {
+  const [word] = (literal.toLowerCase().match(/[a-z0-9]{2,}/g) ?? []).sort((a, b) => b.length - a.length);
+  return word && `${[...word.slice(0, 8)].join("(?:<[^<>]*>)*")}|&#`;
+}

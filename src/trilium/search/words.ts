@@ -1,0 +1,53 @@
+import { mapPooled } from "../../lib/pool.ts";
+import type { Attribute, Note } from "../api/types.ts";
+import { shownAttributes } from "../access/hidden.ts";
+import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import { textOf } from "./index/mod.ts";
+import type { Session } from "../session.ts";
+
+const folded = (text: string): string =>
+  text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ");
+
+function metadataOf({ noteId, title }: Note, attributes: Attribute[]): string {
+  return folded([noteId, title, ...attributes.flatMap(({ name, value }) => [name, value])].join(" "));
+}
+
+/**
+ * Keeps the hits that themselves hold every word. Trilium also counts a word that is only in an ancestor's title or in an
+ * inherited label, either of which may be hidden, and it appends near-misses (`gadget` for `budget`) unmarked.
+ */
+export async function withAllWords(
+  session: Session,
+  hits: Note[],
+  given: string[],
+  { readContent }: { readContent: boolean },
+): Promise<Note[]> {
+  if (given.length === 0) return hits;
+  const words = given.map(folded);
+  const missing = new Map<Note, string[]>();
+  const doubtful: Note[] = [];
+  const byContent: Note[] = [];
+  for (const note of hits) {
+    const shown = metadataOf(note, await shownAttributes(session, note));
+    const absent = words.filter((word) => !shown.includes(word));
+    if (absent.length === 0) continue;
+    missing.set(note, absent);
+    const seenByTrilium = `${metadataOf(note, note.attributes)} ${folded(`${note.type} ${note.mime}`)}`;
+    (words.some((word) => seenByTrilium.includes(word)) ? doubtful : byContent).push(note);
+  }
+  if (!readContent) return hits.filter((note) => !missing.has(note));
+
+  const dropped = new Set<Note>();
+  const check = (notes: Note[]): Promise<unknown> =>
+    mapPooled(notes, REQUESTS_AT_ONCE, async (note) => {
+      const content = folded(await textOf(session, note) ?? "");
+      if (!missing.get(note)!.every((word) => content.includes(word))) dropped.add(note);
+    });
+  await check(doubtful);
+  // Near-misses come last, so a run of true hits at the end vouches for the thousands that may be in front of it.
+  for (let before = -1; byContent.length > 0 && before !== dropped.size;) {
+    before = dropped.size;
+    await check(byContent.splice(-2 * REQUESTS_AT_ONCE));
+  }
+  return hits.filter((note) => !dropped.has(note));
+}

@@ -1,0 +1,90 @@
+import assert from "node:assert/strict";
+import { REQUEST_BYTES } from "../../../src/lib/limits.ts";
+import { httpHandler } from "../../../src/mcp/http.ts";
+import { McpEndpoint } from "../../../src/mcp/http/endpoint.ts";
+import { toolCall, until } from "../../support/process.ts";
+
+const PING = { jsonrpc: "2.0", id: 1, method: "ping" };
+
+/** The handler in front of an app whose calls end only when they are aborted. */
+function serve(settings = {}) {
+  const signals = [];
+  const call = (_name, _args, { signal }) => (signals.push(signal), new Promise(() => {}));
+  const endpoint = new McpEndpoint({ instructions: "", call });
+  const handler = httpHandler(endpoint, { host: "127.0.0.1", allowedHosts: [], allowedOrigins: [], ...settings });
+  const send = ({ url = "http://127.0.0.1:6969/mcp", method = "POST", message = PING, body, peer, ...headers } = {}) =>
+    handler(
+      new Request(url, {
+        method,
+        headers: { "content-type": "application/json", "accept": "application/json, text/event-stream", ...headers },
+        body: method === "POST" ? body ?? JSON.stringify(message) : undefined,
+      }),
+      peer ?? "127.0.0.1",
+    );
+  return { send, signals, endpoint, status: async (options) => (await send(options)).status };
+}
+
+Deno.test("only the exact token passes, and /health needs none", async () => {
+  const { send, status } = serve({ token: "a+b/c=" });
+  for (const authorization of ["", "Bearer", "Bearer a+b/c", "Bearer a+b/c==", "Bearer A+B/C=", "Basic a+b/c="]) {
+    assert.equal(await status({ authorization }), 401, authorization);
+  }
+  assert.match((await send()).headers.get("www-authenticate"), /^Bearer/);
+  const passed = await send({ authorization: "bearer a+b/c=", url: "http://nas.local/mcp" });
+  assert.deepEqual(await passed.json(), { jsonrpc: "2.0", id: 1, result: {} });
+  assert.equal(passed.headers.get("mcp-session-id"), null);
+  assert.equal(await status({ method: "GET", url: "http://nas.local/health" }), 200);
+  assert.equal(await status({ method: "GET", url: "http://nas.local/" }), 404);
+  assert.equal(await status({ method: "GET", authorization: "Bearer a+b/c=" }), 405);
+});
+
+Deno.test("a foreign Origin gets 403 even with the token, and a listed one gets CORS", async () => {
+  const { send, status } = serve({ token: "t", allowedOrigins: ["https://chat.example"] });
+  const authorization = "Bearer t";
+  for (const origin of ["https://other.example", "null", "http://127.0.0.1:3000", "http://chat.example"]) {
+    assert.equal(await status({ authorization, origin }), 403, origin);
+  }
+  assert.equal(
+    await status({ authorization, origin: "http://rebound.example", url: "http://rebound.example/mcp" }),
+    403,
+  );
+  assert.equal(await status({ authorization, origin: "http://127.0.0.1:6969" }), 200);
+
+  const origin = "https://chat.example";
+  const preflight = await send({ method: "OPTIONS", origin, "access-control-request-headers": "authorization" });
+  assert.deepEqual([preflight.status, preflight.headers.get("access-control-allow-headers")], [204, "authorization"]);
+  assert.equal((await send({ authorization, origin })).headers.get("access-control-allow-origin"), origin);
+  assert.equal(await status({ origin }), 401);
+});
+
+Deno.test("without a token the Host must be loopback or listed", async () => {
+  const { status } = serve({ allowedHosts: ["nas.local"] });
+  const expected = { "localhost:1": 200, "[::1]": 200, "NAS.local:6969": 200, "localhost.example": 403, "nas": 403 };
+  for (const [host, code] of Object.entries(expected)) assert.equal(await status({ url: `http://${host}/mcp` }), code);
+});
+
+Deno.test("a body past the limit is refused, whether declared or streamed without end", async () => {
+  const { send, status } = serve();
+  assert.equal(await status({ "content-length": String(REQUEST_BYTES + 1) }), 413);
+  const chunk = new Uint8Array(1 << 20);
+  const refused = await send({ body: new ReadableStream({ pull: (stream) => stream.enqueue(chunk) }) });
+  assert.equal(refused.status, 413);
+  assert.match((await refused.json()).error.message, /35 MB/);
+  for (const body of ["{", "null", '{"id":1}']) assert.equal(await status({ body }), 400, body);
+});
+
+Deno.test("a cancellation ends that client's call and no other's", async () => {
+  const { send, signals, endpoint } = serve();
+  const message = toolCall(5, "slow", {});
+  const answers = [];
+  for (const peer of ["mine", "theirs", "twins", "twins"]) {
+    answers.push(send({ message, peer }));
+    await until(() => signals.length === answers.length);
+  }
+  const cancel = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 5 } };
+  for (const peer of ["twins", "mine"]) assert.equal((await send({ message: cancel, peer })).status, 202);
+  assert.match((await (await answers[0]).json()).error.message, /Cancelled/);
+  assert.deepEqual(signals.map(({ aborted }) => aborted), [true, false, false, false]);
+  endpoint.endAll("Over.");
+  for (const answer of answers.slice(1)) assert.equal((await (await answer).json()).error.message, "Over.");
+});
