@@ -10,12 +10,12 @@ export interface Pattern {
   flags: string;
 }
 
-export type Query = Omit<Pattern, "replace">;
+export type FindPattern = Omit<Pattern, "replace">;
 
 const TIME_LIMIT_MS = 1000;
 
 /** The expression is always global; `all` says whether the caller asked for more than the first match. */
-export function compile({ find, useRegex, flags }: Query, inHtml: boolean): { regex: RegExp; all: boolean } {
+export function compile({ find, useRegex, flags }: FindPattern, inHtml: boolean): { regex: RegExp; all: boolean } {
   if (find === "") throw new UserError("The search pattern is empty. Give the text to find.");
   const letters = new Set(flags.toLowerCase().replace(/[\s,]/g, ""));
   if ([...letters].some((letter) => !"gimsu".includes(letter))) {

@@ -1,11 +1,11 @@
 import { quote, UserError } from "../lib/errors.ts";
 import { checkLength, checkSize } from "./limits.ts";
 import { readPlainText } from "./mapped_text.ts";
-import { compile, expand, type Pattern, type Query, withinTimeLimit } from "./pattern.ts";
+import { compile, expand, type FindPattern, type Pattern, withinTimeLimit } from "./pattern.ts";
 import { cleanText, lineEndingOf, type Source } from "./source.ts";
 import { type Splice, spliceHtml, spliceText } from "./splice.ts";
 import { parseTree } from "./tree.ts";
-import { type Passage, passagesOf, replaceInPassage } from "./visible.ts";
+import { replaceInSegment, type Segment, segmentsOf } from "./visible.ts";
 
 export type { Pattern, Source };
 
@@ -19,7 +19,7 @@ export interface Replacement {
 }
 
 interface Match {
-  passage: Passage;
+  segment: Segment;
   found: RegExpExecArray;
 }
 
@@ -27,21 +27,21 @@ const SAMPLES = 3;
 const LISTED_MATCHES = 20;
 const CONTEXT = 30;
 
-function search({ kind, content }: Source, query: Query): { matches: Match[]; onlyInMarkup: boolean } {
+function search({ kind, content }: Source, query: FindPattern): { matches: Match[]; onlyInMarkup: boolean } {
   const { regex, all } = compile(query, kind === "html");
   checkSize(content);
-  const passages = kind === "html"
-    ? passagesOf(content, parseTree(content))
+  const segments = kind === "html"
+    ? segmentsOf(content, parseTree(content))
     : [{ mapped: readPlainText(content), preformatted: true, isCode: true, elements: [] }];
   return withinTimeLimit(query.find, () => {
     const matches: Match[] = [];
-    for (const passage of passages) {
+    for (const segment of segments) {
       let end = -1;
-      for (const found of passage.mapped.text ? passage.mapped.text.matchAll(regex) : []) {
+      for (const found of segment.mapped.text ? segment.mapped.text.matchAll(regex) : []) {
         // After `.*` has taken a line, it would match the nothing behind it too.
         if (found[0] === "" && found.index === end) continue;
         end = found.index + found[0].length;
-        matches.push({ passage, found });
+        matches.push({ segment, found });
         if (!all) return { matches, onlyInMarkup: false };
       }
     }
@@ -67,7 +67,7 @@ export function replaceText(source: Source, pattern: Pattern): Replacement {
   const samples: Replacement["samples"] = [];
   const splices: Splice[] = [];
   let written = 0;
-  for (const { passage, found } of matches) {
+  for (const { segment, found } of matches) {
     const text = pattern.useRegex ? expand(template, found) : template;
     checkLength(written += text.length);
     if (samples.length < SAMPLES) samples.push({ before: inContext(found, found[0]), after: inContext(found, text) });
@@ -78,8 +78,8 @@ export function replaceText(source: Source, pattern: Pattern): Replacement {
       );
     }
     const changes = source.kind === "html"
-      ? replaceInPassage(passage, range, text)
-      : passage.mapped.replace(range.start, range.end, text.replaceAll("\n", lineEnding));
+      ? replaceInSegment(segment, range, text)
+      : segment.mapped.replace(range.start, range.end, text.replaceAll("\n", lineEnding));
     for (const change of changes) splices.push(change);
   }
   const content = checkSize((source.kind === "html" ? spliceHtml : spliceText)(source.content, splices));
@@ -87,7 +87,7 @@ export function replaceText(source: Source, pattern: Pattern): Replacement {
 }
 
 /** Counts what `replaceText` would match, and lists the first matches in their context. */
-export function findText(source: Source, query: Query): { count: number; matches: string[] } {
+export function findText(source: Source, query: FindPattern): { count: number; matches: string[] } {
   const { matches } = search(source, query);
   return {
     count: matches.length,

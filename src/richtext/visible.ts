@@ -7,7 +7,7 @@ import { VERBATIM_TAGS } from "./tags.ts";
 import { attribute, type Element, hasClass, type Node, type Range } from "./tree.ts";
 
 /** Text that runs on across inline formatting. A block, a line break or a formula ends it. */
-export interface Passage {
+export interface Segment {
   mapped: MappedText;
   preformatted: boolean;
   /** Code or a formula, in which Markdown means nothing. */
@@ -33,14 +33,14 @@ export function formulaOf(html: string, element: Element): (Range & { display: b
   return { start, end: start + tex.length - 4, display: tex[1] === "[" };
 }
 
-export function passagesOf(html: string, root: Element): Passage[] {
-  const passages: Passage[] = [];
+export function segmentsOf(html: string, root: Element): Segment[] {
+  const segments: Segment[] = [];
   let texts: Range[] = [];
   let elements: Element[] = [];
   const flush = (preformatted: boolean, isCode = preformatted) => {
     if (texts.length === 0) return;
     const mapped = readHtmlText(html, texts, preformatted);
-    if (/\S/.test(mapped.text)) passages.push({ mapped, preformatted, isCode, elements });
+    if (/\S/.test(mapped.text)) segments.push({ mapped, preformatted, isCode, elements });
     elements = [];
     texts = [];
   };
@@ -58,7 +58,7 @@ export function passagesOf(html: string, root: Element): Passage[] {
   };
   visit(root, false);
   flush(false);
-  return passages;
+  return segments;
 }
 
 /** A pattern for `find` as typed, in which a space stands for any run of spaces. */
@@ -71,13 +71,13 @@ export function literalPattern(find: string): string {
 }
 
 /** The words of `text[start..end)` that `replacement` changes, as offsets in the passage. */
-export function changedWords(passage: Passage, { start, end }: Range, replacement: string): WordChange[] {
-  return diffWords(passage.mapped.text.slice(start, end), replacement)
-    .map((change) => withinWord(passage, { start: start + change.start, end: start + change.end, text: change.text }));
+export function changedWords(segment: Segment, { start, end }: Range, replacement: string): WordChange[] {
+  return diffWords(segment.mapped.text.slice(start, end), replacement)
+    .map((change) => withinWord(segment, { start: start + change.start, end: start + change.end, text: change.text }));
 }
 
 /** A word with markup inside it, such as H<sub>2</sub>O, keeps that markup through a small change. */
-function withinWord({ mapped }: Passage, change: WordChange): WordChange {
+function withinWord({ mapped }: Segment, change: WordChange): WordChange {
   if (mapped.ranges(change.start, change.end).length < 2) return change;
   const [word, next] = [[...mapped.text.slice(change.start, change.end)], [...change.text]];
   const shared = Math.min(word.length, next.length);
@@ -92,23 +92,23 @@ function withinWord({ mapped }: Passage, change: WordChange): WordChange {
     : { start, end, text: next.slice(head, next.length - tail).join("") };
 }
 
-const edgesOf = new WeakMap<Passage, Map<number, Element>>();
+const edgesOf = new WeakMap<Segment, Map<number, Element>>();
 
 /**
  * Words that are added at the edge of a link or of emphasis go outside it, unless the whole match lies inside. In a
  * reference link they would never show, because the editor puts the note's title there.
  */
-export function spliceInPassage(passage: Passage, match: Range, { start, end, text }: WordChange): Splice[] {
-  const { mapped, elements } = passage;
+export function spliceInSegment(segment: Segment, match: Range, { start, end, text }: WordChange): Splice[] {
+  const { mapped, elements } = segment;
   const splices = mapped.replace(start, end, text, start === match.start && start < match.end ? "right" : "left");
   if (start < end || elements.length === 0) return splices;
-  if (!edgesOf.has(passage)) {
+  if (!edgesOf.has(segment)) {
     const filled = elements.filter(({ innerStart, innerEnd, unclosed }) => innerStart < innerEnd && !unclosed);
-    edgesOf.set(passage, new Map(filled.flatMap((each) => [[each.innerStart, each], [each.innerEnd, each]])));
+    edgesOf.set(segment, new Map(filled.flatMap((each) => [[each.innerStart, each], [each.innerEnd, each]])));
   }
   const stored = mapped.ranges(match.start, match.end);
   let at = splices[0]!.start;
-  for (let place = at, element; (element = edgesOf.get(passage)!.get(place));) {
+  for (let place = at, element; (element = edgesOf.get(segment)!.get(place));) {
     place = place === element.innerStart ? element.start : element.end;
     const holdsMatch = stored.length > 0 &&
       stored.every(({ start, end }) => start >= element!.innerStart && end <= element!.innerEnd);
@@ -118,10 +118,10 @@ export function spliceInPassage(passage: Passage, match: Range, { start, end, te
 }
 
 /** Replaces a match with text that shows as typed. Words that stay keep their bytes, and so their formatting. */
-export function replaceInPassage(passage: Passage, match: Range, replacement: string): Splice[] {
-  return changedWords(passage, match, replacement).flatMap(({ start, end, text }) => {
+export function replaceInSegment(segment: Segment, match: Range, replacement: string): Splice[] {
+  return changedWords(segment, match, replacement).flatMap(({ start, end, text }) => {
     let html = escapeHtml(text);
-    if (!passage.preformatted) html = html.replace(/ (?= )|\u00a0/g, "&nbsp;").replaceAll("\n", "<br>");
-    return spliceInPassage(passage, match, { start, end, text: html });
+    if (!segment.preformatted) html = html.replace(/ (?= )|\u00a0/g, "&nbsp;").replaceAll("\n", "<br>");
+    return spliceInSegment(segment, match, { start, end, text: html });
   });
 }

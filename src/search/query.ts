@@ -20,7 +20,7 @@ const PART = /["“„]([^"“”]*)["”“]|(?<!\S)(?:'([^']+)'|`([^`]+)`)(?!\
  * Splits a query into words and quoted phrases; with `phrase`, all of it is one phrase. Punctuation only separates, so
  * the result is empty when the query has no letter, digit or emoji.
  */
-export function parseQuery(query: string, { phrase = false }: { phrase?: boolean } = {}): Term[] {
+export function parseTerms(query: string, { phrase = false }: { phrase?: boolean } = {}): Term[] {
   if (query.length > MAX_QUERY_CHARS) {
     throw new UserError(`The query has ${query.length} characters; use at most ${MAX_QUERY_CHARS}.`);
   }

@@ -3,7 +3,7 @@ import { diff, splitWords } from "../diff.ts";
 import { type Block, descendants } from "../view/block.ts";
 
 /** A block that stays or changes has both sides, a removed one only `old`, and an added one only `next`. */
-export interface Step {
+export interface BlockPair {
   old?: Block;
   next?: Block;
 }
@@ -58,13 +58,13 @@ function pairUp(olds: Block[], nexts: Block[]): Map<Block, Block> {
   return pairs;
 }
 
-export function align(olds: Block[], nexts: Block[]): Step[] {
+export function align(olds: Block[], nexts: Block[]): BlockPair[] {
   const keys = (blocks: Block[]) => blocks.map(({ key }) => key);
   const hunks = diff(keys(olds), keys(nexts));
   // A block that goes in one place and comes back in another has moved, and is no version of its neighbour.
   const gone = new Set(hunks.flatMap(({ from, to }) => keys(olds.slice(from, to))));
   const come = new Set(hunks.flatMap(({ newFrom, newTo }) => keys(nexts.slice(newFrom, newTo))));
-  const steps: Step[] = [];
+  const steps: BlockPair[] = [];
   let [i, j] = [0, 0];
   for (const { from, to, newFrom, newTo } of hunks) {
     while (i < from) steps.push({ old: olds[i++], next: nexts[j++] });

@@ -5,8 +5,8 @@ import { nearest } from "../nearest.ts";
 import { cleanText, type Source } from "../source.ts";
 import { type Splice, spliceText } from "../splice.ts";
 import type { Range } from "../tree.ts";
-import { changeNote, Note } from "../view/note.ts";
-import { type Passage, passagesOf } from "../visible.ts";
+import { editNoteHtml, ParsedNote } from "../view/note.ts";
+import { type Segment, segmentsOf } from "../visible.ts";
 import { withSoundFences } from "./broken_syntax.ts";
 import { findIgnoringMarkup, findIgnoringSpaces, occurrences } from "./find.ts";
 import { storeAs } from "./plain_text.ts";
@@ -86,16 +86,16 @@ function editText(text: string, edit: NamedEdit, matches: Range[]): string {
  * and applied together, so that a hundred of them do not read the note a hundred times.
  */
 class NoteEditor {
-  #note: Note;
-  #passages?: Passage[];
+  #note: ParsedNote;
+  #segments?: Segment[];
   /** The view with edits that the HTML does not have yet. */
   #view?: string;
   /** Replacements of visible text that the HTML does not have yet, and how their passages will read. */
   #splices: Splice[] = [];
   #slots: string[] = [];
-  readonly #touched = new Map<Passage, string>();
+  readonly #touched = new Map<Segment, string>();
 
-  constructor(note: Note) {
+  constructor(note: ParsedNote) {
     this.#note = note;
   }
 
@@ -111,21 +111,21 @@ class NoteEditor {
   }
 
   #reset(html: string): void {
-    this.#note = new Note(checkSize(html));
-    this.#passages = this.#view = undefined;
+    this.#note = new ParsedNote(checkSize(html));
+    this.#segments = this.#view = undefined;
     this.#splices = [];
     this.#slots = [];
     this.#touched.clear();
   }
 
   #visibleMatches(find: string): VisibleMatch[] {
-    this.#passages ??= passagesOf(this.#note.html, this.#note.tree);
-    return this.#passages.flatMap((passage) => {
-      const { text } = passage.mapped;
-      const found = passage.preformatted
+    this.#segments ??= segmentsOf(this.#note.html, this.#note.tree);
+    return this.#segments.flatMap((segment) => {
+      const { text } = segment.mapped;
+      const found = segment.preformatted
         ? occurrences(text, find.replaceAll("\u00a0", " "))
         : findIgnoringSpaces(text, find);
-      return found.map((range) => ({ ...range, passage }));
+      return found.map((range) => ({ ...range, segment }));
     });
   }
 
@@ -133,7 +133,7 @@ class NoteEditor {
     // Only a find that is plainly Markdown can go on in a view that the HTML has not caught up with.
     if (this.#view !== undefined) return visible.length > 0 || !/\[[ x]\]|\*\*|\]\(|\||\n|^(?:#+|-) /.test(find);
     if (this.#touched.size === 0) return false;
-    return visible.length === 0 || visible.some(({ passage }) => this.#touched.has(passage)) ||
+    return visible.length === 0 || visible.some(({ segment }) => this.#touched.has(segment)) ||
       this.#touched.values().some((text) => findIgnoringSpaces(text, find).length > 0);
   }
 
@@ -155,14 +155,14 @@ class NoteEditor {
       const shown = occurrences(this.#note.view, find);
       if (shown.length === visible.length) requireOne(edit, shown, () => this.#note.view);
     }
-    requireOne(edit, visible, (index) => visible[index]!.passage.mapped.text);
+    requireOne(edit, visible, (index) => visible[index]!.segment.mapped.text);
     const splices = plainSplices(visible, replace) ??
       markdownSplices(visible, withSoundFences(edit.name, "", replace), this.#slots);
     this.#splices = this.#splices.concat(splices);
-    for (const [passage, matches] of Map.groupBy(visible, ({ passage }) => passage)) {
+    for (const [segment, matches] of Map.groupBy(visible, ({ segment }) => segment)) {
       this.#touched.set(
-        passage,
-        spliceText(passage.mapped.text, matches.map((match) => ({ ...match, text: replace }))),
+        segment,
+        spliceText(segment.mapped.text, matches.map((match) => ({ ...match, text: replace }))),
       );
     }
     return visible.length;
@@ -199,7 +199,7 @@ export function applyEdits(source: Source, edits: Edit[]): { content: string; co
   });
   let count = 0;
   if (source.kind === "html") {
-    const content = changeNote(source.content, (note) => {
+    const content = editNoteHtml(source.content, (note) => {
       const editor = new NoteEditor(note);
       for (const edit of named) count += editor.apply(spelledAs(note.html, edit));
       return editor.finish();

@@ -1,7 +1,7 @@
 // A change to one place in a giant note, list or table is made in a copy that has only the blocks around it.
 import { type Splice, spliceText } from "../splice.ts";
 import type { Block } from "../view/block.ts";
-import { Note } from "../view/note.ts";
+import { ParsedNote } from "../view/note.ts";
 
 /** Blocks that stay on each side of the change. */
 const MARGIN = 2;
@@ -40,7 +40,11 @@ function cutsIn({ children }: Block, isFar: (block: Block) => boolean, cuts: Cut
 }
 
 /** The result of `change` for the whole note, or nothing if there is no use in narrowing or the change reaches too far. */
-export function changeNarrowed(note: Note, markdown: string, change: (note: Note, markdown: string) => string) {
+export function changeNarrowed(
+  note: ParsedNote,
+  markdown: string,
+  change: (note: ParsedNote, markdown: string) => string,
+) {
   const { view, html } = note;
   const shared = Math.min(view.length, markdown.length);
   let [start, tail] = [0, 0];
@@ -55,7 +59,7 @@ export function changeNarrowed(note: Note, markdown: string, change: (note: Note
   };
   const inHtml = ({ previous, last }: Cut): Splice => ({ start: previous.end, end: last.end, text: "" });
   const short = spliceText(html, cuts.map(inHtml));
-  const result = change(new Note(short), spliceText(markdown, cuts.map(inMarkdown)));
+  const result = change(new ParsedNote(short), spliceText(markdown, cuts.map(inMarkdown)));
 
   // Everything up to the last cut before the change, and from the first cut after it, must have stayed as it was.
   const [before, after] = [cuts.filter(({ last }) => last.to < start), cuts.filter(({ last }) => last.to >= start)];

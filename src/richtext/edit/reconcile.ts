@@ -6,7 +6,7 @@ import type { Footnote } from "../markdown/editor_markup.ts";
 import { type Context, MarkdownDocument } from "../markdown/render.ts";
 import { attribute, type Node } from "../tree.ts";
 import type { Block } from "../view/block.ts";
-import type { Note } from "../view/note.ts";
+import type { ParsedNote } from "../view/note.ts";
 import { footnoteLabel } from "../view/pieces.ts";
 import { readBlocks } from "../view/reader.ts";
 import { writeMarkdown } from "../view/writer.ts";
@@ -18,7 +18,7 @@ import { markUnchanged, restoreMisread, restoreUnchanged } from "./unchanged.ts"
 
 const MAX_ATTEMPTS = 12;
 
-export function contextOf(note: Note): Context {
+export function contextOf(note: ParsedNote): Context {
   const footnotes = new Map<string, Footnote>();
   const formulas = new Set<string>();
   let hasH1 = false;
@@ -46,7 +46,7 @@ function pathToFault(result: Block, wanted: Block): Block[] {
 }
 
 /** Merges, and reads the result back. Where it reads wrong, the smallest block around that place is rendered anew. */
-function mergeChecked({ root, keys }: Note, wanted: Block): Block {
+function mergeChecked({ root, keys }: ParsedNote, wanted: Block): Block {
   const fresh = new Set<Block>();
   while (fresh.size < MAX_ATTEMPTS) {
     const result = readBlocks(checkSize(mergeBlocks(root, wanted, fresh)), keys);
@@ -73,20 +73,20 @@ function keepsLines(before: string, edited: string, result: string): boolean {
 }
 
 /** HTML that reads as `markdown`, and differs from the note's only where the two read differently. */
-export function reconcile(note: Note, markdown: string): string {
+export function reconcile(note: ParsedNote, markdown: string): string {
   if (markdown.trim() === note.view.trim()) return note.html;
   const text = checkSize(markdown).replaceAll("\0", "\uFFFD");
   const context = contextOf(note);
   return changeNarrowed(note, text, (part, partText) => apply(part, partText, context)) ?? apply(note, text, context);
 }
 
-function apply(note: Note, markdown: string, context: Context): string {
+function apply(note: ParsedNote, markdown: string, context: Context): string {
   const { root, keys, view } = note;
   checkTags(markdown, note.html);
   const document = new MarkdownDocument(markdown, context);
-  const branches = markUnchanged(document, note);
-  const wanted = readBlocks(document.render(branches), keys);
-  const markers = branches.filter(({ type }) => type === "html").length;
+  const nodes = markUnchanged(document, note);
+  const wanted = readBlocks(document.render(nodes), keys);
+  const markers = nodes.filter(({ type }) => type === "html").length;
   if (restoreUnchanged(wanted, root.children, keys) !== markers) throw cannotMerge();
   const result = mergeChecked(note, wanted);
   const misread = !keepsLines(view, markdown, writeMarkdown(result));

@@ -1,5 +1,5 @@
 // A replacement of visible text that brings Markdown. A slot holds its place in the HTML until the view is written.
-import { Note } from "../view/note.ts";
+import { ParsedNote } from "../view/note.ts";
 import { reconcile } from "./reconcile.ts";
 
 // The marks are noncharacters, which Unicode sets aside for a program's own use.
@@ -67,7 +67,7 @@ function withMarker(marker: string, text: string): string {
 /** Fills the places that slots hold with their Markdown, in the view. */
 export function fillSlots(html: string, slots: string[]): string {
   if (slots.length === 0) return html;
-  const held = new Note(html);
+  const held = new ParsedNote(html);
   const lines = held.view.split("\n").map((line, at, all) => {
     if (!line.includes("\uFDD1")) return line;
     const [opening, indent, marker] = OPENING.exec(line)!;

@@ -1,41 +1,41 @@
 // Blocks whose Markdown an edit did not touch stand among the newly rendered ones as they are stored.
 import { diff } from "../diff.ts";
-import type { Branch, MarkdownDocument } from "../markdown/render.ts";
+import type { MarkdownDocument, MarkdownNode } from "../markdown/render.ts";
 import type { Block, Keys } from "../view/block.ts";
-import type { Note } from "../view/note.ts";
+import type { ParsedNote } from "../view/note.ts";
 
 const MARKER = /^<hr data-unchanged="(\d+)">$/;
 
 /**
  * Puts a marker in the place of each top-level block whose Markdown is unchanged. Such a block is not rendered at all.
  */
-export function markUnchanged({ text, branches }: MarkdownDocument, note: Note): Branch[] {
+export function markUnchanged({ text, nodes }: MarkdownDocument, note: ParsedNote): MarkdownNode[] {
   const { view, root: { children: blocks } } = note;
   const firstLine = (source: string, from: number) => source.slice(from, from + 200).split("\n", 1)[0]!;
   const byFirstLine = Map.groupBy(blocks.keys(), (index) => firstLine(view, blocks[index]!.from));
   const lineStarts = [0, ...text.matchAll(/\n/g).map(({ index }) => index + 1), text.length];
-  const endOf = ({ token }: Branch) => {
+  const endOf = ({ token }: MarkdownNode) => {
     let end = lineStarts[token.map![1]]!;
     while (end > 0 && " \n".includes(text[end - 1]!)) end--;
     return end;
   };
-  const byEnd = new Map(branches.map((branch, index) => [endOf(branch), index]));
-  const marked: Branch[] = [];
-  for (let at = 0, expected = 0; at < branches.length; at++) {
-    const branch = branches[at]!;
-    const start = lineStarts[branch.token.map![0]]!;
-    const lastBranch = (index: number) => {
+  const byEnd = new Map(nodes.map((node, index) => [endOf(node), index]));
+  const marked: MarkdownNode[] = [];
+  for (let at = 0, expected = 0; at < nodes.length; at++) {
+    const node = nodes[at]!;
+    const start = lineStarts[node.token.map![0]]!;
+    const lastNode = (index: number) => {
       const block = blocks[index];
       const last = block && block.kind !== "footnotes" ? byEnd.get(start + block.to - block.from) : undefined;
       return last !== undefined && text.startsWith(view.slice(block!.from, block!.to), start) ? last : undefined;
     };
-    const index = lastBranch(expected) !== undefined
+    const index = lastNode(expected) !== undefined
       ? expected
-      : byFirstLine.get(firstLine(text, start))?.slice(0, 20).find((index) => lastBranch(index) !== undefined);
-    if (index === undefined) marked.push(branch);
+      : byFirstLine.get(firstLine(text, start))?.slice(0, 20).find((index) => lastNode(index) !== undefined);
+    if (index === undefined) marked.push(node);
     else {
-      marked.push({ ...branch, type: "html", text: `<hr data-unchanged="${index}">` });
-      at = lastBranch(index)!;
+      marked.push({ ...node, type: "html", text: `<hr data-unchanged="${index}">` });
+      at = lastNode(index)!;
       expected = index + 1;
     }
   }

@@ -6,37 +6,37 @@ import type { Splice } from "../splice.ts";
 import type { Element, Range } from "../tree.ts";
 import { escapeLineStart, hasSpecials } from "../view/escape.ts";
 import { startTag } from "../view/raw.ts";
-import { changedWords, type Passage, replaceInPassage, spliceInPassage } from "../visible.ts";
+import { changedWords, replaceInSegment, type Segment, spliceInSegment } from "../visible.ts";
 import { slotFor, STARTS_BLOCK } from "./slots.ts";
 
 export interface VisibleMatch extends Range {
-  passage: Passage;
+  segment: Segment;
 }
 
 const tokensOf = (markdown: string) => parseInline(markdown, newEnv(markdown));
 
 /** The elements that end within `range` or are the first to end after it. They are listed in the order of their ends. */
-function elementsNear({ elements }: Passage, { start, end }: Range): Element[] {
+function elementsNear({ elements }: Segment, { start, end }: Range): Element[] {
   const indexAfter = (offset: number) => firstIndex(elements.length, (i) => elements[i]!.innerEnd > offset);
   return elements.slice(indexAfter(start), indexAfter(end) + 1);
 }
 
-function storedRange({ passage, start, end }: VisibleMatch): Range {
-  const ranges = passage.mapped.ranges(start, end);
+function storedRange({ segment, start, end }: VisibleMatch): Range {
+  const ranges = segment.mapped.ranges(start, end);
   return { start: ranges[0]!.start, end: ranges.at(-1)!.end };
 }
 
 function isInCode(match: VisibleMatch): boolean {
   const range = storedRange(match);
-  return match.passage.isCode || elementsNear(match.passage, range)
+  return match.segment.isCode || elementsNear(match.segment, range)
     .some(({ tag, innerStart, innerEnd }) => tag === "code" && innerStart <= range.start && range.end <= innerEnd);
 }
 
 /** The replacement as plain text, unless it brings Markdown that the matched text does not have as text already. */
 function asPlainText(match: VisibleMatch, replacement: string): string | undefined {
   if (isInCode(match)) return replacement;
-  const { passage, start, end } = match;
-  const matched = passage.mapped.text.slice(start, end);
+  const { segment, start, end } = match;
+  const matched = segment.mapped.text.slice(start, end);
   const startsBlock = (text: string) =>
     start === 0 && escapeLineStart(text) !== text && !/^\d+[.)]$|^[-+*]$/.test(text);
   if (
@@ -55,12 +55,12 @@ export function plainSplices(matches: VisibleMatch[], replacement: string): Spli
   const splices: Splice[] = [];
   const known = new Map<string, string | undefined>();
   for (const match of matches) {
-    const { passage, start, end } = match;
-    const situation = `${start === 0} ${isInCode(match)} ${passage.mapped.text.slice(start, end)}`;
+    const { segment, start, end } = match;
+    const situation = `${start === 0} ${isInCode(match)} ${segment.mapped.text.slice(start, end)}`;
     if (!known.has(situation)) known.set(situation, asPlainText(match, replacement));
     const text = known.get(situation);
     if (text === undefined) return;
-    for (const splice of replaceInPassage(passage, match, text)) splices.push(splice);
+    for (const splice of replaceInSegment(segment, match, text)) splices.push(splice);
   }
   return splices;
 }
@@ -79,7 +79,7 @@ function changesOf(match: VisibleMatch, replacement: string): WordChange[] {
     if ((ticks || dollars) && !hasSpecials(found.replace(/^[`$]+|[`$]+$/g, ""))) return found;
     return literals.push(found), PROBE;
   });
-  return changedWords(match.passage, match, masked).map((change) => ({
+  return changedWords(match.segment, match, masked).map((change) => ({
     ...change,
     text: change.text.replaceAll(PROBE, (found) => literals.shift() ?? found),
   }));
@@ -110,7 +110,7 @@ const encloses = ({ unclosed, innerStart, innerEnd }: Element, { start, end }: R
   !unclosed && innerStart <= start && end <= innerEnd;
 
 /** Inline markup cannot span blocks, nor a link hold another, so it ends before the new text and starts again after it. */
-function outsideInline({ elements }: Passage, [first, ...rest]: Splice[]): Splice[] {
+function outsideInline({ elements }: Segment, [first, ...rest]: Splice[]): Splice[] {
   let { start: at, end } = first!;
   const around = elements.filter((each) => encloses(each, first!));
   // At an edge there is nothing to split.
@@ -128,23 +128,23 @@ export function markdownSplices(matches: VisibleMatch[], replacement: string, sl
   const brought = new Set(tokens.map(({ tag }) => tag));
   const splices: Splice[] = [];
   for (const match of matches) {
-    const { passage } = match;
+    const { segment } = match;
     if (isInCode(match)) {
-      splices.push(...replaceInPassage(passage, match, replacement));
+      splices.push(...replaceInSegment(segment, match, replacement));
       continue;
     }
     const whole = storedRange(match);
-    const inside = elementsNear(passage, whole).filter(({ innerStart, innerEnd }) =>
+    const inside = elementsNear(segment, whole).filter(({ innerStart, innerEnd }) =>
       innerStart >= whole.start && innerEnd <= whole.end
     );
     // A `*` in the matched text must not stand in for one of the replacement's delimiters.
-    const matched = passage.mapped.text.slice(match.start, match.end);
+    const matched = segment.mapped.text.slice(match.start, match.end);
     const clashes = tokens.some(({ markup, tag }) => tag && /^[*_~`]/.test(markup) && matched.includes(markup[0]!));
     const changes = clashes ? [{ ...match, text: replacement }] : changesOf(match, replacement);
     for (const { tag, start, innerStart, innerEnd, end } of inside) {
       whole.start = Math.min(whole.start, start);
       whole.end = Math.max(whole.end, end);
-      const [form, { mapped }] = [ALIASES.get(tag) ?? tag, passage];
+      const [form, { mapped }] = [ALIASES.get(tag) ?? tag, segment];
       const words = { start: mapped.offsetOf(innerStart), end: mapped.offsetOf(innerEnd) };
       if (!brought.has(form) || !restyles(form, words, match, changes, replacement)) continue;
       splices.push({ start, end: innerStart, text: "" }, { start: innerEnd, end, text: "" });
@@ -159,11 +159,11 @@ export function markdownSplices(matches: VisibleMatch[], replacement: string, sl
         ? whole.end
         : undefined;
       const placed = edge === undefined
-        ? spliceInPassage(passage, match, { start, end, text: slot })
+        ? spliceInSegment(segment, match, { start, end, text: slot })
         : [{ start: edge, end: edge, text: slot }];
-      const inLink = () => passage.elements.some((each) => each.tag === "a" && encloses(each, placed[0]!));
+      const inLink = () => segment.elements.some((each) => each.tag === "a" && encloses(each, placed[0]!));
       const apart = (breaksBlock && text.includes("\n")) || (/\[[^[\]]+\]\(/.test(text) && inLink());
-      splices.push(...apart ? outsideInline(passage, placed) : placed);
+      splices.push(...apart ? outsideInline(segment, placed) : placed);
     }
   }
   return splices;

@@ -1,13 +1,13 @@
 // Writing a whole note, replacing a section, and appending.
 import { shortenDataUris } from "../data_uris.ts";
 import { checkSize, checkTags } from "../limits.ts";
-import { type Branch, MarkdownDocument } from "../markdown/render.ts";
+import { MarkdownDocument, type MarkdownNode } from "../markdown/render.ts";
 import { newEnv, parseBlocks } from "../markdown/parser.ts";
 import { findSection, type Heading, type View } from "../sections.ts";
 import { cleanText, type Source } from "../source.ts";
 import { missingEndTags, parseTree } from "../tree.ts";
 import { descendants } from "../view/block.ts";
-import { changeNote, type Note } from "../view/note.ts";
+import { editNoteHtml, type ParsedNote } from "../view/note.ts";
 import { viewOf, viewOfNote } from "../view/view.ts";
 import { storeAs } from "./plain_text.ts";
 import { contextOf, reconcile } from "./reconcile.ts";
@@ -68,7 +68,7 @@ export function rewrite(source: Source, text: string, section?: string): string 
       section !== undefined ? withSection(viewOf(source), section, written, false) : written,
     );
   }
-  return changeNote(
+  return editNoteHtml(
     source.content,
     (note) => reconcile(note, section !== undefined ? withSection(viewOfNote(note), section, written, true) : written),
   );
@@ -77,7 +77,7 @@ export function rewrite(source: Source, text: string, section?: string): string 
 const ITEM = /^(?:([-+*])|\d{1,9}([.)]))(?= |$)/;
 
 /** Gives the list that `text` opens with the marker of the list in `before`, so that Markdown reads them as one. */
-function continueList(before: string, text: string, first: Branch | undefined): string {
+function continueList(before: string, text: string, first: MarkdownNode | undefined): string {
   const [, bullet, delimiter] = ITEM.exec(before) ?? [];
   const marker = first?.type === "bullet_list" ? bullet : first?.type === "ordered_list" ? delimiter : undefined;
   if (!marker) return text;
@@ -87,7 +87,7 @@ function continueList(before: string, text: string, first: Branch | undefined): 
 }
 
 /** Footnotes that the text defines are its own, also where the note uses the same labels. */
-function relabelFootnotes(text: string, note: Note): string {
+function relabelFootnotes(text: string, note: ParsedNote): string {
   const defined = parseBlocks(text, newEnv(text)).filter(({ type }) => type === "footnote_open");
   if (defined.length === 0) return text;
   const taken = contextOf(note).footnotes;
@@ -104,7 +104,7 @@ function withoutStrayIndent(text: string): string {
   return indent ? text.replace(new RegExp(`^${indent}`, "gm"), "") : text;
 }
 
-function appendToNote(note: Note, added: string, section: string | undefined): string {
+function appendToNote(note: ParsedNote, added: string, section: string | undefined): string {
   const { view, root } = note;
   const [beforeLast, last] = [root.children.at(-2), root.children.at(-1)];
   const heading = section ? findSection(viewOfNote(note), section) : undefined;
@@ -115,7 +115,7 @@ function appendToNote(note: Note, added: string, section: string | undefined): s
   checkTags(added);
   const previous = descendants(root).find(({ kind, to }) => to === end && kind !== "root");
   let text = relabelFootnotes(withoutStrayIndent(trimBlankLines(added)), note);
-  const [first] = new MarkdownDocument(text).branches;
+  const [first] = new MarkdownDocument(text).nodes;
   if (previous?.kind === "list") text = continueList(view.slice(previous.from, previous.from + 12), text, first);
   const addsRows = previous?.kind === "table" && first?.type === "paragraph" && text.startsWith("|");
   return reconcile(note, `${view.slice(0, end)}${addsRows ? "\n" : "\n\n"}${closeFence(text)}\n\n${view.slice(end)}`);
@@ -143,5 +143,5 @@ function appendToText(source: Source, added: string, section: string | undefined
 /** Adds text at the end of the note or a section. List items and table rows continue a list or table that ends there. */
 export function append(source: Source, text: string, section?: string): string {
   if (source.kind !== "html") return appendToText(source, clean(text), section);
-  return changeNote(source.content, (note) => appendToNote(note, clean(text), section));
+  return editNoteHtml(source.content, (note) => appendToNote(note, clean(text), section));
 }

@@ -51,10 +51,31 @@ export function newActiveContent(html: string, tags: Tag[], before: string): str
   return [...found].find(([source]) => !known.has(source))?.[1];
 }
 
+/** Markup in an SVG that runs code, or could hide something that does. */
+const ACTIVE_SVG = [
+  /<(?:[^\s<>:]+:)?(?:(?:script|iframe|embed|object)\b|(?:handler|meta)[\s/>])/i,
+  // An event handler, or an animation that sets one.
+  /[\s"']on[a-z]+\s*=|=\s*["']on[a-z]+["']/i,
+  /j\s*a\s*v\s*a\s*s\s*c\s*r\s*i\s*p\s*t\s*:/i,
+  // A declaration can add a handler or spell a script. Drawing programs declare only the addresses of their namespaces.
+  /<\?xml-stylesheet|<!ATTLIST|<!ENTITY(?!\s+\w+\s+"http:\/\/[\w./-]+"\s*>)/i,
+  // UTF-16 and ISO-2022 text, in which the patterns above would miss the markup.
+  // deno-lint-ignore no-control-regex
+  /[\0\x1b]/,
+];
+
+/** Decodes the references that can spell a script address. `&lt;` stays, since a drawing may show code as text. */
+function decodeReferences(svg: string): string {
+  const decode = (reference: string, code?: string) =>
+    code ? String.fromCharCode(Number(`0${code}`)) : decodeHTML(reference);
+  // In chunks, because `replace` collects all its matches first, and millions of them would exhaust the heap.
+  return svg.replace(
+    /.{1,65536}[^&]*/gs,
+    (chunk) => chunk.replace(/&#(x[\da-f]+|\d+);?|&(?:colon|tab|newline);/gi, decode),
+  );
+}
+
 /** Trilium serves an SVG from its own origin, where a script in it runs once the image is opened by itself. */
 export function isActiveSvg(svg: string): boolean {
-  const markup = /<(?:[^\s<>:]+:)?(?:script|iframe|embed|object)\b|["'\s]on[a-z]+\s*=\s*["']|<\?xml-stylesheet/i;
-  // A declaration can add a handler or spell a script. Drawing programs declare only the addresses of their namespaces.
-  const declaration = /<!ATTLIST|<!ENTITY(?!\s+\w+\s+"https?:\/\/[^"<&%]*")/;
-  return markup.test(svg) || declaration.test(svg) || /javascript:/i.test(decodeHTML(svg).replace(/[\t\n\r]/g, ""));
+  return [svg, decodeReferences(svg)].some((text) => ACTIVE_SVG.some((pattern) => pattern.test(text)));
 }

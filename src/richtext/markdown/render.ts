@@ -8,11 +8,11 @@ import { type Env, newEnv, parseBlocks, parseInline } from "./parser.ts";
 import { isOnlyImage, renderInline } from "./render_inline.ts";
 
 /** A block token with the blocks inside it. A paragraph, heading or cell has its Markdown in `text`. */
-export interface Branch {
+export interface MarkdownNode {
   type: string;
   token: Token;
   text: string;
-  children: Branch[];
+  children: MarkdownNode[];
 }
 
 /** What the note that is being changed already holds. */
@@ -26,26 +26,26 @@ export interface Context {
 const TASK = /^\[([ xX]?)\](?:[ \n]+|$)/;
 
 export class MarkdownDocument {
-  readonly branches: Branch[] = [];
+  readonly nodes: MarkdownNode[] = [];
   readonly #env: Env;
   readonly #context: Context;
   readonly #footnotes: Map<string, editor.Footnote>;
-  readonly #entries: Branch[] = [];
+  readonly #entries: MarkdownNode[] = [];
   #lines?: string[];
 
   /** `text` has LF line endings. */
   constructor(readonly text: string, context: Context = { footnotes: new Map(), hasH1: false }) {
     this.#context = context;
     this.#env = { ...newEnv(text, context.footnotes.keys()), formulas: context.formulas };
-    const stack = [{ children: this.branches, text: "" }];
+    const stack = [{ children: this.nodes, text: "" }];
     for (const token of parseBlocks(text, this.#env)) {
       if (token.nesting < 0) stack.pop();
       else if (token.type === "inline") stack.at(-1)!.text = token.content;
       else {
-        const branch = { type: token.type.replace("_open", ""), token, text: token.content, children: [] };
-        stack.at(-1)!.children.push(branch);
-        if (token.nesting > 0) stack.push(branch);
-        if (branch.type === "footnote") this.#entries.push(branch);
+        const node = { type: token.type.replace("_open", ""), token, text: token.content, children: [] };
+        stack.at(-1)!.children.push(node);
+        if (token.nesting > 0) stack.push(node);
+        if (node.type === "footnote") this.#entries.push(node);
       }
     }
     this.#footnotes = numberFootnotes(this.#entries.map(({ token }) => token.info), context.footnotes, text);
@@ -53,35 +53,35 @@ export class MarkdownDocument {
 
   /** With several `#` above `##`, every level goes one down, or the two would become one. A single `#` is a title. */
   keepHeadingRanks(): this {
-    const headings = this.branches.filter(({ type }) => type === "heading").map(({ token }) => token);
+    const headings = this.nodes.filter(({ type }) => type === "heading").map(({ token }) => token);
     if (headings.filter(({ tag }) => tag === "h1").length < 2 || !headings.some(({ tag }) => tag === "h2")) return this;
     for (const token of headings) token.tag = `h${Math.min(6, Number(token.tag[1]) + 1)}`;
     return this;
   }
 
   /** The HTML. All footnotes go in one list: where the note has its list, or else at the end. */
-  render(branches: Branch[] = this.branches): string {
-    const anchor = branches.find(({ type, token }) => type === "footnote" && this.#context.footnotes.has(token.info));
-    const split = anchor ? branches.indexOf(anchor) : branches.length;
-    const footnoteOf = ({ token }: Branch) => this.#footnotes.get(token.info)!;
-    const isNew = ({ token }: Branch) => Number(!this.#context.footnotes.has(token.info));
+  render(nodes: MarkdownNode[] = this.nodes): string {
+    const anchor = nodes.find(({ type, token }) => type === "footnote" && this.#context.footnotes.has(token.info));
+    const split = anchor ? nodes.indexOf(anchor) : nodes.length;
+    const footnoteOf = ({ token }: MarkdownNode) => this.#footnotes.get(token.info)!;
+    const isNew = ({ token }: MarkdownNode) => Number(!this.#context.footnotes.has(token.info));
     const entries = this.#entries
       .toSorted((a, b) => isNew(a) - isNew(b) || isNew(a) * (footnoteOf(a).index - footnoteOf(b).index))
       .map((entry) => editor.footnoteEntry(footnoteOf(entry), this.#blocks(entry.children) || "<p>&nbsp;</p>"));
     const list = entries.length ? editor.footnoteList(entries.join("")) : "";
-    return this.#blocks(branches.slice(0, split)) + list + this.#blocks(branches.slice(split));
+    return this.#blocks(nodes.slice(0, split)) + list + this.#blocks(nodes.slice(split));
   }
 
   #inline(text: string): string {
     return renderInline(parseInline(text, this.#env), this.#footnotes, "<br>");
   }
 
-  #blocks(branches: Branch[]): string {
-    return branches.map((branch) => this.#block(branch)).join("");
+  #blocks(nodes: MarkdownNode[]): string {
+    return nodes.map((node) => this.#block(node)).join("");
   }
 
-  #block(branch: Branch): string {
-    const { type, token, text } = branch;
+  #block(node: MarkdownNode): string {
+    const { type, token, text } = node;
     switch (type) {
       case "paragraph":
         return this.#paragraph(text);
@@ -90,17 +90,17 @@ export class MarkdownDocument {
         return `<${tag}>${this.#inline(text)}</${tag}>`;
       }
       case "blockquote":
-        return this.#quote(branch);
+        return this.#quote(node);
       case "bullet_list":
       case "ordered_list":
-        return this.#list(branch);
+        return this.#list(node);
       case "fence":
       case "code_block":
         return editor.codeBlock(token.info.trim().split(/\s/)[0]!, text.replace(/\n$/, ""));
       case "math_block":
         return `<p>${editor.formula(text, true)}</p>`;
       case "table":
-        return this.#table(branch);
+        return this.#table(node);
       case "html_block":
         return renderHtmlBlock(
           text,
@@ -125,7 +125,7 @@ export class MarkdownDocument {
     return isOnlyImage(tokens) ? `<figure class="image">${html}</figure>` : `<p>${html}</p>`;
   }
 
-  #quote({ children }: Branch): string {
+  #quote({ children }: MarkdownNode): string {
     const [first, ...rest] = children;
     const [marker, name] = first?.type === "paragraph" && /^\[!([a-z]+)\]\s*/i.exec(first.text) || [];
     const type = name?.toLowerCase();
@@ -135,7 +135,7 @@ export class MarkdownDocument {
   }
 
   /** The editor has no list that mixes to-dos with other items, so such a list becomes several. */
-  #list({ token, children }: Branch): string {
+  #list({ token, children }: MarkdownNode): string {
     let html = "";
     let open = "";
     children.forEach(({ children: [first, ...rest] }, index) => {
@@ -157,7 +157,7 @@ export class MarkdownDocument {
     return html + (open === "ol" ? "</ol>" : "</ul>");
   }
 
-  #table({ children }: Branch): string {
+  #table({ children }: MarkdownNode): string {
     const headless = children.length > 1 && children[0]!.children[0]!.children.every(({ text }) => text === "");
     const groups = children.slice(Number(headless)).map(({ type, children: rows }) => {
       return `<${type}>${rows.map((row) => this.#row(row)).join("")}</${type}>`;
@@ -165,7 +165,7 @@ export class MarkdownDocument {
     return `<figure class="table"><table>${groups.join("")}</table></figure>`;
   }
 
-  #row({ token, children }: Branch): string {
+  #row({ token, children }: MarkdownNode): string {
     // Markdown drops the cells of a row that has more than the header.
     const line = (this.#lines ??= this.text.split("\n"))[token.map![0]]!;
     const cells = line.replace(/^[\s>]*(?:(?:[-+*]|\d+[.)]|\[\^\S+\]:) +[\s>]*)*\|/, "").split(/(?<!\\)\|/);

@@ -6,7 +6,7 @@ import { readBlocks } from "./reader.ts";
 import { writeMarkdown } from "./writer.ts";
 
 /** A text note, read as far as a task needs it. Its HTML has stand-ins for embedded files. */
-export class Note {
+export class ParsedNote {
   readonly keys = new Keys();
   #tree?: Element;
   #root?: Block;
@@ -27,12 +27,12 @@ export class Note {
   }
 }
 
-export function readNote(stored: string): Note {
-  return new Note(shortenDataUris(checkSize(stored)).html);
+export function parseNote(stored: string): ParsedNote {
+  return new ParsedNote(shortenDataUris(checkSize(stored)).html);
 }
 
 /** Runs `change` on a stored text note, and gives the HTML to store. */
-export function changeNote(stored: string, change: (note: Note) => string): string {
+export function editNoteHtml(stored: string, change: (note: ParsedNote) => string): string {
   const { html, restore } = shortenDataUris(checkSize(stored));
-  return checkSize(restore(change(new Note(html))));
+  return checkSize(restore(change(new ParsedNote(html))));
 }

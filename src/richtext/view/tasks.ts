@@ -1,6 +1,6 @@
 import type { Block } from "./block.ts";
 import { writeInline } from "./inline.ts";
-import { readNote } from "./note.ts";
+import { parseNote } from "./note.ts";
 import { headingOf } from "./view.ts";
 
 export interface Task {
@@ -25,6 +25,6 @@ export function listTasks(html: string): Task[] {
     // Templates leave empty checkboxes behind.
     if (text) tasks.push({ text, done: block.head === "x", depth, ...heading && { heading } });
   };
-  visit(readNote(html).root, -1);
+  visit(parseNote(html).root, -1);
   return tasks;
 }

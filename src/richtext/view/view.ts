@@ -5,7 +5,7 @@ import type { Heading, View } from "../sections.ts";
 import { cleanText, type Source } from "../source.ts";
 import { isHeadingTag, TABLE_TAGS } from "../tags.ts";
 import { type Block, runOf } from "./block.ts";
-import { type Note, readNote } from "./note.ts";
+import { type ParsedNote, parseNote } from "./note.ts";
 import { plainText } from "./pieces.ts";
 
 /** The heading that a block is, or that is all a wrapper holds. */
@@ -35,7 +35,7 @@ function collectSections(parent: Block, headings: Heading[]): number {
   return highest;
 }
 
-export function viewOfNote(note: Note): View {
+export function viewOfNote(note: ParsedNote): View {
   const view: View = { text: note.view, headings: [] };
   collectSections(note.root, view.headings);
   return view;
@@ -67,7 +67,7 @@ function markdownHeadings(text: string): Heading[] {
 
 /** A text note as Markdown. Other notes are their own text, with LF line endings and no BOM. */
 export function viewOf({ kind, content }: Source): View {
-  if (kind === "html") return viewOfNote(readNote(content));
+  if (kind === "html") return viewOfNote(parseNote(content));
   const text = cleanText(checkSize(content));
   return { text, headings: kind === "markdown" ? markdownHeadings(text) : [] };
 }

@@ -1,7 +1,7 @@
 import type { Call } from "../../journal/call.ts";
 import { quote, UserError } from "../../lib/errors.ts";
 import { bestPassage } from "../../search/passage.ts";
-import { parseQuery } from "../../search/query.ts";
+import { parseTerms } from "../../search/query.ts";
 import { hasNaturalSearch, type Scope, searchNaturally } from "../api/search.ts";
 import type { Parts } from "./parts.ts";
 
@@ -31,7 +31,7 @@ export interface Found {
 export async function search(parts: Parts, request: SearchRequest, call: Call): Promise<Found> {
   const { query, mode, scope, offset, limit } = request;
   if (mode === "natural") return await searchOnServer(parts, request, call);
-  const terms = parseQuery(query, { phrase: mode === "phrase" });
+  const terms = parseTerms(query, { phrase: mode === "phrase" });
   if (terms.length === 0) throw new UserError(`The query ${quote(query)} has no letter or digit to search for.`);
   return await parts.index.use(await parts.folder.list(call.signal), call, ({ index, pages }) => {
     const accept = (name: string): boolean => scope === "all" || pages.get(name)!.meta === (scope === "meta");

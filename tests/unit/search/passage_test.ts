@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { htmlToText } from "../../../src/search/html_text.ts";
 import { bestPassage } from "../../../src/search/passage.ts";
-import { parseQuery } from "../../../src/search/query.ts";
+import { parseTerms } from "../../../src/search/query.ts";
 import { seeded } from "../../support/random.ts";
 
-const inHtml = (html, query) => bestPassage(htmlToText(html), parseQuery(query));
-const inMarkdown = (text, query) => bestPassage(text, parseQuery(query), "markdown");
+const inHtml = (html, query) => bestPassage(htmlToText(html), parseTerms(query));
+const inMarkdown = (text, query) => bestPassage(text, parseTerms(query), "markdown");
 
 Deno.test("the passage is the whole sentence with most of the query, under its heading", () => {
   const html = "<h2>Plan</h2><p>The batch is late.</p><h3>R&amp;D</h3>" +

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fold } from "../../../src/search/fold.ts";
-import { parseQuery, patternOf } from "../../../src/search/query.ts";
+import { parseTerms, patternOf } from "../../../src/search/query.ts";
 import { IndexFullError, TextIndex } from "../../../src/search/text_index.ts";
 import { seeded } from "../../support/random.ts";
 
@@ -12,7 +12,7 @@ async function indexOf(documents, limit) {
   for (const [key, value] of Object.entries(documents)) {
     index.put(key, typeof value === "string" ? { title: "", text: value } : value);
   }
-  const matches = (query, options) => index.search(parseQuery(query), options);
+  const matches = (query, options) => index.search(parseTerms(query), options);
   const keys = (query, options) => matches(query, options).map(({ key }) => key);
   return { index, matches, keys, [Symbol.dispose]: () => index.close() };
 }
@@ -89,8 +89,8 @@ Deno.test("past the memory limit a document is refused, and replacing one frees 
 });
 
 Deno.test("an overlong query is refused", () => {
-  assert.throws(() => parseQuery("word ".repeat(65)), /at most 64/);
-  assert.throws(() => parseQuery("x".repeat(2001)), /at most 2000/);
+  assert.throws(() => parseTerms("word ".repeat(65)), /at most 64/);
+  assert.throws(() => parseTerms("x".repeat(2001)), /at most 2000/);
 });
 
 Deno.test("through random changes and queries, the index agrees with reading every text", async () => {
@@ -125,7 +125,7 @@ Deno.test("through random changes and queries, the index agrees with reading eve
     }
     assert.equal(found.index.textOf(key), texts.get(key)?.replaceAll("\0", " ").toWellFormed());
     const query = make(6);
-    const terms = parseQuery(query);
+    const terms = parseTerms(query);
     const complete = [...texts].filter(([, text]) => terms.length && missingTerms(terms, text).length === 0);
     const matches = found.matches(query);
     assert.deepEqual(
