@@ -1,17 +1,12 @@
-// An embedded file can be megabytes of base64. The view shows a short stand-in for it, which a write turns back.
+// An embedded file can be megabytes of base64. The view shows a short stand-in, and a write restores the data.
 import { createHash } from "node:crypto";
 import { quote, UserError } from "../lib/errors.ts";
 
 const LONG_URI = /(?<=["'(=])(data:[\w.+-]{1,40}\/[\w.+-]{1,80}(?:;[\w=-]{1,40}){0,3},)([\w+/=%.~-]{200}[\w+/=%.~-]*)/g;
 const STAND_IN = /(data:[\w.+/;=-]{1,250},)…([\da-f]{10})/g;
 
-export interface Shortened {
-  html: string;
-  /** Puts the data back into HTML made from the shortened one. */
-  restore(html: string): string;
-}
-
-export function shortenDataUris(stored: string): Shortened {
+/** `restore` puts the data back into HTML that was made from the shortened `html`. */
+export function shortenDataUris(stored: string): { html: string; restore(html: string): string } {
   const dataById = new Map<string, string>();
   const html = stored.replace(LONG_URI, (_, head: string, data: string) => {
     const id = createHash("sha256").update(data).digest("hex").slice(0, 10);

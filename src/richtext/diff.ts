@@ -1,3 +1,6 @@
+import { firstIndex } from "../lib/binary_search.ts";
+import type { Splice } from "./splice.ts";
+
 /** `before[from..to)` became `after[newFrom..newTo)`. */
 export interface Hunk {
   from: number;
@@ -6,11 +9,11 @@ export interface Hunk {
   newTo: number;
 }
 
-/** The exact search costs the square of the number of differences, so past this many the lists are split first. */
+/** Myers' algorithm is quadratic in the number of differences. Past this many, the lists are split at anchors first. */
 const MAX_DIFFERENCES = 600;
 const MAX_SPLITS = 3;
 
-/** The differences between two lists, in order: the fewest possible while there are few, in near-linear time always. */
+/** The differences between two lists, in order. Minimal when there are few, and always found in near-linear time. */
 export function diff<T>(before: readonly T[], after: readonly T[]): Hunk[] {
   const hunks: Hunk[] = [];
   const compare = ({ from, to, newFrom, newTo }: Hunk, splits: number): void => {
@@ -19,7 +22,7 @@ export function diff<T>(before: readonly T[], after: readonly T[]): Hunk[] {
     if (from === to && newFrom === newTo) return;
     const whole = { from, to, newFrom, newTo };
     if (from === to || newFrom === newTo) return void hunks.push(whole);
-    const exact = shortestScript(before, after, whole);
+    const exact = myersDiff(before, after, whole);
     if (exact) return void hunks.push(...exact);
     let anchors = splits < MAX_SPLITS ? uniqueAnchors(before, after, whole) : [];
     if (anchors.length === 0) anchors = samePositions(before, after, whole);
@@ -34,21 +37,21 @@ export function diff<T>(before: readonly T[], after: readonly T[]): Hunk[] {
   return hunks;
 }
 
-/** Myers' algorithm. */
-function shortestScript<T>(before: readonly T[], after: readonly T[], range: Hunk): Hunk[] | undefined {
+/** Myers' algorithm. Returns undefined if there are too many differences or the work budget runs out. */
+function myersDiff<T>(before: readonly T[], after: readonly T[], range: Hunk): Hunk[] | undefined {
   const { from, newFrom } = range;
   const width = range.to - from;
   const height = range.newTo - newFrom;
   // rows[d][i] is the furthest x on diagonal 2i - d after d differences.
   const rows: number[][] = [];
   const inserts = (d: number, i: number) => i === 0 || (i < d && rows[d - 1]![i - 1]! < rows[d - 1]![i]!);
-  let steps = 20 * (width + height) + MAX_DIFFERENCES ** 2;
-  for (let d = 0; d <= MAX_DIFFERENCES && steps > 0; d++) {
+  let budget = 20 * (width + height) + MAX_DIFFERENCES ** 2;
+  for (let d = 0; d <= MAX_DIFFERENCES && budget > 0; d++) {
     const row: number[] = rows[d] = [];
     for (let i = 0; i <= d; i++) {
       let x = d === 0 ? 0 : inserts(d, i) ? rows[d - 1]![i]! : rows[d - 1]![i - 1]! + 1;
       let y = x - (2 * i - d);
-      while (x < width && y < height && before[from + x] === after[newFrom + y]) x++, y++, steps--;
+      while (x < width && y < height && before[from + x] === after[newFrom + y]) x++, y++, budget--;
       row[i] = x;
       if (x < width || y < height) continue;
       const hunks: Hunk[] = [];
@@ -57,10 +60,10 @@ function shortestScript<T>(before: readonly T[], after: readonly T[], range: Hun
         if (!inserted) i--;
         const at = from + rows[d - 1]![i]!;
         const newAt = newFrom + rows[d - 1]![i]! - (2 * i - d + 1);
-        const step = { from: at, to: inserted ? at : at + 1, newFrom: newAt, newTo: inserted ? newAt + 1 : newAt };
+        const hunk = { from: at, to: inserted ? at : at + 1, newFrom: newAt, newTo: inserted ? newAt + 1 : newAt };
         const next = hunks.at(-1);
-        if (next?.from === step.to && next.newFrom === step.newTo) Object.assign(next, { from: at, newFrom: newAt });
-        else hunks.push(step);
+        if (next?.from === hunk.to && next.newFrom === hunk.newTo) Object.assign(next, { from: at, newFrom: newAt });
+        else hunks.push(hunk);
       }
       return hunks.reverse();
     }
@@ -69,7 +72,7 @@ function shortestScript<T>(before: readonly T[], after: readonly T[], range: Hun
 
 type Anchor = readonly [at: number, newAt: number];
 
-/** The longest chain, in order on both sides, of items that occur once in each list. */
+/** Anchors as in patience diff: the longest chain, in order on both sides, of items that occur once in each list. */
 function uniqueAnchors<T>(before: readonly T[], after: readonly T[], range: Hunk): Anchor[] {
   const positions = (list: readonly T[], from: number, to: number) => {
     const found = new Map<T, number>();
@@ -90,7 +93,7 @@ function uniqueAnchors<T>(before: readonly T[], after: readonly T[], range: Hunk
   return chain.reverse();
 }
 
-/** For repetitive lists of equal length, as a replacement of every occurrence of a word leaves them. */
+/** Anchors for lists of equal length without unique items, as after replacing every occurrence of a word. */
 function samePositions<T>(before: readonly T[], after: readonly T[], { from, to, newFrom, newTo }: Hunk): Anchor[] {
   const anchors: Anchor[] = [];
   if (to - from !== newTo - newFrom) return anchors;
@@ -100,15 +103,13 @@ function samePositions<T>(before: readonly T[], after: readonly T[], { from, to,
   return anchors;
 }
 
-/** Binary search: the first index below `length` that passes, or `length`. */
-export function firstIndex(length: number, passes: (index: number) => boolean): number {
-  let low = 0;
-  for (let high = length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (passes(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
+/** How many items two lists share at their start, and how many more at their end. */
+export function commonEnds<T>(before: ArrayLike<T>, after: ArrayLike<T>): [head: number, tail: number] {
+  const shortest = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && before[head] === after[head]) head++;
+  while (head + tail < shortest && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
+  return [head, tail];
 }
 
 /** Words, runs of spaces and single other characters. Scripts written without spaces are split at each character. */
@@ -116,28 +117,20 @@ export function splitWords(text: string): string[] {
   return text.match(/[[\p{L}\p{N}\p{M}]--[\u3040-\u30ff\u3400-\u9fff]]+| +|[^]/gv) ?? [];
 }
 
-export interface WordChange {
-  start: number;
-  end: number;
-  text: string;
-}
-
 /** The changes, by whole words, that turn one text into the other. Offsets are in `before`. */
-export function diffWords(before: string, after: string): WordChange[] {
+export function diffWords(before: string, after: string): Splice[] {
   const words = splitWords(before);
   const newWords = splitWords(after);
   const offsets = [0];
   for (const word of words) offsets.push(offsets.at(-1)! + word.length);
-  const changes: WordChange[] = [];
-  for (const { from, to, newFrom, newTo } of joinAcrossSpaces(diff(words, newWords), (i) => words[i]![0] === " ")) {
-    changes.push({ start: offsets[from]!, end: offsets[to]!, text: newWords.slice(newFrom, newTo).join("") });
-  }
-  return changes;
+  return joinAcrossSpaces(diff(words, newWords), (i) => words[i]![0] === " ").map(({ from, to, newFrom, newTo }) => (
+    { start: offsets[from]!, end: offsets[to]!, text: newWords.slice(newFrom, newTo).join("") }
+  ));
 }
 
 /**
- * Two passages that share nothing but a space have not kept anything, and matching the space would scatter the new
- * words over the old formatting. Word-for-word swaps stay apart, so that each takes the place of the word it replaces.
+ * Joins hunks that only a space separates, since keeping that space would scatter the new words over the old
+ * formatting. Word-for-word swaps stay separate, so that each new word takes the formatting of the one it replaces.
  */
 export function joinAcrossSpaces(hunks: Hunk[], isSpace: (index: number) => boolean): Hunk[] {
   const joined: Hunk[] = [];
@@ -145,7 +138,7 @@ export function joinAcrossSpaces(hunks: Hunk[], isSpace: (index: number) => bool
   for (let first = 0, last = 0; first < hunks.length; first = ++last) {
     while (hunks[last + 1]?.from === hunks[last]!.to + 1 && isSpace(hunks[last]!.to)) last++;
     const group = hunks.slice(first, last + 1);
-    if (group.every(isSwap)) { for (const hunk of group) joined.push(hunk); }
+    if (group.every(isSwap)) group.forEach((hunk) => joined.push(hunk));
     else joined.push({ ...hunks[first]!, to: hunks[last]!.to, newTo: hunks[last]!.newTo });
   }
   return joined;

@@ -14,7 +14,7 @@ export function checkSize(text: string): string {
   return text;
 }
 
-/** For a result that is still growing, so that it is refused before it fills the memory. */
+/** Checks the length of a result that is still being built, before it can fill the memory. */
 export function checkLength(length: number): void {
   if (length > EDIT_BYTES) throw tooLarge();
 }

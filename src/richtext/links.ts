@@ -1,4 +1,4 @@
-// Links whose text and target belong together. Only those that a change has made or altered are touched.
+// Keeps the text and the target of a link consistent. Only links that an edit added or altered are touched.
 import { decodeHTML } from "entities";
 import { escapeHtml } from "../lib/html.ts";
 
@@ -11,7 +11,7 @@ const hrefOf = (attributes: string) => /\shref="([^"]*)"/.exec(attributes)?.[1] 
 const wordsOf = (html: string) => decodeHTML(html.replace(/<[^<>]*>/g, "")).replace(/\s+/g, " ").trim();
 const pairOf = (attributes: string, inner: string) => `${hrefOf(attributes)} ${wordsOf(inner)}`;
 
-/** A link that showed its own address leads to the new address that it now shows. */
+/** If a link displayed its own URL and an edit changed that text, points the link at the new URL. */
 export function followShownAddresses(before: string, after: string): string {
   const known = new Set(before.matchAll(LINK).map(([, attributes, inner]) => pairOf(attributes!, inner!)));
   return after.replace(LINK, (link, attributes: string, inner: string) => {
@@ -23,8 +23,9 @@ export function followShownAddresses(before: string, after: string): string {
 }
 
 /**
- * The editor shows a reference link with its target's title, whatever words it holds. So a new one with other words becomes
- * an ordinary link. `titlesOf` gives the titles that it knows for some targets: `noteId`, or `noteId/attachmentId`.
+ * The editor displays a reference link with its target's title, whatever text it holds. So a new reference link with
+ * other text is made an ordinary link. `titlesOf` looks up the titles of targets, given as `noteId` or
+ * `noteId/attachmentId`.
  */
 export async function keepLinkWords(
   before: string,

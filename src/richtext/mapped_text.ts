@@ -1,15 +1,14 @@
 import { decodeHTML } from "entities";
-import { firstIndex } from "./diff.ts";
-import type { Splice } from "./splice.ts";
-import type { Range } from "./tree.ts";
+import { firstIndex } from "../lib/binary_search.ts";
+import type { Range, Splice } from "./splice.ts";
 
-/** A stretch of the source that reads as `length` characters from offset `at`. */
+/** A range of the source that became the `length` characters at offset `at` of the text. */
 interface Span extends Range {
   at: number;
   length: number;
 }
 
-/** Text as a reader sees it, with the way back to the stored characters. */
+/** Text as a reader sees it, with a map from each character to its offsets in the stored source. */
 export class MappedText {
   text = "";
   readonly #spans: Span[] = [];
@@ -33,6 +32,12 @@ export class MappedText {
       else ranges.push({ start, end });
     }
     return ranges;
+  }
+
+  /** The one stored range that covers a range of `text`, with any markup inside it. */
+  extent({ start, end }: Range): Range {
+    const ranges = this.ranges(start, end);
+    return { start: ranges[0]!.start, end: ranges.at(-1)!.end };
   }
 
   /** The offset in `text` of a stored position. */
@@ -97,14 +102,16 @@ function trimEnd(html: string, nodes: Range[]): Range[] {
   return [];
 }
 
-/** Reads a code note with LF line endings and without its BOM. */
-export function readPlainText(content: string): MappedText {
+/** Reads `text` with each match of `pattern` replaced by what `read` returns for it. */
+export function readReplacing(text: string, pattern: RegExp, read: (found: string) => string): MappedText {
   const mapped = new MappedText();
-  let done = content.startsWith("\uFEFF") ? 1 : 0;
-  for (const { index } of content.matchAll(/\r\n/g)) {
-    mapped.add(content.slice(done, index), done, index);
-    mapped.add("\n", index, done = index + 2);
+  let done = 0;
+  for (const { 0: found, index } of text.matchAll(pattern)) {
+    mapped.add(text.slice(done, index), done, index);
+    done = index + found.length;
+    const reading = read(found);
+    if (reading) mapped.add(reading, index, done);
   }
-  mapped.add(content.slice(done), done, content.length);
+  mapped.add(text.slice(done), done, text.length);
   return mapped;
 }

@@ -30,7 +30,7 @@ export function compile({ find, useRegex, flags }: FindPattern, inHtml: boolean)
   if (useRegex && /\\[pP]\{/.test(find)) letters.add("u");
   const text = cleanText(find) || find;
   const source = useRegex ? text : inHtml ? literalPattern(text) : RegExp.escape(text);
-  // Without it, . and [😀] also match half of an emoji. Some patterns are valid only without it, such as `\:`.
+  // Without the u flag, . and [😀] also match half of an emoji. But some patterns, such as `\:`, are invalid with it.
   if (isValidUnicode(source)) letters.add("u");
   try {
     return { regex: new RegExp(source, [...letters].join("")), all };
@@ -64,14 +64,14 @@ export function expand(template: string, match: RegExpExecArray): string {
   });
 }
 
-let sandbox: { context: vm.Context; script: vm.Script } | undefined;
+let timedScript: { context: vm.Context; script: vm.Script } | undefined;
 
 /** Only a `node:vm` timeout can stop a regular expression that is running. */
 export function withinTimeLimit<T>(find: string, work: () => T): T {
-  sandbox ??= { context: vm.createContext({}), script: new vm.Script("work()") };
-  sandbox.context.work = work;
+  timedScript ??= { context: vm.createContext({}), script: new vm.Script("work()") };
+  timedScript.context.work = work;
   try {
-    return sandbox.script.runInContext(sandbox.context, { timeout: TIME_LIMIT_MS });
+    return timedScript.script.runInContext(timedScript.context, { timeout: TIME_LIMIT_MS });
   } catch (error) {
     // V8 compiles an expression on first use, and only then finds it too large.
     if (error instanceof SyntaxError || error instanceof RangeError) throw badPattern(find, error);
@@ -81,6 +81,6 @@ export function withinTimeLimit<T>(find: string, work: () => T): T {
         "Make it more specific, and avoid a repetition inside a repetition such as (a+)+.",
     );
   } finally {
-    sandbox.context.work = undefined;
+    timedScript.context.work = undefined;
   }
 }

@@ -1,13 +1,11 @@
 import { quote, UserError } from "../lib/errors.ts";
 import { checkLength, checkSize } from "./limits.ts";
-import { readPlainText } from "./mapped_text.ts";
+import { readReplacing } from "./mapped_text.ts";
 import { compile, expand, type FindPattern, type Pattern, withinTimeLimit } from "./pattern.ts";
 import { cleanText, lineEndingOf, type Source } from "./source.ts";
 import { type Splice, spliceHtml, spliceText } from "./splice.ts";
 import { parseTree } from "./tree.ts";
 import { replaceInSegment, type Segment, segmentsOf } from "./visible.ts";
-
-export type { Pattern, Source };
 
 export interface Replacement {
   content: string;
@@ -32,13 +30,13 @@ function search({ kind, content }: Source, query: FindPattern): { matches: Match
   checkSize(content);
   const segments = kind === "html"
     ? segmentsOf(content, parseTree(content))
-    : [{ mapped: readPlainText(content), preformatted: true, isCode: true, elements: [] }];
+    : [{ mapped: readReplacing(content, /^\uFEFF|\r\n/g, cleanText), preformatted: true, isCode: true, elements: [] }];
   return withinTimeLimit(query.find, () => {
     const matches: Match[] = [];
     for (const segment of segments) {
       let end = -1;
       for (const found of segment.mapped.text ? segment.mapped.text.matchAll(regex) : []) {
-        // After `.*` has taken a line, it would match the nothing behind it too.
+        // Skips the empty match that `.*` finds right after it has matched a line.
         if (found[0] === "" && found.index === end) continue;
         end = found.index + found[0].length;
         matches.push({ segment, found });
@@ -49,7 +47,7 @@ function search({ kind, content }: Source, query: FindPattern): { matches: Match
   });
 }
 
-/** `middle` in the place of the match, on one line. */
+/** One line of context around the match, with `middle` shown instead of the matched text. */
 function inContext({ input, index, 0: matched }: RegExpExecArray, middle: string): string {
   const start = Math.max(0, index - CONTEXT);
   const end = index + matched.length + CONTEXT;

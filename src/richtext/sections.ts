@@ -1,5 +1,6 @@
-// Headings: the outline, and the way from a name in it back to a section.
+// Builds a note's outline, and finds a section by its name.
 import { quote, UserError } from "../lib/errors.ts";
+import { counted } from "../lib/text.ts";
 import { nearest } from "./nearest.ts";
 
 export interface Heading {
@@ -29,7 +30,7 @@ function loose(title: string): string {
 const shown = ({ title }: Heading) =>
   title.length > MAX_TITLE ? `${title.slice(0, MAX_TITLE).toWellFormed().trimEnd()}…` : title;
 
-/** The name of each heading: its title, and from the second of a title on, a number. */
+/** A unique name for each heading: its level and title, and a number if the title occurs more than once. */
 function namesOf(headings: Heading[]): string[] {
   const groups = Map.groupBy(headings, (heading) => exact(shown(heading)));
   const seen = new Map<string, number>();
@@ -47,7 +48,7 @@ export function outlineOf({ text, headings }: View): string[] {
     const { start, end } = headings[index]!;
     const body = text.slice(start, end).replace(/^.*/, "");
     const words = body.match(/[\u3040-\u30ff\u3400-\u9fff]|[\p{L}\p{N}][^\s\u3040-\u9fff]*/gu)?.length ?? 0;
-    return `${name} (${words} ${words === 1 ? "word" : "words"})`;
+    return `${name} (${counted(words, "word")})`;
   });
 }
 
@@ -55,7 +56,7 @@ function withTitle(headings: Heading[], name: string): Heading[] {
   const [, hashes, title] = /^(#{1,6}(?= |$)|)(.*)$/.exec(exact(name))!;
   const numbered = /^(.*?) ?\[(\d+)\]$/.exec(title!);
   for (const [text, number] of numbered ? [[title!], [numbered[1]!, numbered[2]]] : [[title!]]) {
-    // A trailing [2] is a number before it is punctuation to ignore.
+    // A trailing [2] is tried as a number before the loose comparison can ignore it as punctuation.
     const forms = numbered && !number ? [exact] : [exact, (title: string) => exact(title).toLowerCase(), loose];
     for (const form of forms) {
       const wanted = form(text!);
@@ -102,9 +103,6 @@ export function findSection({ headings }: View, section: string): Heading {
     const parent = headings.slice(0, index).findLast(({ end }) => end > heading.start);
     return names[index] + (parent ? `, under ${quote(parent.title)}` : "");
   });
-  throw new UserError(
-    `${found.length} sections match ${quote(section)}. Name one with its number, or as "Parent > Title":\n${
-      lines.join("\n")
-    }`,
-  );
+  const problem = `${found.length} sections match ${quote(section)}.`;
+  throw new UserError(`${problem} Name one with its number, or as "Parent > Title":\n${lines.join("\n")}`);
 }

@@ -2,7 +2,7 @@ import { counted } from "../lib/text.ts";
 import { diff, diffWords } from "./diff.ts";
 import { hasTooManyTags } from "./limits.ts";
 import type { Source } from "./source.ts";
-import type { Range } from "./tree.ts";
+import type { Range } from "./splice.ts";
 import { viewOf } from "./view/view.ts";
 
 const MAX_LINES = 12;

@@ -1,18 +1,14 @@
-// A tree over parse5's tokens in which every node is one unbroken range of the source, in source order. A browser's
-// tree moves, clones and invents nodes to repair bad nesting, and such nodes cannot be edited by offset.
-import { type Token, Tokenizer, TokenizerMode } from "parse5";
+// An HTML tree in which every node is one unbroken range of the source, in source order. A browser's tree moves, clones
+// and invents nodes to repair bad nesting, and such nodes cannot be edited by offset.
 import { MAX_DEPTH, tooDeep } from "./limits.ts";
+import type { Range } from "./splice.ts";
 import { BLOCK_TAGS, isHeadingTag, RAW_TEXT_TAGS, TABLE_TAGS, VERBATIM_TAGS, VOID_TAGS } from "./tags.ts";
-
-export interface Range {
-  start: number;
-  end: number;
-}
+import { type HtmlAttribute, type TagToken, tokenize } from "./tokens.ts";
 
 export interface Element extends Range {
   type: "element";
   tag: string;
-  attrs: Token.Attribute[];
+  attrs: HtmlAttribute[];
   innerStart: number;
   /** Equal to `end` when the source has no end tag. */
   innerEnd: number;
@@ -36,7 +32,7 @@ export const attribute = (element: Element, name: string): string | undefined =>
 export const hasClass = (element: Element, name: string): boolean =>
   attribute(element, "class")?.split(/\s+/).includes(name) ?? false;
 
-const NO_ATTRIBUTES: Token.Attribute[] = [];
+const NO_ATTRIBUTES: HtmlAttribute[] = [];
 const CELLS = ["td", "th", "caption"];
 const SECTIONS = ["thead", "tbody", "tfoot"];
 const ROW_GROUPS = [...CELLS, "tr", "colgroup", ...SECTIONS];
@@ -56,7 +52,7 @@ const IMPLIED_ENDS = new Map<string, [ends: string[], stops: string[]]>([
 class TreeBuilder {
   readonly root: Element;
   readonly #open: Element[];
-  /** Spares a search of the whole stack for tags that are not on it. */
+  /** How many elements of each tag are open. Avoids searching the stack for tags that are not on it. */
   readonly #openCount = new Map<string, number>();
   #verbatimDepth = 0;
   #position: number;
@@ -78,20 +74,22 @@ class TreeBuilder {
     this.#position = end;
   }
 
-  startTag({ tagName: tag, attrs, selfClosing }: Token.TagToken, range: Range): void {
-    this.#textUntil(range.start);
+  startTag(token: TagToken): void {
+    const { name: tag, attributes, selfClosing } = token;
+    this.#textUntil(token.start);
     const isBlock = this.#verbatimDepth === 0 && BLOCK_TAGS.has(tag);
     if (isBlock) {
-      this.#endImplied(["p"], [], range.start);
-      if (isHeadingTag(tag) && isHeadingTag(this.#top.tag)) this.#closeFrom(this.#open.length - 1, range.start);
+      this.#endImplied(["p"], [], token.start);
+      if (isHeadingTag(tag) && isHeadingTag(this.#top.tag)) this.#closeFrom(this.#open.length - 1, token.start);
     }
     const implied = this.#verbatimDepth === 0 && IMPLIED_ENDS.get(tag);
-    if (implied) this.#endImplied(...implied, range.start);
-    const element = newElement(tag, attrs, range);
+    if (implied) this.#endImplied(...implied, token.start);
+    const element = newElement(tag, attributes, token);
     element.isBlock = isBlock;
+    // An inline element that holds a block counts as a block.
     for (let i = this.#open.length - 1; isBlock && i > 0 && !this.#open[i]!.isBlock; i--) this.#open[i]!.isBlock = true;
     this.#top.children.push(element);
-    this.#position = range.end;
+    this.#position = token.end;
     const foreign = tag === "svg" || tag === "math" || this.#verbatimDepth > 0;
     if (VOID_TAGS.has(tag) || (selfClosing && foreign && !RAW_TEXT_TAGS.has(tag))) return;
     if (this.#open.length > MAX_DEPTH) throw tooDeep();
@@ -99,21 +97,22 @@ class TreeBuilder {
     this.#count(tag, 1);
   }
 
-  endTag(tag: string, range: Range): void {
+  endTag(token: TagToken): void {
+    const tag = token.name;
     const isHeading = isHeadingTag(tag);
     for (let i = isHeading || this.#openCount.get(tag) ? this.#open.length - 1 : 0; i > 0; i--) {
       const element = this.#open[i]!;
       if (element.tag === tag || (isHeading && isHeadingTag(element.tag))) {
-        this.#textUntil(range.start);
-        this.#closeFrom(i, range.start);
+        this.#textUntil(token.start);
+        this.#closeFrom(i, token.start);
         element.unclosed = false;
-        this.#position = element.end = range.end;
+        this.#position = element.end = token.end;
         return;
       }
       if (element.tag === "table" || (TABLE_TAGS.has(element.tag) && !TABLE_TAGS.has(tag))) break;
       if (tag === "li" && (element.tag === "ul" || element.tag === "ol")) break;
     }
-    this.leaf("stray", range);
+    this.leaf("stray", token);
   }
 
   finish(): Element {
@@ -139,7 +138,7 @@ class TreeBuilder {
       const element = this.#open.pop()!;
       element.innerEnd = element.end = at;
       element.unclosed = true;
-      // An array that has grown has room for 17, which is most of the memory of a large tree.
+      // V8 over-allocates an array that grows. Copying it frees most of a large tree's memory.
       element.children = element.children.slice();
       this.#count(element.tag, -1);
     }
@@ -151,11 +150,11 @@ class TreeBuilder {
   }
 }
 
-function newElement(tag: string, attrs: Token.Attribute[], { start, end }: Range): Element {
+function newElement(tag: string, attrs: HtmlAttribute[], { start, end }: Range): Element {
   return {
     type: "element",
     tag,
-    attrs: attrs.length > 0 ? attrs.slice() : NO_ATTRIBUTES,
+    attrs: attrs.length > 0 ? attrs : NO_ATTRIBUTES,
     start,
     innerStart: end,
     innerEnd: end,
@@ -169,27 +168,11 @@ function newElement(tag: string, attrs: Token.Attribute[], { start, end }: Range
 /** Parses a note's HTML into a nameless root element. A leading BOM is outside the root. */
 export function parseTree(html: string): Element {
   const builder = new TreeBuilder(html.startsWith("\uFEFF") ? 1 : 0, html.length);
-  const rangeOf = ({ location }: Token.Token): Range => ({
-    start: location!.startOffset,
-    end: Math.min(location!.endOffset, html.length),
-  });
-  // Text is what lies between the other tokens.
-  const skip = () => {};
-  const tokenizer: Tokenizer = new Tokenizer({ sourceCodeLocationInfo: true }, {
-    onStartTag(token) {
-      builder.startTag(token, rangeOf(token));
-      if (!RAW_TEXT_TAGS.has(token.tagName)) return;
-      tokenizer.state = token.tagName === "script" ? TokenizerMode.SCRIPT_DATA : TokenizerMode.RAWTEXT;
-    },
-    onEndTag: (token) => builder.endTag(token.tagName, rangeOf(token)),
-    onComment: (token) => builder.leaf("comment", rangeOf(token)),
-    onDoctype: (token) => builder.leaf("stray", rangeOf(token)),
-    onCharacter: skip,
-    onNullCharacter: skip,
-    onWhitespaceCharacter: skip,
-    onEof: skip,
-  });
-  tokenizer.write(html, true);
+  for (const token of tokenize(html, RAW_TEXT_TAGS)) {
+    if (token.type === "start") builder.startTag(token);
+    else if (token.type === "end") builder.endTag(token);
+    else builder.leaf(token.type === "comment" ? "comment" : "stray", token);
+  }
   return builder.finish();
 }
 

@@ -1,22 +1,22 @@
 // The text of a note as its reader sees it, and replacements in it that touch no markup.
 import { escapeHtml } from "../lib/html.ts";
-import { diffWords, type WordChange } from "./diff.ts";
+import { commonEnds, diffWords } from "./diff.ts";
 import { type MappedText, readHtmlText } from "./mapped_text.ts";
-import type { Splice } from "./splice.ts";
+import type { Range, Splice } from "./splice.ts";
 import { VERBATIM_TAGS } from "./tags.ts";
-import { attribute, type Element, hasClass, type Node, type Range } from "./tree.ts";
+import { attribute, type Element, hasClass, type Node } from "./tree.ts";
 
-/** Text that runs on across inline formatting. A block, a line break or a formula ends it. */
+/** Visible text that continues across inline formatting. A block, a line break or a formula ends the segment. */
 export interface Segment {
   mapped: MappedText;
   preformatted: boolean;
   /** Code or a formula, in which Markdown means nothing. */
   isCode: boolean;
-  /** The inline elements that end in it. */
+  /** The inline elements that end in this segment, in the order of their ends. */
   elements: Element[];
 }
 
-/** The editor writes the text of these itself. */
+/** Footnote marks and back links, whose text the editor generates. */
 const isGenerated = (element: Element): boolean =>
   attribute(element, "data-footnote-reference") !== undefined ||
   attribute(element, "data-footnote-back-link") !== undefined;
@@ -70,20 +70,17 @@ export function literalPattern(find: string): string {
   }).join("");
 }
 
-/** The words of `text[start..end)` that `replacement` changes, as offsets in the passage. */
-export function changedWords(segment: Segment, { start, end }: Range, replacement: string): WordChange[] {
+/** The word changes that turn a range of the segment into `replacement`. Offsets are in the segment's text. */
+export function changedWords(segment: Segment, { start, end }: Range, replacement: string): Splice[] {
   return diffWords(segment.mapped.text.slice(start, end), replacement)
     .map((change) => withinWord(segment, { start: start + change.start, end: start + change.end, text: change.text }));
 }
 
 /** A word with markup inside it, such as H<sub>2</sub>O, keeps that markup through a small change. */
-function withinWord({ mapped }: Segment, change: WordChange): WordChange {
+function withinWord({ mapped }: Segment, change: Splice): Splice {
   if (mapped.ranges(change.start, change.end).length < 2) return change;
   const [word, next] = [[...mapped.text.slice(change.start, change.end)], [...change.text]];
-  const shared = Math.min(word.length, next.length);
-  let [head, tail] = [0, 0];
-  while (head < shared && word[head] === next[head]) head++;
-  while (head + tail < shared && word.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  const [head, tail] = commonEnds(word, next);
   if (word.includes(" ") || 2 * (head + tail) < Math.max(word.length, next.length)) return change;
   const start = change.start + word.slice(0, head).join("").length;
   const end = change.end - word.slice(word.length - tail).join("").length;
@@ -92,23 +89,24 @@ function withinWord({ mapped }: Segment, change: WordChange): WordChange {
     : { start, end, text: next.slice(head, next.length - tail).join("") };
 }
 
-const edgesOf = new WeakMap<Segment, Map<number, Element>>();
+const elementsByEdge = new WeakMap<Segment, Map<number, Element>>();
 
 /**
- * Words that are added at the edge of a link or of emphasis go outside it, unless the whole match lies inside. In a
- * reference link they would never show, because the editor puts the note's title there.
+ * Turns a change in a segment's text into splices in the HTML. Words added at the edge of a link or of emphasis go
+ * outside it, unless the whole match lies inside. In a reference link they would never show, because the editor
+ * displays the note's title there.
  */
-export function spliceInSegment(segment: Segment, match: Range, { start, end, text }: WordChange): Splice[] {
+export function spliceInSegment(segment: Segment, match: Range, { start, end, text }: Splice): Splice[] {
   const { mapped, elements } = segment;
   const splices = mapped.replace(start, end, text, start === match.start && start < match.end ? "right" : "left");
   if (start < end || elements.length === 0) return splices;
-  if (!edgesOf.has(segment)) {
+  if (!elementsByEdge.has(segment)) {
     const filled = elements.filter(({ innerStart, innerEnd, unclosed }) => innerStart < innerEnd && !unclosed);
-    edgesOf.set(segment, new Map(filled.flatMap((each) => [[each.innerStart, each], [each.innerEnd, each]])));
+    elementsByEdge.set(segment, new Map(filled.flatMap((each) => [[each.innerStart, each], [each.innerEnd, each]])));
   }
   const stored = mapped.ranges(match.start, match.end);
   let at = splices[0]!.start;
-  for (let place = at, element; (element = edgesOf.get(segment)!.get(place));) {
+  for (let place = at, element; (element = elementsByEdge.get(segment)!.get(place));) {
     place = place === element.innerStart ? element.start : element.end;
     const holdsMatch = stored.length > 0 &&
       stored.every(({ start, end }) => start >= element!.innerStart && end <= element!.innerEnd);

@@ -1,7 +1,7 @@
 /** Starts a heading's line in the text that `htmlToText` makes. No one types it, so code is never taken for a heading. */
 export const HEADING_MARK = "\u0002";
 
-/** `lines` has a block on each line, as in code and in what `htmlToText` makes. */
+/** In the format `lines`, each line is one block. Code and the output of `htmlToText` have that format. */
 export type TextFormat = "lines" | "markdown";
 
 /** The lines `from` up to but not including `to`, counted from 0. */

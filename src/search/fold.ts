@@ -17,9 +17,9 @@ function foldRun(run: string): string {
 }
 
 /**
- * The text as it is compared: without case or accents, and with its line breaks where they were. Afterwards a token is a
- * run of ASCII letters, digits and non-ASCII characters, which is also what SQLite's `ascii` tokenizer takes for one, so
- * the index and the passages cannot disagree.
+ * Normalises text for comparison: removes case and accents, and keeps line breaks. In the result a token is a run of
+ * ASCII letters, digits and non-ASCII characters. SQLite's `ascii` tokenizer uses the same definition, so the index and
+ * the passages always agree.
  */
 export function fold(text: string): string {
   return text.toLowerCase().replace(/[\u0080-\uffff]+/g, foldRun)

@@ -6,7 +6,7 @@ const BLOCKS = new Set(
     "p pre section summary table tr ul").split(" "),
 );
 
-// Every branch also ends at the end of the input, so that markup which is never closed costs one pass and not one each.
+// Each alternative also matches at the end of the input, which keeps the scan linear when markup is never closed.
 const MARKUP =
   /<!--[^]*?(?:-->|$)|<(script|style)(?=[\s>])[^]*?(?:<\/\1\s*>|$)|<(\/?)([a-z][^\s/>]*)(?:[^>=]+|=\s*"[^"]*"|=\s*'[^']*'|=)*(?:>|$)|<[!?][^>]*(?:>|$)/gi;
 

@@ -2,12 +2,12 @@ import type { Settings } from "../lib/settings.ts";
 
 const IDLE_MS = 30 * 60_000;
 
-/** On stdio every client window has a process of its own, so an unused index is freed. One HTTP server keeps its own. */
+/** How long an unused index is kept. On stdio each client window has its own process, so memory matters more. */
 export function idleTimeFor(settings: Pick<Settings, "http">): number | undefined {
   return settings.http ? undefined : IDLE_MS;
 }
 
-/** Something costly, such as an index: made when it is first used, and freed when it has not been for a while. */
+/** Holds a costly resource such as an index: opens it on first use, and closes it after an idle time. */
 export class OnDemand<T extends { close(): void }> {
   readonly #open: () => Promise<T>;
   readonly #idleMs: number | undefined;
@@ -19,7 +19,7 @@ export class OnDemand<T extends { close(): void }> {
     this.#idleMs = idleMs;
   }
 
-  /** Makes it if need be, and starts the idle time afresh. After a failure the next use tries again. */
+  /** Opens the resource if needed, and restarts the idle timer. If opening fails, the next use tries again. */
   use(): Promise<T> {
     clearTimeout(this.#timer);
     if (this.#idleMs !== undefined) {
@@ -34,12 +34,12 @@ export class OnDemand<T extends { close(): void }> {
     return opened;
   }
 
-  /** What `use` has made, if it has not been freed since. */
+  /** The resource if it is open. Does not restart the idle timer. */
   peek(): Promise<T> | undefined {
     return this.#opened;
   }
 
-  /** Closes it; a later use makes a new one. */
+  /** Closes the resource. A later `use` opens a new one. */
   free(): void {
     clearTimeout(this.#timer);
     this.#opened?.then((value) => value.close(), () => {});

@@ -2,6 +2,7 @@ import { type Block, blocksOf, type TextFormat } from "./blocks.ts";
 import { fold } from "./fold.ts";
 import { inSequence, patternOf, type Term } from "./query.ts";
 
+/** The excerpt that is shown with a search hit. */
 export interface Passage {
   /** A whole sentence on one line; of a very long one, the part that matches, with `…` where it was cut. */
   text: string;
@@ -21,17 +22,17 @@ const HEADING_CHARS = 100;
 const SENTENCE_END =
   /(?<!\b(?:Mrs?|Ms|Dr|Prof|St|No|Fig|vs|cf|\p{L}\.\p{L}|\p{Lu})|^\s{0,8}\d{1,3})[.!?…]["'”’)\]*_]{0,3}(?=\s+[^\s\p{Ll}])|[。！？][」』）]?/gu;
 
-/** The sentence of `text` that answers the query best, or its first one when none matches. Nothing for an empty text. */
+/** The sentence that best matches the terms, or the first if none does. Returns undefined for an empty text. */
 export function bestPassage(text: string, terms: readonly Term[], format: TextFormat = "lines"): Passage | undefined {
   const score = scorer(terms);
   const lines = text.split("\n");
   const folded = fold(text).split("\n");
   let best: { block: Block; source: string; span: Span; score: number } | undefined;
   for (const block of blocksOf(lines, format)) {
-    // A heading is shown anyway, so a sentence that matches as well says more.
+    // The heading is shown with every passage, so on a tie a sentence is more useful.
     const penalty = block.isHeading ? 0.01 : 0;
-    const ceiling = score(folded.slice(block.from, block.to).join("\n"));
-    if (best && ceiling - penalty <= best.score) continue;
+    const blockScore = score(folded.slice(block.from, block.to).join("\n"));
+    if (best && blockScore - penalty <= best.score) continue;
     const source = block.isHeading ? block.heading! : lines.slice(block.from, block.to).join("\n");
     const found = bestSpan(source, sentencesOf(source, terms), score);
     if (!best || found.score - penalty > best.score) {
@@ -57,7 +58,7 @@ const tidy = (text: string): string => text.replace(/\s+/g, " ").trim().toWellFo
 const shorten = (text: string): string =>
   text.length > HEADING_CHARS ? `${text.slice(0, HEADING_CHARS).toWellFormed()}…` : text;
 
-/** Scores folded text: each term it has, a long one above a short one; then whole words; then the order typed. */
+/** Scores folded text. Each term found adds points, more if it is long; whole words and the typed order add a bonus. */
 function scorer(terms: readonly Term[]): (folded: string) => number {
   const tests = terms.map((term) => ({
     begins: patternOf(term),
@@ -82,29 +83,29 @@ function bestSpan(source: string, spans: Span[], score: (folded: string) => numb
     .reduce((best, next) => next.score > best.score ? next : best);
 }
 
-/** The sentences of a block; and the block itself, where a phrase runs from one of them into the next. */
+/** The sentences of a block, plus the whole block if a phrase spans two of them. */
 function sentencesOf(source: string, terms: readonly Term[]): Span[] {
   const whole = { start: source.length - source.trimStart().length, end: source.trimEnd().length };
   const ends = [...source.matchAll(SENTENCE_END)].map((match) => match.index + match[0].length);
   const sentences = [...ends.filter((end) => end < whole.end), whole.end]
     .map((end, at) => ({ start: ends[at - 1] ?? whole.start, end }));
-  const straddles = terms.filter((term) => term.tokens.length > 1).map(patternOf).some((pattern) =>
+  const hasSplitPhrase = terms.filter((term) => term.tokens.length > 1).map(patternOf).some((pattern) =>
     pattern.test(fold(source)) && !sentences.some(({ start, end }) => pattern.test(fold(source.slice(start, end))))
   );
-  return straddles ? [...sentences, whole] : sentences;
+  return hasSplitPhrase ? [...sentences, whole] : sentences;
 }
 
 /** Overlapping pieces of a sentence that is too long to show, each cut between words where there are any. */
 function windowsOf(source: string, sentence: Span): Span[] {
   if (sentence.end - sentence.start <= PASSAGE_CHARS) return [sentence];
-  const snap = (at: number): number => {
+  const nextBreak = (at: number): number => {
     if (at <= sentence.start || at >= sentence.end) return Math.min(at, sentence.end);
     const space = source.slice(at, at + 30).search(/\s/);
     return Math.min(sentence.end, space >= 0 ? at + space : /[\udc00-\udfff]/.test(source[at]!) ? at + 1 : at);
   };
   const windows: Span[] = [];
   for (let at = sentence.start; windows.at(-1)?.end !== sentence.end; at += 80) {
-    windows.push({ start: snap(at), end: snap(at + PASSAGE_CHARS - 80) });
+    windows.push({ start: nextBreak(at), end: nextBreak(at + PASSAGE_CHARS - 80) });
   }
   return windows;
 }

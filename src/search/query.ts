@@ -14,7 +14,7 @@ const MAX_TERMS = 64;
 const MAX_QUERY_CHARS = 2_000;
 
 // A single quote opens a phrase only at the edge of a word, so that "don't" stays a word.
-const PART = /["“„]([^"“”]*)["”“]|(?<!\S)(?:'([^']+)'|`([^`]+)`)(?!\S)|[^\s"“”„、，]+/g;
+const WORD_OR_PHRASE = /["“„]([^"“”]*)["”“]|(?<!\S)(?:'([^']+)'|`([^`]+)`)(?!\S)|[^\s"“”„、，]+/g;
 
 /**
  * Splits a query into words and quoted phrases; with `phrase`, all of it is one phrase. Punctuation only separates, so
@@ -25,7 +25,7 @@ export function parseTerms(query: string, { phrase = false }: { phrase?: boolean
     throw new UserError(`The query has ${query.length} characters; use at most ${MAX_QUERY_CHARS}.`);
   }
   if (phrase) return termsOf([{ text: query, quoted: true }]);
-  return termsOf([...query.matchAll(PART)].map(([word, double, single, back]) => {
+  return termsOf([...query.matchAll(WORD_OR_PHRASE)].map(([word, double, single, back]) => {
     const inQuotes = double ?? single ?? back;
     return { text: inQuotes ?? word, quoted: inQuotes !== undefined };
   }));
@@ -43,7 +43,7 @@ export function termsOf(parts: { text: string; quoted: boolean }[]): Term[] {
 function termOf(text: string, quoted: boolean): Term {
   const tokens = tokensOf(text);
   const last = tokens.at(-1) ?? "";
-  // One letter begins too many words to mean anything, but one Korean syllable can be a whole stem.
+  // A single letter is too common as a prefix, but a single Korean syllable can be a whole stem.
   return { text: text.trim(), tokens, prefix: !quoted && (last.length > 1 || /\p{sc=Hangul}/u.test(last)) };
 }
 

@@ -4,7 +4,7 @@ import { formatBytes, MB } from "../lib/limits.ts";
 import { fold } from "./fold.ts";
 import { inSequence, type Term } from "./query.ts";
 
-/** The texts and their index together. */
+/** The memory limit for the texts and their index together. */
 const INDEX_BYTES = 128 * MB;
 
 export class IndexFullError extends UserError {
@@ -22,14 +22,14 @@ export interface Document {
 
 export interface Match {
   key: string;
-  /** The words that this document lacks, as typed. Either every match has some, or none has. */
+  /** The query words that this document lacks. Set only when no document has all of them. */
   missing?: string[];
 }
 
 export interface SearchOptions {
   /** Only these documents can match. Unlike `accept`, it saves ranking the others. */
   among?: Iterable<string>;
-  /** What this refuses counts nowhere: not as a match, and not in deciding whether partial matches are needed. */
+  /** Filters the matches. A rejected document also has no effect on whether partial matches are returned. */
   accept?(key: string): boolean;
   /** Looks at titles and keywords only. */
   skipText?: boolean;
@@ -62,7 +62,7 @@ const STATEMENTS = {
 /** Tokens hold no quote, so nothing that a user typed is ever read as FTS syntax. */
 const phraseOf = ({ tokens, prefix }: Term): string => `"${tokens.join(" ")}"${prefix ? "*" : ""}`;
 
-/** A whole word matches both ways, and so scores above a word that only begins alike. */
+/** A whole word matches both sides of the OR, so it ranks above a prefix match. */
 const expressionOf = (term: Term): string =>
   term.prefix ? `(${phraseOf({ ...term, prefix: false })} OR ${phraseOf(term)})` : phraseOf(term);
 
@@ -128,8 +128,8 @@ export class TextIndex {
     const bonus = terms.length > 1 ? ` OR ${phraseOf(inSequence(terms))}` : "";
     const complete = find(this.#sql.ranked, `(${each.join(" AND ")})${bonus}`);
     if (complete.length > 0 || distinct.length === 1) return complete.map((key) => ({ key }));
-    const holders = distinct.map((term) => ({ term, keys: new Set(find(this.#sql.matching, phraseOf(term))) }));
-    return closest(find(this.#sql.ranked, distinct.map(phraseOf).join(" OR ")), holders);
+    const termMatches = distinct.map((term) => ({ term, keys: new Set(find(this.#sql.matching, phraseOf(term))) }));
+    return rankPartialMatches(find(this.#sql.ranked, distinct.map(phraseOf).join(" OR ")), termMatches);
   }
 
   close(): void {
@@ -137,14 +137,14 @@ export class TextIndex {
   }
 }
 
-/** A rare word counts for more than a common one, and what has far less of the query than the best match is noise. */
-function closest(ranked: string[], holders: { term: Term; keys: Set<string> }[]): Match[] {
-  const weighted = holders.map((holder) => ({ ...holder, weight: Math.log(1 + ranked.length / holder.keys.size) }));
+/** Ranks partial matches, with more weight for rare words. Drops those that score far below the best. */
+function rankPartialMatches(ranked: string[], termMatches: { term: Term; keys: Set<string> }[]): Match[] {
+  const weighted = termMatches.map((each) => ({ ...each, weight: Math.log(1 + ranked.length / each.keys.size) }));
   const scored = ranked
     .map((key) => ({ key, score: weighted.reduce((sum, { keys, weight }) => keys.has(key) ? sum + weight : sum, 0) }))
     .sort((a, b) => b.score - a.score);
   return scored.filter(({ score }) => score >= scored[0]!.score * 0.7).map(({ key }) => ({
     key,
-    missing: holders.filter(({ keys }) => !keys.has(key)).map(({ term }) => term.text),
+    missing: termMatches.filter(({ keys }) => !keys.has(key)).map(({ term }) => term.text),
   }));
 }

@@ -1,6 +1,6 @@
-// Decides which stored block each new block is a version of.
+// Pairs each new block with the stored block that it is an edited version of.
 import { diff, splitWords } from "../diff.ts";
-import { type Block, descendants } from "../view/block.ts";
+import { type Block, descendants, keysOf } from "../view/block.ts";
 
 /** A block that stays or changes has both sides, a removed one only `old`, and an added one only `next`. */
 export interface BlockPair {
@@ -8,7 +8,10 @@ export interface BlockPair {
   next?: Block;
 }
 
-/** Comparing every block of a change with every other is affordable up to this many pairs. */
+/**
+ * Up to this many combinations, every old block of a hunk is compared with every new one. Beyond, they pair by
+ * position.
+ */
 const MAX_PAIRS = 40_000;
 
 const holdsText = ({ kind, children }: Block) =>
@@ -30,7 +33,7 @@ function vocabulary(block: Block): Set<string> {
   return new Set(splitWords(text).filter((word) => word[0] !== " "));
 }
 
-/** Pairs the blocks of one change, in order, so that the pairs share as many words as they can. */
+/** Pairs the blocks of one hunk, in order, so that the pairs share as many words as possible. */
 function pairUp(olds: Block[], nexts: Block[]): Map<Block, Block> {
   const pairs = new Map<Block, Block>();
   if (olds.length * nexts.length <= 1 || olds.length * nexts.length > MAX_PAIRS) {
@@ -59,26 +62,25 @@ function pairUp(olds: Block[], nexts: Block[]): Map<Block, Block> {
 }
 
 export function align(olds: Block[], nexts: Block[]): BlockPair[] {
-  const keys = (blocks: Block[]) => blocks.map(({ key }) => key);
-  const hunks = diff(keys(olds), keys(nexts));
-  // A block that goes in one place and comes back in another has moved, and is no version of its neighbour.
-  const gone = new Set(hunks.flatMap(({ from, to }) => keys(olds.slice(from, to))));
-  const come = new Set(hunks.flatMap(({ newFrom, newTo }) => keys(nexts.slice(newFrom, newTo))));
-  const steps: BlockPair[] = [];
+  const hunks = diff(keysOf(olds), keysOf(nexts));
+  // A block that is removed in one place and added in another has moved, so it is not paired with a neighbour.
+  const removedKeys = new Set(hunks.flatMap(({ from, to }) => keysOf(olds.slice(from, to))));
+  const addedKeys = new Set(hunks.flatMap(({ newFrom, newTo }) => keysOf(nexts.slice(newFrom, newTo))));
+  const aligned: BlockPair[] = [];
   let [i, j] = [0, 0];
   for (const { from, to, newFrom, newTo } of hunks) {
-    while (i < from) steps.push({ old: olds[i++], next: nexts[j++] });
+    while (i < from) aligned.push({ old: olds[i++], next: nexts[j++] });
     const pairs = pairUp(
-      olds.slice(from, to).filter(({ key }) => !come.has(key)),
-      nexts.slice(newFrom, newTo).filter(({ key }) => !gone.has(key)),
+      olds.slice(from, to).filter(({ key }) => !addedKeys.has(key)),
+      nexts.slice(newFrom, newTo).filter(({ key }) => !removedKeys.has(key)),
     );
     for (; i < to; i++) {
       const next = pairs.get(olds[i]!);
-      while (next && nexts[j] !== next) steps.push({ next: nexts[j++] });
-      steps.push({ old: olds[i], next: next && nexts[j++] });
+      while (next && nexts[j] !== next) aligned.push({ next: nexts[j++] });
+      aligned.push({ old: olds[i], next: next && nexts[j++] });
     }
-    while (j < newTo) steps.push({ next: nexts[j++] });
+    while (j < newTo) aligned.push({ next: nexts[j++] });
   }
-  while (i < olds.length) steps.push({ old: olds[i++], next: nexts[j++] });
-  return steps;
+  while (i < olds.length) aligned.push({ old: olds[i++], next: nexts[j++] });
+  return aligned;
 }

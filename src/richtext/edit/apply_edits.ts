@@ -3,28 +3,25 @@ import { checkLength, checkSize } from "../limits.ts";
 import { followShownAddresses } from "../links.ts";
 import { nearest } from "../nearest.ts";
 import { cleanText, type Source } from "../source.ts";
-import { type Splice, spliceText } from "../splice.ts";
-import type { Range } from "../tree.ts";
+import { type Range, type Splice, spliceText } from "../splice.ts";
 import { editNoteHtml, ParsedNote } from "../view/note.ts";
 import { type Segment, segmentsOf } from "../visible.ts";
-import { withSoundFences } from "./broken_syntax.ts";
-import { findIgnoringMarkup, findIgnoringSpaces, occurrences } from "./find.ts";
+import { withBalancedFences } from "./broken_syntax.ts";
+import { findIgnoringMarkup, findIgnoringSpaces, occurrences, type Search } from "./find.ts";
 import { storeAs } from "./plain_text.ts";
 import { spliceAndPrune } from "./prune.ts";
 import { reconcile } from "./reconcile.ts";
 import { fillSlots } from "./slots.ts";
 import { markdownSplices, plainSplices, type VisibleMatch } from "./visible_edit.ts";
 
-export interface Edit {
-  find: string;
+export interface Edit extends Search {
   replace: string;
-  all?: boolean;
 }
 
-/** An edit with clean line endings, and its name for a message. */
+/** An edit with LF line endings, and how error messages refer to it. */
 type NamedEdit = Edit & { name: string };
 
-function missing({ name, find }: NamedEdit, text: string): UserError {
+function notFound({ name, find }: NamedEdit, text: string): UserError {
   const longestLine = find.split("\n").reduce((longest, line) => line.length > longest.length ? line : longest);
   const candidates = nearest(text.split("\n"), longestLine, 3);
   return new UserError(
@@ -48,14 +45,14 @@ function requireOne(edit: NamedEdit, matches: Range[], textOf: (index: number) =
   );
 }
 
-/** "[ ] Call Ann" names that to-do, and not also "[ ] Call Ann's bank". */
-function wholeTask(view: string, { find, all }: Edit, matches: Range[]): Range[] {
+/** "[ ] Call Ann" means the to-do with exactly that text, even if "[ ] Call Ann's bank" matches too. */
+function preferWholeTask(view: string, { find, all }: Edit, matches: Range[]): Range[] {
   if (all || !/^(?:- )?\[[ x]\] .+$/.test(find)) return matches;
   const whole = matches.filter(({ end }) => (view[end] ?? "\n") === "\n");
   return whole.length === 1 ? whole : matches;
 }
 
-/** The view with a 1 on the item that a deletion makes the first of its list, which would else start at 2. */
+/** When the first item of a numbered list is deleted, numbers the next one 1, so that the list does not start at 2. */
 function renumbered(view: string, deleted: Range[]): string {
   return spliceText(
     view,
@@ -66,8 +63,8 @@ function renumbered(view: string, deleted: Range[]): string {
   );
 }
 
-/** An accent is stored as part of its letter or after it, and both look the same. */
-function spelledAs(text: string, edit: NamedEdit): NamedEdit {
+/** Converts the edit to the Unicode form that the text uses for accents (NFC or NFD), since both look the same. */
+function withAccentsOf(text: string, edit: NamedEdit): NamedEdit {
   const form = ["NFC", "NFD"].find((form) => {
     const find = edit.find.normalize(form);
     return find !== edit.find && !text.includes(edit.find) && text.includes(find);
@@ -76,7 +73,7 @@ function spelledAs(text: string, edit: NamedEdit): NamedEdit {
 }
 
 function editText(text: string, edit: NamedEdit, matches: Range[]): string {
-  if (matches.length === 0) throw missing(edit, text);
+  if (matches.length === 0) throw notFound(edit, text);
   requireOne(edit, matches, () => text);
   return spliceText(text, matches.map((match) => ({ ...match, text: edit.replace })));
 }
@@ -88,23 +85,24 @@ function editText(text: string, edit: NamedEdit, matches: Range[]): string {
 class NoteEditor {
   #note: ParsedNote;
   #segments?: Segment[];
-  /** The view with edits that the HTML does not have yet. */
-  #view?: string;
-  /** Replacements of visible text that the HTML does not have yet, and how their passages will read. */
-  #splices: Splice[] = [];
+  /** The view with edits that are not yet merged into the HTML. */
+  #pendingView?: string;
+  /** Replacements of visible text that are not yet in the HTML, and the resulting text of their segments. */
+  #pendingSplices: Splice[] = [];
   #slots: string[] = [];
-  readonly #touched = new Map<Segment, string>();
+  readonly #pendingTexts = new Map<Segment, string>();
 
   constructor(note: ParsedNote) {
     this.#note = note;
   }
 
-  finish(): string {
-    if (this.#view !== undefined) this.#reset(reconcile(this.#note, this.#view));
-    if (this.#touched.size > 0) {
+  /** Merges the pending edits into the HTML, and returns it. */
+  flush(): string {
+    if (this.#pendingView !== undefined) this.#reset(reconcile(this.#note, this.#pendingView));
+    if (this.#pendingTexts.size > 0) {
       const { html } = this.#note;
-      const spliced = spliceAndPrune(html, this.#splices);
-      const showsAddress = this.#touched.values().some((text) => text.includes("://"));
+      const spliced = spliceAndPrune(html, this.#pendingSplices);
+      const showsAddress = this.#pendingTexts.values().some((text) => text.includes("://"));
       this.#reset(fillSlots(showsAddress ? followShownAddresses(html, spliced) : spliced, this.#slots));
     }
     return this.#note.html;
@@ -112,55 +110,55 @@ class NoteEditor {
 
   #reset(html: string): void {
     this.#note = new ParsedNote(checkSize(html));
-    this.#segments = this.#view = undefined;
-    this.#splices = [];
+    this.#segments = this.#pendingView = undefined;
+    this.#pendingSplices = [];
     this.#slots = [];
-    this.#touched.clear();
+    this.#pendingTexts.clear();
   }
 
-  #visibleMatches(find: string): VisibleMatch[] {
+  #visibleMatches({ find, all }: Search): VisibleMatch[] {
     this.#segments ??= segmentsOf(this.#note.html, this.#note.tree);
     return this.#segments.flatMap((segment) => {
       const { text } = segment.mapped;
       const found = segment.preformatted
-        ? occurrences(text, find.replaceAll("\u00a0", " "))
-        : findIgnoringSpaces(text, find);
+        ? occurrences(text, { find: find.replaceAll("\u00a0", " "), all })
+        : findIgnoringSpaces(text, { find, all });
       return found.map((range) => ({ ...range, segment }));
     });
   }
 
   #dependsOnPending(find: string, visible: VisibleMatch[]): boolean {
-    // Only a find that is plainly Markdown can go on in a view that the HTML has not caught up with.
-    if (this.#view !== undefined) return visible.length > 0 || !/\[[ x]\]|\*\*|\]\(|\||\n|^(?:#+|-) /.test(find);
-    if (this.#touched.size === 0) return false;
-    return visible.length === 0 || visible.some(({ segment }) => this.#touched.has(segment)) ||
-      this.#touched.values().some((text) => findIgnoringSpaces(text, find).length > 0);
+    // Only a find that is clearly Markdown can be applied to a pending view. Others need up-to-date HTML.
+    if (this.#pendingView !== undefined) return visible.length > 0 || !/\[[ x]\]|\*\*|\]\(|\||\n|^(?:#+|-) /.test(find);
+    if (this.#pendingTexts.size === 0) return false;
+    return visible.length === 0 || visible.some(({ segment }) => this.#pendingTexts.has(segment)) ||
+      this.#pendingTexts.values().some((text) => findIgnoringSpaces(text, { find }).length > 0);
   }
 
   /** Returns the number of replacements. */
   apply(edit: NamedEdit): number {
     const { find, replace } = edit;
-    let visible = this.#visibleMatches(find);
+    let visible = this.#visibleMatches(edit);
     if (this.#dependsOnPending(find, visible)) {
-      this.finish();
-      visible = this.#visibleMatches(find);
+      this.flush();
+      visible = this.#visibleMatches(edit);
     }
-    // Plain words mean the words on the page, not the same letters in an address or a tag.
+    // A find without Markdown characters matches visible text first, not the same letters in a URL or a tag.
     const mayBeMarkdown = visible.length === 0 || /[*_`~$[\]<>|\\\n]|^(?:[#+-]|\d+\. )/.test(find);
-    const inView = mayBeMarkdown ? occurrences(this.#view ?? this.#note.view, find) : [];
+    const inView = mayBeMarkdown ? occurrences(this.#pendingView ?? this.#note.view, edit) : [];
     if (visible.length === 0 || inView.length > visible.length) return this.#applyToView(edit);
 
     if (visible.length > 1 && !edit.all) {
       // The view also shows the neighbouring blocks, which may be all that tells the matches apart.
-      const shown = occurrences(this.#note.view, find);
+      const shown = occurrences(this.#note.view, edit);
       if (shown.length === visible.length) requireOne(edit, shown, () => this.#note.view);
     }
     requireOne(edit, visible, (index) => visible[index]!.segment.mapped.text);
     const splices = plainSplices(visible, replace) ??
-      markdownSplices(visible, withSoundFences(edit.name, "", replace), this.#slots);
-    this.#splices = this.#splices.concat(splices);
+      markdownSplices(visible, withBalancedFences(edit.name, "", replace), this.#slots);
+    this.#pendingSplices = this.#pendingSplices.concat(splices);
     for (const [segment, matches] of Map.groupBy(visible, ({ segment }) => segment)) {
-      this.#touched.set(
+      this.#pendingTexts.set(
         segment,
         spliceText(segment.mapped.text, matches.map((match) => ({ ...match, text: replace }))),
       );
@@ -169,26 +167,26 @@ class NoteEditor {
   }
 
   #applyToView(edit: NamedEdit): number {
-    if (this.#touched.size > 0) this.finish();
-    const view = this.#view ?? this.#note.view;
+    if (this.#pendingTexts.size > 0) this.flush();
+    const view = this.#pendingView ?? this.#note.view;
     // A deleted line goes with its line break, since a blank line would cut a table or a quote in two.
     const isLine = ({ start, end }: Range) => (start === 0 || view[start - 1] === "\n") && view[end] === "\n";
-    const exact = wholeTask(view, edit, occurrences(view, edit.find)).map((match) =>
+    const exact = preferWholeTask(view, edit, occurrences(view, edit)).map((match) =>
       edit.replace === "" && !edit.find.endsWith("\n") && isLine(match) ? { ...match, end: match.end + 1 } : match
     );
-    const replace = withSoundFences(edit.name, edit.find, edit.replace);
-    const loose = exact.length ? [] : findIgnoringMarkup(view, edit.find, replace);
+    const replace = withBalancedFences(edit.name, edit.find, edit.replace);
+    const loose = exact.length ? [] : findIgnoringMarkup(view, edit, replace);
     if (loose.length === 0) {
-      this.#view = editText(replace ? view : renumbered(view, exact), { ...edit, replace }, exact);
+      this.#pendingView = editText(replace ? view : renumbered(view, exact), { ...edit, replace }, exact);
     } else {
       requireOne(edit, loose, () => view);
-      this.#view = spliceText(view, loose.flatMap(({ splices }) => splices));
+      this.#pendingView = spliceText(view, loose.flatMap(({ splices }) => splices));
     }
     return exact.length + loose.length;
   }
 }
 
-/** Replaces passages, in order, and all or none. A `find` is a passage of the view or of the visible text. */
+/** Applies the edits in order; if one fails, none is applied. A `find` is text of the view or visible text. */
 export function applyEdits(source: Source, edits: Edit[]): { content: string; count: number } {
   const named = edits.map(({ find, replace, all }, index): NamedEdit => {
     const name = `${edits.length > 1 ? `Edit ${index + 1}: ` : ""}${quote(find)}`;
@@ -201,15 +199,15 @@ export function applyEdits(source: Source, edits: Edit[]): { content: string; co
   if (source.kind === "html") {
     const content = editNoteHtml(source.content, (note) => {
       const editor = new NoteEditor(note);
-      for (const edit of named) count += editor.apply(spelledAs(note.html, edit));
-      return editor.finish();
+      for (const edit of named) count += editor.apply(withAccentsOf(note.html, edit));
+      return editor.flush();
     });
     return { content, count };
   }
   let text = cleanText(checkSize(source.content));
   for (const given of named) {
-    const edit = spelledAs(text, given);
-    const matches = occurrences(text, edit.find);
+    const edit = withAccentsOf(text, given);
+    const matches = occurrences(text, edit);
     text = checkSize(editText(text, edit, matches));
     count += matches.length;
   }

@@ -4,68 +4,68 @@ import { type Block, descendants } from "../view/block.ts";
 
 interface Syntax {
   name: string;
-  /** The forms of piece, or the kind of block, that it makes. */
-  makes: string[];
-  /** How it reads once it is broken. */
-  remains: RegExp;
-  /** The characters to escape where text is meant. */
+  /** The piece forms or block kinds that this syntax produces. */
+  produces: string[];
+  /** Matches the plain text that is left when the syntax is broken. */
+  whenBroken: RegExp;
+  /** The characters to escape if plain text is intended. */
   signs: string;
   advice: string;
-  /** In a view that matches, its remains are a mistake also where none of it was lost. */
-  strayIn?: RegExp;
+  /** If the old view matches this, new broken syntax is refused even when no element was lost. */
+  alwaysCheckIn?: RegExp;
 }
 
 const SYNTAXES: Syntax[] = [
   {
     name: "a table",
-    makes: ["row"],
-    remains: /^\|.*\|$/gm,
+    produces: ["row"],
+    whenBroken: /^\|.*\|$/gm,
     signs: "|",
     advice:
       "The header and its |---| line need the same number of cells, and rows have no blank line between them. A table that reads as HTML takes <tr> rows.",
-    strayIn: /\|:?--?-?:?\||<tr[ >]/,
+    alwaysCheckIn: /\|:?--?-?:?\||<tr[ >]/,
   },
   {
     name: "a list item",
-    makes: ["item"],
-    remains: /^\d+[.)] /gm,
+    produces: ["item"],
+    whenBroken: /^\d+[.)] /gm,
     signs: ".)",
     advice: "Indent a paragraph that belongs to an item, or put a blank line after it.",
   },
   {
     name: "an end tag",
-    makes: [],
-    remains: /<\/(?:t[dhr]|p|li|div|span|figcaption|summary)>/g,
+    produces: [],
+    whenBroken: /<\/(?:t[dhr]|p|li|div|span|figcaption|summary)>/g,
     signs: "<",
     advice: "Close an element in the paragraph that opens it, or put a blank line before a block's end tag.",
-    strayIn: /(?<!\\)<\/(?:t[dhr]|p|li|div|span|figcaption|summary)>/,
+    alwaysCheckIn: /(?<!\\)<\/(?:t[dhr]|p|li|div|span|figcaption|summary)>/,
   },
   {
     name: "a formula",
-    makes: ["math", "display"],
-    remains: /\$(?!\d+[ .,])[^$\n]{1,500}\$(?!\d)/g,
+    produces: ["math", "display"],
+    whenBroken: /\$(?!\d+[ .,])[^$\n]{1,500}\$(?!\d)/g,
     signs: "$",
     advice: "Leave no space inside its $ signs and no letter against them, or write it as \\(…\\).",
   },
   {
     name: "emphasis",
-    makes: ["strong", "del"],
-    remains: /(?<=[^\s*~])(?:\*\*|~~)|(?:\*\*|~~)(?=[^\s*~])/g,
+    produces: ["strong", "del"],
+    whenBroken: /(?<=[^\s*~])(?:\*\*|~~)|(?:\*\*|~~)(?=[^\s*~])/g,
     signs: "*~",
     advice: "Close it, with no space inside the marks, or write it as <strong>…</strong> or <del>…</del>.",
   },
   {
     name: "a link or image",
-    makes: ["link", "image"],
-    remains: /\]\(/g,
+    produces: ["link", "image"],
+    whenBroken: /\]\(/g,
     signs: "[]",
     advice: "Close its brackets, and put an address that has spaces in <…>. A link cannot hold another.",
-    strayIn: /(?<!\\)\]\(/,
+    alwaysCheckIn: /(?<!\\)\]\(/,
   },
 ];
 
-/** How many there are of each form, and the text outside code and formulas. */
-function survey(root: Block): { counts: Map<string, number>; text: string } {
+/** Counts each piece form and block kind, and collects the text outside code and formulas. */
+function countSyntax(root: Block): { counts: Map<string, number>; text: string } {
   const counts = new Map<string, number>();
   const count = (name: string) => counts.set(name, (counts.get(name) ?? 0) + 1);
   const lines: string[] = [];
@@ -83,23 +83,27 @@ function survey(root: Block): { counts: Map<string, number>; text: string } {
   return { counts, text: lines.join("\n") };
 }
 
-const escapes = (text: string, sign: string) => text.split(`\\${sign}`).length;
+const countEscapes = (text: string, sign: string) => text.split(`\\${sign}`).length;
 
-/** Refuses a change after which there is less of some markup and more of its signs in the text. */
-export function assertSyntaxHolds(old: Block, wanted: Block, view: string, markdown: string): void {
-  const after = survey(wanted);
+/** Refuses an edit that leaves fewer elements of some syntax and more of its characters as plain text. */
+export function assertNoBrokenSyntax(old: Block, wanted: Block, view: string, markdown: string): void {
+  const after = countSyntax(wanted);
   if (after.text === "") return;
-  const before = survey(old);
-  for (const { name, makes, remains, signs, advice, strayIn } of SYNTAXES) {
-    const total = ({ counts }: typeof before) => makes.reduce((sum, form) => sum + (counts.get(form) ?? 0), 0);
-    const lost = total(after) < total(before) || strayIn?.test(view);
-    if (!lost || (after.text.match(remains)?.length ?? 0) <= (before.text.match(remains)?.length ?? 0)) continue;
-    if ([...signs].some((sign) => markdown.includes(`\\${sign}`) && escapes(markdown, sign) > escapes(view, sign))) {
+  const before = countSyntax(old);
+  for (const { name, produces, whenBroken, signs, advice, alwaysCheckIn } of SYNTAXES) {
+    const total = ({ counts }: typeof before) => produces.reduce((sum, form) => sum + (counts.get(form) ?? 0), 0);
+    const lost = total(after) < total(before) || alwaysCheckIn?.test(view);
+    if (!lost || (after.text.match(whenBroken)?.length ?? 0) <= (before.text.match(whenBroken)?.length ?? 0)) continue;
+    if (
+      [...signs].some((sign) =>
+        markdown.includes(`\\${sign}`) && countEscapes(markdown, sign) > countEscapes(view, sign)
+      )
+    ) {
       continue;
     }
     const known = new Set(before.text.split("\n"));
-    const line = after.text.split("\n").find((line) => !known.has(line) && line.match(remains)) ?? "";
-    const start = Math.max(0, line.search(remains) - 20);
+    const line = after.text.split("\n").find((line) => !known.has(line) && line.match(whenBroken)) ?? "";
+    const start = Math.max(0, line.search(whenBroken) - 20);
     throw new UserError(
       `This would leave ${name} as plain text: ${quote(line.slice(start).toWellFormed())}. ${advice} ` +
         `If text is meant, write \\${signs[0]}.`,
@@ -110,14 +114,14 @@ export function assertSyntaxHolds(old: Block, wanted: Block, view: string, markd
 const FENCE = /^[ >]*(?:(?:[-+*]|\d+[.)]) +)?(?:```+[^`\n]*|~~~+[^~\n]*)$/gm;
 
 /**
- * The replacement, with its code fences on lines of their own. A fence without its partner would turn the rest of the note
- * into code, and its code into text.
+ * Puts the code fences of a replacement on their own lines. Refuses an unpaired fence, which would turn the rest of the
+ * note into code, and its code into text.
  */
-export function withSoundFences(name: string, find: string, replace: string): string {
-  const [found, brought] = [find.match(FENCE) ?? [], replace.match(FENCE) ?? []];
-  if ((found.length + brought.length) % 2 === 1) {
+export function withBalancedFences(name: string, find: string, replace: string): string {
+  const [found, added] = [find.match(FENCE) ?? [], replace.match(FENCE) ?? []];
+  if ((found.length + added.length) % 2 === 1) {
     throw new UserError(`${name} is replaced by text that leaves a code fence open. Give both fences in one edit.`);
   }
-  if (found.length > 0 || brought.length === 0) return replace;
-  return (/^(?:```|~~~)/.test(replace) ? "\n" : "") + replace + (replace.endsWith(brought.at(-1)!) ? "\n" : "");
+  if (found.length > 0 || added.length === 0) return replace;
+  return (/^(?:```|~~~)/.test(replace) ? "\n" : "") + replace + (replace.endsWith(added.at(-1)!) ? "\n" : "");
 }

@@ -1,43 +1,31 @@
-// Ways to find a passage, from exact to forgiving. None uses a pattern made from the passage, which can be long.
+// Ways to find text, from exact to forgiving. None builds a regular expression from the text, which can be long.
 import { decodeHTML } from "entities";
 import { diffWords } from "../diff.ts";
-import { MappedText } from "../mapped_text.ts";
-import type { Splice } from "../splice.ts";
-import type { Range } from "../tree.ts";
+import { type MappedText, readReplacing } from "../mapped_text.ts";
+import type { Range, Splice } from "../splice.ts";
 
-export function occurrences(text: string, find: string): Range[] {
-  const found: Range[] = [];
-  for (let start = text.indexOf(find); start >= 0; start = text.indexOf(find, start + find.length)) {
-    found.push({ start, end: start + find.length });
-  }
-  return found;
+/** What to find, and whether every match is wanted or there should be just one. */
+export interface Search {
+  find: string;
+  all?: boolean;
 }
 
-/** `text` with each match of `pattern` read as something else. */
-function project(text: string, pattern: RegExp, read: (found: string) => string): MappedText {
-  const mapped = new MappedText();
-  let done = 0;
-  for (const { 0: found, index } of text.matchAll(pattern)) {
-    mapped.add(text.slice(done, index), done, index);
-    done = index + found.length;
-    const reading = read(found);
-    if (reading) mapped.add(reading, index, done);
-  }
-  mapped.add(text.slice(done), done, text.length);
-  return mapped;
-}
-
-function extent(mapped: MappedText, { start, end }: Range): Range {
-  const ranges = mapped.ranges(start, end);
-  return { start: ranges[0]!.start, end: ranges.at(-1)!.end };
+/** Matches do not overlap, except that without `all` an overlap counts: `no no` is in `no no no` twice. */
+export function occurrences(text: string, { find, all }: Search): Range[] {
+  const starts: number[] = [];
+  for (let start = text.indexOf(find); start >= 0; start = text.indexOf(find, start + find.length)) starts.push(start);
+  // One overlap is enough to make the match ambiguous, and counting them all could take quadratic time.
+  const overlap = !all && starts.length === 1 ? text.indexOf(find, starts[0]! + 1) : -1;
+  if (overlap >= 0) starts.push(overlap);
+  return starts.map((start) => ({ start, end: start + find.length }));
 }
 
 /** Any run of spaces matches any other, as they all read as one in the view. */
-export function findIgnoringSpaces(text: string, find: string): Range[] {
-  const sought = find.replace(/[ \u00a0]+/g, " ");
+export function findIgnoringSpaces(text: string, { find, all }: Search): Range[] {
+  const sought = { find: find.replace(/[ \u00a0]+/g, " "), all };
   if (!text.includes("  ")) return occurrences(text, sought);
-  const mapped = project(text, / {2,}/g, () => " ");
-  return occurrences(mapped.text, sought).map((range) => extent(mapped, range));
+  const mapped = readReplacing(text, / {2,}/g, () => " ");
+  return occurrences(mapped.text, sought).map((range) => mapped.extent(range));
 }
 
 const INLINE_MARKUP = new RegExp(
@@ -51,8 +39,8 @@ const INLINE_MARKUP = new RegExp(
   "gu",
 );
 
-/** Typography as it is typed. */
-const TYPED: Record<string, string> = {
+/** What people type for each typographic character. */
+const ASCII_FORMS: Record<string, string> = {
   "‘": "'",
   "’": "'",
   "“": '"',
@@ -64,19 +52,23 @@ const TYPED: Record<string, string> = {
 };
 
 function readLoosely(markdown: string): MappedText {
-  return project(markdown, INLINE_MARKUP, (found) => {
+  return readReplacing(markdown, INLINE_MARKUP, (found) => {
     if (found[0] === "\\") return found[1]!;
     if (found[0] === "&") return decodeHTML(found).replace("\u00a0", " ");
     if (/^\s|^<br/.test(found)) return " ";
-    return /^\[.\]$/.test(found) ? found : TYPED[found] ?? "";
+    return /^\[.\]$/.test(found) ? found : ASCII_FORMS[found] ?? "";
   });
 }
 
 /**
- * For a passage that is half view and half visible text, such as a to-do without its bold, or two paragraphs: matches
- * it whatever its inline markup, line breaks and quotation marks, and changes only the words that the edit changes.
+ * For a `find` that mixes Markdown and visible text, such as a to-do without its bold, or two paragraphs. Ignores
+ * inline markup, line breaks and the style of quotation marks, and changes only the words that the edit changes.
  */
-export function findIgnoringMarkup(view: string, find: string, replace: string): (Range & { splices: Splice[] })[] {
+export function findIgnoringMarkup(
+  view: string,
+  { find, all }: Search,
+  replace: string,
+): (Range & { splices: Splice[] })[] {
   const sought = readLoosely(find);
   const core = sought.text.trim();
   if (!/[\p{L}\p{N}]/u.test(core)) return [];
@@ -89,8 +81,8 @@ export function findIgnoringMarkup(view: string, find: string, replace: string):
   // Markup that the edit changes has no certain counterpart in the view.
   const changesMarkup = changes.some(({ removed }) => /[*`~<\]]/.test(removed) && replace.trim() !== "");
   if (changesMarkup) return [];
-  return occurrences(mapped.text, core).map((match) => ({
-    ...extent(mapped, match),
+  return occurrences(mapped.text, { find: core, all }).map((match) => ({
+    ...mapped.extent(match),
     splices: changes.flatMap(({ from, to, text }) => {
       const [start, end] = [match.start + from, match.start + to];
       if (start === end) return mapped.replace(start, end, text, from === 0 ? "right" : "left");
@@ -101,7 +93,7 @@ export function findIgnoringMarkup(view: string, find: string, replace: string):
 
 const EMPTY_PAIR = /(\*\*|~~|[*_`])\n+\1|!?\[\n+\](?:\([^()]*\)(?:\{\w+\})?)?|<(\w+)[^<>]*>\n+<\/\2>/g;
 
-/** Replaces the texts of a stretch of the view. Of the markup around and between them, what encloses nothing goes. */
+/** Replaces `texts` in the view with `text`. Keeps the markup around and between them, unless it is left empty. */
 function replaceAroundMarkup(view: string, texts: Range[], text: string): Splice {
   const [{ start }, { end }] = [texts[0]!, texts.at(-1)!];
   const before = text ? "" : /[*_`~[]*$/.exec(view.slice(Math.max(0, start - 10), start))![0];

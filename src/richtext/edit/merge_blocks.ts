@@ -1,166 +1,193 @@
-// Builds HTML that reads like the new blocks out of as many of the stored bytes as possible.
-import { isHeadingTag } from "../tags.ts";
-import { type Block, bytesOf, descendants, endTagsOf, runOf } from "../view/block.ts";
+// Builds HTML that reads like the new blocks from as many of the stored bytes as possible.
+//
+// Throughout, `old` is a stored block and `next` is the newly rendered block that it should become. A gap is the HTML
+// between two blocks, which the view does not show. A spacer is an empty paragraph in a gap.
+import { type Block, bytesOf, closingOf, endTagsOf, gapsOf, openingOf, runOf } from "../view/block.ts";
 import { isLoneImage } from "../view/reader.ts";
+import { addedBlockWriter } from "./added_blocks.ts";
 import { align } from "./align.ts";
 import { mergeCode, mergeRuns } from "./merge_inline.ts";
 
-/** An added block waits until every removed one is known, since it may be one of those, moved. */
-type Part = string | Block;
-
-const openingOf = ({ html, start, innerStart }: Block) => html.slice(start, innerStart);
-const closingOf = ({ html, innerEnd, end }: Block) => html.slice(innerEnd, end);
-const contentOf = (block: Block) => block.kind === "run" ? [block] : block.children;
-
-/** What is stored before each child, and after the last. */
-function gapsOf(block: Block): string[] {
-  if (block.kind === "run") return ["", ""];
-  const places = block.children.map((child) => child.marker ?? child);
-  const starts = [block.innerStart, ...places.map(({ end }) => end)];
-  return starts.map((start, index) => block.html.slice(start, places[index]?.start ?? block.innerEnd));
+interface Merge {
+  /** Finished HTML, and added blocks. Those are written last, because each may turn out to be a removed block, moved. */
+  output: (string | Block)[];
+  removed: Block[];
+  /** New blocks to write as they were rendered, with nothing taken from the stored ones. */
+  fresh: ReadonlySet<Block>;
 }
 
-const hasSpacer = (gap: string) => /<p[\s>]/i.test(gap);
+export function mergeBlocks(root: Block, newRoot: Block, fresh: ReadonlySet<Block>): string {
+  const merge: Merge = { output: [], removed: [], fresh };
+  mergeBlock(merge, root, newRoot);
+  const writeAdded = addedBlockWriter(merge.removed, fresh);
+  return merge.output.map((item) => typeof item === "string" ? item : writeAdded(item)).join("");
+}
 
-const keepsTags = (old: Block, next: Block) =>
-  (old.kind === next.kind && old.head === next.head) || (runOf(old) !== undefined && runOf(next) !== undefined);
+/** Whether `next` is written whole instead of being merged: it is fresh, or is itself a stored block. */
+const replacesWhole = ({ fresh }: Merge, next: Block) => fresh.has(next) || next.placeholder !== undefined;
 
-/** The stored tags, changed as little as it takes to say what the new ones say. */
-function tagsOf(old: Block, next: Block): [opening: string, closing: string] {
+/** Writes `old`, changed to read like `next`. Returns the end tags that the written HTML leaves out. */
+function mergeBlock(merge: Merge, old: Block, next: Block): string {
+  const { output } = merge;
+  if (old.key === next.key && !merge.fresh.has(next)) {
+    output.push(bytesOf(old));
+    return endTagsOf(old);
+  }
+  if (replacesWhole(merge, next)) {
+    output.push(next);
+    merge.removed.push(old);
+    return "";
+  }
+  if (old.kind === "run" && next.kind === "run") {
+    output.push(mergeRuns(old, next));
+    return endTagsOf(old);
+  }
+
+  const [opening, closing] = mergeTags(old, next);
+  output.push(opening);
+  let missingInside = "";
+  if (old.kind === "code") output.push(mergeCode(old, next));
+  else if (old.kind === "include" || old.kind === "verbatim") {
+    output.push(next.html.slice(next.innerStart, next.innerEnd));
+  } else missingInside = new ChildMerger(merge, old, next).run();
+  output.push(closing);
+
+  if (closing) return "";
+  if (old.kind === "code") return endTagsOf(old);
+  const isUnclosed = old.kind !== "run" && opening && old.element?.unclosed;
+  return isUnclosed ? `${missingInside}</${old.element!.tag}>` : missingInside;
+}
+
+/** The start and end tags of `old`, changed as little as it takes to mean what those of `next` mean. */
+function mergeTags(old: Block, next: Block): [opening: string, closing: string] {
   const [opening, closing] = [openingOf(old), closingOf(old)];
   if (runOf(old) && runOf(next)) {
-    return old.head === "figure" && !isLoneImage(runOf(next)) ? ["<p>", "</p>"] : [opening, closing];
+    const stopsBeingFigure = old.head === "figure" && !isLoneImage(runOf(next));
+    return stopsBeingFigure ? ["<p>", "</p>"] : [opening, closing];
   }
-  if (old.kind === next.kind) {
-    const lacksDescription = old.kind === "task" && old.children.length < next.children.length &&
-      !/<\/span/i.test(closing);
-    if (old.head === next.head && !lacksDescription) return [opening, closing];
-    if (old.kind === "task" && !lacksDescription) return [withTick(opening, next.head === "x"), closing];
-    if (old.kind === "heading") {
-      return [opening.replace(/\d/, next.head), `</h${next.head}>`];
-    }
+  // An empty to-do may be stored without the <span> that its text belongs in.
+  const needsSpan = old.kind === "task" && old.children.length < next.children.length && !/<\/span/i.test(closing);
+  if (old.kind === next.kind && !needsSpan) {
+    if (old.head === next.head) return [opening, closing];
+    if (old.kind === "task") return [setChecked(opening, next.head === "x"), closing];
+    if (old.kind === "heading") return [opening.replace(/\d/, next.head), `</h${next.head}>`];
   }
   return [openingOf(next), closingOf(next)];
 }
 
-function withTick(label: string, done: boolean): string {
-  if (!done) return label.replace(/\s+checked(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+))?(?=[\s/>])/gi, "");
+function setChecked(label: string, checked: boolean): string {
+  if (!checked) return label.replace(/\s+checked(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+))?(?=[\s/>])/gi, "");
   return label.replace(/<input(?:\s+type\s*=\s*(?:"[^"]*"|'[^']*'|\w+))?/i, '$& checked="checked"');
 }
 
-class Merger {
-  readonly #parts: Part[] = [];
-  readonly #removed: Block[] = [];
+const childrenOf = (block: Block) => block.kind === "run" ? [block] : block.children;
 
-  constructor(readonly fresh: ReadonlySet<Block>) {}
+const hasSpacer = (gap: string) => /<p[\s>]/i.test(gap);
 
-  /** Returns the end tags that the block still lacks. */
-  merge(old: Block, next: Block): string {
-    if (old.key === next.key && !this.fresh.has(next)) return this.#parts.push(bytesOf(old)), endTagsOf(old);
-    if (this.fresh.has(next) || next.marker) {
-      this.#parts.push(next);
-      this.#removed.push(old);
-      return "";
-    }
-    if (old.kind === "run" && next.kind === "run") return this.#parts.push(mergeRuns(old, next)), endTagsOf(old);
-    const [opening, closing] = tagsOf(old, next);
-    this.#parts.push(opening);
-    let lacking = "";
-    if (old.kind === "code") this.#parts.push(mergeCode(old, next));
-    else if (!["include", "verbatim"].includes(old.kind)) lacking = this.#children(old, next);
-    else this.#parts.push(next.html.slice(next.innerStart, next.innerEnd));
-    this.#parts.push(closing);
-    if (closing) return "";
-    const isOpen = old.kind !== "run" && opening && old.element?.unclosed;
-    return old.kind === "code" ? endTagsOf(old) : lacking + (isOpen ? `</${old.element!.tag}>` : "");
-  }
+/** A spacer without an end tag would swallow the text after it. */
+const closeSpacer = (gap: string) => /<p>(?![^]*<\/p>)/i.test(gap.slice(-100)) ? `${gap}</p>` : gap;
 
-  #children(parent: Block, newParent: Block): string {
-    const [gaps, newGaps] = [gapsOf(parent), gapsOf(newParent)];
-    const steps = align(contentOf(parent), contentOf(newParent));
-    const parts = this.#parts;
-    // The `&nbsp;` that holds an empty cell, item or note open goes when content comes.
-    if (parent.kind !== "run" && parent.children.length === 0) {
-      gaps[0] = gaps[0]!.replace(/^(?:\s|&nbsp;|<\/?p>)*$/, "");
-    }
-    let [index, newIndex] = [0, 0];
-    let lacking = "";
-    let afterRemoval = false;
-    let afterBareText = false;
-    for (const { old, next } of steps) {
-      if (!old && parent.kind === "root" && index === gaps.length - 1 && gaps[index]) {
-        parts.push(lacking + closed(gaps[index]!));
-        gaps[index] = lacking = "";
-      }
-      const gap = old ? gaps[index++]! : "";
-      if (!next) {
-        // An empty paragraph between two removed blocks goes with them.
-        if (!afterRemoval && index > 1 && hasSpacer(gap)) parts.push(lacking + closed(gap)), lacking = "";
-        this.#removed.push(old!);
-        afterRemoval = true;
-        continue;
-      }
-      const newGap = newGaps[newIndex++]!;
-      // An element without an end tag was ended by the markup that followed it, and needs one once that changes.
-      if (afterRemoval || !old || !keepsTags(old, next)) parts.push(lacking);
-      parts.push(gap, hasSpacer(newGap) && !hasSpacer(gaps[old ? index - 1 : index]!) ? newGap : "");
-      const bare = old && !this.fresh.has(next) && !next.marker
-        ? old.kind === "run" ? runOf(next) !== undefined : next.kind === "run" && old.kind !== "paragraph"
-        : next.kind === "run";
-      // Two bare texts side by side would become one.
-      const wrap: boolean = bare && afterBareText;
-      if (wrap) parts.push("<p>");
-      if (old) lacking = this.merge(old, next);
-      else parts.push(next), lacking = "";
-      if (wrap) parts.push(`${lacking}</p>`), lacking = "";
-      afterBareText = bare && !wrap;
-      afterRemoval = false;
-    }
-    const [gap, newGap] = [gaps[index]!, newGaps[newIndex]!];
-    const emptied = newIndex === 0 && index > 0;
-    parts.push(emptied ? newGap : hasSpacer(newGap) && !hasSpacer(gap) ? lacking + newGap + gap : gap);
-    return gap.includes("<") ? "" : lacking;
-  }
+const keepsTags = (old: Block, next: Block) =>
+  (old.kind === next.kind && old.head === next.head) || (runOf(old) !== undefined && runOf(next) !== undefined);
 
-  get html(): string {
-    const removed = new Map<string, Block[]>();
-    const idOf = (block: Block) => `${block.kind} ${block.key}`;
-    if (this.#parts.some((part) => typeof part !== "string")) {
-      for (const block of this.#removed.flatMap((block) => [...descendants(block)]).reverse()) {
-        if (!removed.has(idOf(block))) removed.set(idOf(block), []);
-        removed.get(idOf(block))!.push(block);
-      }
-    }
-    const used = new Set<Block>();
-    const write = (block: Block): string => {
-      const moved = this.fresh.has(block) ? undefined : removed.get(idOf(block))?.pop();
-      if (moved && ![...descendants(moved)].some((inner) => used.has(inner))) {
-        for (const inner of descendants(moved)) used.add(inner);
-        return bytesOf(moved) + endTagsOf(moved);
-      }
-      // A copy. Two list items or headings must not share an id.
-      if (block.marker) return withoutIds(block) + endTagsOf(block);
-      if (block.children.length === 0) return bytesOf(block) + endTagsOf(block);
-      const gaps = gapsOf(block);
-      const inner = block.children.map((child, index) => gaps[index] + write(child)).join("") + gaps.at(-1);
-      return openingOf(block) + inner +
-        (closingOf(block) || (block.element?.unclosed ? `</${block.element.tag}>` : ""));
-    };
-    return this.#parts.map((part) => typeof part === "string" ? part : write(part)).join("");
-  }
+/** Whether merging these two gives text without an element around it. */
+function mergesToBareText(old: Block, next: Block): boolean {
+  if (old.kind === "run") return runOf(next) !== undefined;
+  return next.kind === "run" && old.kind !== "paragraph";
 }
 
-/** An empty paragraph that is never closed would take in the text after it. */
-const closed = (gap: string) => /<p>(?![^]*<\/p>)/i.test(gap.slice(-100)) ? `${gap}</p>` : gap;
+/** Merges the children of two blocks from first to last, and keeps the stored gaps between them. */
+class ChildMerger {
+  readonly #oldGaps: string[];
+  readonly #newGaps: string[];
+  /** How many old and new children are done, which is also the index of the gap before the next one. */
+  #oldDone = 0;
+  #newDone = 0;
+  /** Left out by the last child written. The stored markup after it implied them, so they are due once that changes. */
+  #missingEndTags = "";
+  #afterRemoval = false;
+  #afterBareText = false;
 
-function withoutIds(block: Block): string {
-  const html = bytesOf(block).replace(/(<li[^<>]*?)\s+data-list-item-id="[^"]*"/g, "$1");
-  return isHeadingTag(block.element?.tag ?? "") ? html.replace(/^(<h[^<>]*?)\s+id="[^"]*"/, "$1") : html;
-}
+  constructor(readonly merge: Merge, readonly oldParent: Block, readonly newParent: Block) {
+    this.#oldGaps = gapsOf(oldParent);
+    this.#newGaps = gapsOf(newParent);
+    // The editor puts `&nbsp;` in an empty cell, item or note. Real content replaces it.
+    if (childrenOf(oldParent).length === 0 && /^(?:\s|&nbsp;|<\/?p>)*$/.test(this.#oldGaps[0]!)) this.#oldGaps[0] = "";
+  }
 
-/** The blocks in `fresh` are written as they were rendered, with nothing taken from the stored ones. */
-export function mergeBlocks(root: Block, newRoot: Block, fresh: ReadonlySet<Block>): string {
-  const merger = new Merger(fresh);
-  merger.merge(root, newRoot);
-  return merger.html;
+  /** Returns the end tags that the last child leaves out. */
+  run(): string {
+    for (const { old, next } of align(childrenOf(this.oldParent), childrenOf(this.newParent))) {
+      if (old && next) this.#update(old, next);
+      else if (old) this.#remove(old);
+      else this.#add(next!);
+      this.#afterRemoval = !next;
+    }
+    const oldGap = this.#oldGaps[this.#oldDone]!;
+    const newGap = this.#newGaps[this.#newDone]!;
+    const isEmptied = this.#newDone === 0 && this.#oldDone > 0;
+    if (isEmptied) this.#write(newGap);
+    else if (hasSpacer(newGap) && !hasSpacer(oldGap)) this.#write(this.#missingEndTags, newGap, oldGap);
+    else this.#write(oldGap);
+    return oldGap.includes("<") ? "" : this.#missingEndTags;
+  }
+
+  #update(old: Block, next: Block): void {
+    const oldGap = this.#oldGaps[this.#oldDone++]!;
+    if (this.#afterRemoval || !keepsTags(old, next)) this.#closePrevious();
+    this.#write(oldGap);
+    this.#writeNewSpacer(oldGap);
+    const isBareText = replacesWhole(this.merge, next) ? next.kind === "run" : mergesToBareText(old, next);
+    this.#writeChild(old, next, isBareText);
+  }
+
+  #remove(old: Block): void {
+    const isFirst = this.#oldDone === 0;
+    const oldGap = this.#oldGaps[this.#oldDone++]!;
+    // A spacer after a block that stays is kept. One between two removed blocks goes with them.
+    if (!isFirst && !this.#afterRemoval && hasSpacer(oldGap)) {
+      this.#closePrevious();
+      this.#write(closeSpacer(oldGap));
+    }
+    this.merge.removed.push(old);
+  }
+
+  #add(next: Block): void {
+    this.#closePrevious();
+    // At the end of the note, new blocks go after everything that is stored, spacers included.
+    if (this.oldParent.kind === "root" && this.#oldDone === this.oldParent.children.length) {
+      this.#write(closeSpacer(this.#oldGaps[this.#oldDone]!));
+      this.#oldGaps[this.#oldDone] = "";
+    }
+    this.#writeNewSpacer(this.#oldGaps[this.#oldDone]!);
+    this.#writeChild(undefined, next, next.kind === "run");
+  }
+
+  /** Writes the gap before the next new child, if it brings a spacer that the stored gap lacks. */
+  #writeNewSpacer(oldGap: string): void {
+    const newGap = this.#newGaps[this.#newDone++]!;
+    if (hasSpacer(newGap) && !hasSpacer(oldGap)) this.#write(newGap);
+  }
+
+  #writeChild(old: Block | undefined, next: Block, isBareText: boolean): void {
+    // Two bare texts side by side would become one.
+    const needsParagraph = isBareText && this.#afterBareText;
+    if (needsParagraph) this.#write("<p>");
+    if (old) this.#missingEndTags = mergeBlock(this.merge, old, next);
+    else this.#write(next);
+    if (needsParagraph) {
+      this.#closePrevious();
+      this.#write("</p>");
+    }
+    this.#afterBareText = isBareText && !needsParagraph;
+  }
+
+  #closePrevious(): void {
+    this.#write(this.#missingEndTags);
+    this.#missingEndTags = "";
+  }
+
+  #write(...items: (string | Block)[]): void {
+    this.merge.output.push(...items);
+  }
 }

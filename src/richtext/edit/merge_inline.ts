@@ -1,9 +1,9 @@
 // Changes stored inline content or code, word by word, until it reads like the new one.
 import { escapeHtml } from "../../lib/html.ts";
-import { diff, diffWords, type Hunk, joinAcrossSpaces, splitWords } from "../diff.ts";
+import { commonEnds, diff, diffWords, type Hunk, joinAcrossSpaces, splitWords } from "../diff.ts";
 import { readHtmlText } from "../mapped_text.ts";
 import { type Splice, spliceHtml } from "../splice.ts";
-import type { Block } from "../view/block.ts";
+import { type Block, keysOf } from "../view/block.ts";
 import type { Piece } from "../view/pieces.ts";
 
 export function mergeCode(old: Block, next: Block): string {
@@ -16,14 +16,11 @@ export function mergeCode(old: Block, next: Block): string {
   return spliceHtml(old.html, splices, inner);
 }
 
-/** Splits the texts that `other` does not share at either end into words. */
+/** The pieces of a run, with text split into words. Pieces that `other` shares at either end stay whole. */
 function wordsOf({ html, pieces }: Block, other: Block): Piece[] {
-  let [first, last] = [0, 0];
-  const shared = Math.min(pieces.length, other.pieces.length);
-  while (first < shared && pieces[first]!.key === other.pieces[first]!.key) first++;
-  while (first + last < shared && pieces.at(-1 - last)!.key === other.pieces.at(-1 - last)!.key) last++;
+  const [head, tail] = commonEnds(keysOf(pieces), keysOf(other.pieces));
   return pieces.flatMap((piece, index) => {
-    if (piece.type !== "text" || index < first || index >= pieces.length - last) return piece;
+    if (piece.type !== "text" || index < head || index >= pieces.length - tail) return piece;
     const mapped = readHtmlText(html, [piece], true);
     const literal = mapped.text.length === piece.end - piece.start;
     let at = 0;
@@ -37,61 +34,71 @@ function wordsOf({ html, pieces }: Block, other: Block): Piece[] {
   });
 }
 
-/** A space may be listed on the other side of a tag than it is stored. No change may begin or end between the two. */
+/**
+ * `piecesOf` lists the space in `<b>a </b>` after the end tag, so the order of words can differ from the stored order.
+ * Widens the hunks until none begins or ends among words that are out of order.
+ */
 function widen(hunks: Hunk[], words: Piece[]): Hunk[] {
-  const earliest = new Array<number>(words.length + 1).fill(Infinity);
-  for (let i = words.length - 1; i >= 0; i--) earliest[i] = Math.min(words[i]!.start, earliest[i + 1]!);
-  let latest = 0;
-  const tangled = words.map((word, i) => {
-    const crossed = latest > earliest[i]!;
-    latest = Math.max(latest, word.end);
+  const earliestFrom = new Array<number>(words.length + 1).fill(Infinity);
+  for (let i = words.length - 1; i >= 0; i--) earliestFrom[i] = Math.min(words[i]!.start, earliestFrom[i + 1]!);
+  let latestEnd = 0;
+  const outOfOrder = words.map((word, i) => {
+    const crossed = latestEnd > earliestFrom[i]!;
+    latestEnd = Math.max(latestEnd, word.end);
     return crossed;
   });
   const widened: Hunk[] = [];
-  for (const hunk of hunks) {
-    let previous = widened.at(-1);
-    if (previous) { while (previous.to < hunk.from && tangled[previous.to]) previous.to++, previous.newTo++; }
-    while (hunk.from > (previous?.to ?? 0) && tangled[hunk.from]) hunk.from--, hunk.newFrom--;
+  for (const [index, hunk] of hunks.entries()) {
+    const previous = widened.at(-1);
+    while (hunk.from > (previous?.to ?? 0) && outOfOrder[hunk.from]) hunk.from--, hunk.newFrom--;
+    while (hunk.to < (hunks[index + 1]?.from ?? Infinity) && outOfOrder[hunk.to]) hunk.to++, hunk.newTo++;
     if (previous?.to === hunk.from) Object.assign(previous, { to: hunk.to, newTo: hunk.newTo });
-    else widened.push(previous = hunk);
+    else widened.push(hunk);
   }
-  const last = widened.at(-1);
-  if (last) { while (tangled[last.to]) last.to++, last.newTo++; }
   return widened;
 }
+
+const endTagOf = ({ form, element }: Piece) =>
+  `${form === "math" ? "\\)" : form === "display" ? "\\]" : ""}</${element!.tag}>`;
 
 export function mergeRuns(old: Block, next: Block): string {
   const words = wordsOf(old, next);
   const newWords = wordsOf(next, old);
-  const keys = (list: Piece[]) => list.map(({ key }) => key);
-  const hunks = widen(joinAcrossSpaces(diff(keys(words), keys(newWords)), (i) => words[i]!.type === "space"), words);
+  const hunks = joinAcrossSpaces(diff(keysOf(words), keysOf(newWords)), (i) => words[i]!.type === "space");
+  const earliestStart = (pieces: Piece[]) => pieces.reduce((least, { start }) => Math.min(least, start), old.end);
   const splices: Splice[] = [];
   // Whichever start tag is written, the old `<b>` or a new `<strong>`, decides the end tag.
-  const opened: Piece[] = [];
-  const endTag = ({ form, element }: Piece) =>
-    `${form === "math" ? "\\)" : form === "display" ? "\\]" : ""}</${element!.tag}>`;
-  let [kept, position] = [0, words.reduce((least, { start }) => Math.min(least, start), old.end)];
-  for (const { from, to, newFrom, newTo } of [...hunks, { from: words.length, to: 0, newFrom: 0, newTo: 0 }]) {
-    for (; kept < from; kept++) {
-      const word = words[kept]!;
-      position = Math.max(position, word.end);
-      if (word.type === "open") opened.push(word);
-      const opener = word.type === "close" ? opened.pop()! : undefined;
-      const followed = word.start === word.end && kept + 1 === from && newFrom < newTo;
-      if (opener && (opener.element !== word.element || followed)) splices.push({ ...word, text: endTag(opener) });
+  const openTags: Piece[] = [];
+  let done = 0;
+  let endOfKept = earliestStart(words);
+
+  /** Passes over unchanged words, and corrects their end tags where needed. */
+  const keepUntil = (index: number, beforeInsertion: boolean) => {
+    for (; done < index; done++) {
+      const word = words[done]!;
+      endOfKept = Math.max(endOfKept, word.end);
+      if (word.type === "open") openTags.push(word);
+      if (word.type !== "close") continue;
+      const opener = openTags.pop();
+      // An end tag that the source leaves out is needed once new text follows it.
+      const isNeeded = word.start === word.end && done + 1 === index && beforeInsertion;
+      if (opener && (opener.element !== word.element || isNeeded)) splices.push({ ...word, text: endTagOf(opener) });
     }
+  };
+
+  for (const { from, to, newFrom, newTo } of widen(hunks, words)) {
+    keepUntil(from, newFrom < newTo);
     let text = "";
     for (const word of newWords.slice(newFrom, newTo)) {
-      if (word.type === "open") opened.push(word);
-      text += word.type === "close" ? endTag(opened.pop()!) : next.html.slice(word.start, word.end);
+      if (word.type === "open") openTags.push(word);
+      text += word.type === "close" ? endTagOf(openTags.pop()!) : next.html.slice(word.start, word.end);
     }
-    const removed = words.slice(from, to).flatMap((word) => [word, ...word.absorbed ?? []]);
-    const start = from < to
-      ? words.slice(from, to).reduce((least, word) => Math.min(least, word.start), old.end)
-      : position;
+    const removed = words.slice(from, to);
+    const start = removed.length > 0 ? earliestStart(removed) : endOfKept;
     splices.push({ start, end: start, text });
-    for (const { start, end } of removed) splices.push({ start, end, text: "" });
-    kept = to;
+    for (const range of removed.flatMap((word) => [word, ...word.absorbed ?? []])) splices.push({ ...range, text: "" });
+    done = to;
   }
+  keepUntil(words.length, false);
   return spliceHtml(old.html, splices, old);
 }

@@ -1,4 +1,5 @@
-// A change to one place in a giant note, list or table is made in a copy that has only the blocks around it.
+// Speeds up a small edit in a giant note, list or table: the edit is made in a copy without the distant blocks.
+import { commonEnds } from "../diff.ts";
 import { type Splice, spliceText } from "../splice.ts";
 import type { Block } from "../view/block.ts";
 import { ParsedNote } from "../view/note.ts";
@@ -15,13 +16,13 @@ interface Cut {
   next: Block;
 }
 
-/** Blocks that read the same next to any other of their sort, in HTML and in Markdown. */
+/** Whether a cut may begin or end here: the block reads the same whichever such block is its neighbour. */
 const canAdjoin = ({ kind, element }: Block) =>
   kind === "item" || kind === "row" || ((kind === "paragraph" || kind === "heading") && !element!.unclosed);
 
 function cutsIn({ children }: Block, isFar: (block: Block) => boolean, cuts: Cut[]): Cut[] {
-  // New footnotes must find the list that they join.
-  const staysOut = (index: number) =>
+  // The footnote list always stays in the copy, since new footnotes are added to it.
+  const canLeaveOut = (index: number) =>
     index < children.length - 1 && children[index]!.kind !== "footnotes" &&
     children.slice(Math.max(0, index - MARGIN), index + MARGIN + 1).every(isFar);
   for (let index = 0, scanned = 0; index < children.length; index++) {
@@ -29,7 +30,7 @@ function cutsIn({ children }: Block, isFar: (block: Block) => boolean, cuts: Cut
     if (previous.kind !== "row") cutsIn(previous, isFar, cuts);
     if (index < scanned || !canAdjoin(previous)) continue;
     scanned = index + 1;
-    while (staysOut(scanned)) scanned++;
+    while (canLeaveOut(scanned)) scanned++;
     let next = Math.min(scanned, children.length - 1);
     while (!canAdjoin(children[next]!)) next--;
     if (next - index <= MIN_CUT) continue;
@@ -39,17 +40,17 @@ function cutsIn({ children }: Block, isFar: (block: Block) => boolean, cuts: Cut
   return cuts;
 }
 
-/** The result of `change` for the whole note, or nothing if there is no use in narrowing or the change reaches too far. */
+/**
+ * Runs `change` on the shortened copy and returns the whole note. Returns undefined if nothing is worth cutting, or if
+ * the result differs near a cut.
+ */
 export function changeNarrowed(
   note: ParsedNote,
   markdown: string,
   change: (note: ParsedNote, markdown: string) => string,
 ) {
   const { view, html } = note;
-  const shared = Math.min(view.length, markdown.length);
-  let [start, tail] = [0, 0];
-  while (start < shared && view[start] === markdown[start]) start++;
-  while (start + tail < shared && view[view.length - 1 - tail] === markdown[markdown.length - 1 - tail]) tail++;
+  const [start, tail] = commonEnds(view, markdown);
   const cuts = cutsIn(note.root, ({ from, to }) => to < start || from > view.length - tail, []);
   if (cuts.length === 0) return;
 

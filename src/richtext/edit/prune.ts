@@ -5,7 +5,7 @@ import { type Element, hasClass, type Node, parseTree } from "../tree.ts";
 /** Marks where text was deleted. It is a noncharacter, which Unicode sets aside for a program's own use. */
 const DELETED = "\uFDD0";
 
-/** A node that shows nothing is `emptied` if an edit made it so, and otherwise `blank`. */
+/** A node without visible content is `emptied` if this edit removed the content, and otherwise `blank`. */
 type State = "blank" | "emptied" | "content";
 
 function isRemovable(element: Element, parent: Element): boolean {

@@ -1,4 +1,4 @@
-// The one way from an edited view back to HTML: render what changed, merge it into the stored bytes, and check.
+// Turns an edited view back into HTML: renders what changed, merges it into the stored bytes, and checks the result.
 import { decodeHTML } from "entities";
 import { UserError } from "../../lib/errors.ts";
 import { checkSize, checkTags } from "../limits.ts";
@@ -11,7 +11,7 @@ import { footnoteLabel } from "../view/pieces.ts";
 import { readBlocks } from "../view/reader.ts";
 import { writeMarkdown } from "../view/writer.ts";
 import { formulaOf } from "../visible.ts";
-import { assertSyntaxHolds } from "./broken_syntax.ts";
+import { assertNoBrokenSyntax } from "./broken_syntax.ts";
 import { mergeBlocks } from "./merge_blocks.ts";
 import { changeNarrowed } from "./narrow.ts";
 import { markUnchanged, restoreMisread, restoreUnchanged } from "./unchanged.ts";
@@ -38,20 +38,20 @@ export function contextOf(note: ParsedNote): Context {
 }
 
 /** The wanted blocks, from the outermost to the smallest, around the first place where the result reads differently. */
-function pathToFault(result: Block, wanted: Block): Block[] {
+function pathToMismatch(result: Block, wanted: Block): Block[] {
   const index = wanted.children.findIndex((child, index) => child.key !== result.children[index]?.key);
   const [got, child] = [result.children[index], wanted.children[index] ?? wanted.children.at(-1)];
   if (!child) return [];
-  return [child, ...got?.kind === child.kind ? pathToFault(got, child) : []];
+  return [child, ...got?.kind === child.kind ? pathToMismatch(got, child) : []];
 }
 
-/** Merges, and reads the result back. Where it reads wrong, the smallest block around that place is rendered anew. */
+/** Merges, then parses the result. While that differs from `wanted`, retries with one more block rendered afresh. */
 function mergeChecked({ root, keys }: ParsedNote, wanted: Block): Block {
   const fresh = new Set<Block>();
   while (fresh.size < MAX_ATTEMPTS) {
     const result = readBlocks(checkSize(mergeBlocks(root, wanted, fresh)), keys);
     if (result.key === wanted.key) return result;
-    const block = pathToFault(result, wanted).findLast((block) => !fresh.has(block));
+    const block = pathToMismatch(result, wanted).findLast((block) => !fresh.has(block));
     if (!block) break;
     fresh.add(block);
   }
@@ -72,25 +72,26 @@ function keepsLines(before: string, edited: string, result: string): boolean {
   return linesOf(edited).every((line) => line === "" || now.has(line) || !old.has(line));
 }
 
-/** HTML that reads as `markdown`, and differs from the note's only where the two read differently. */
+/** Returns HTML whose view is `markdown`. It differs from the note's HTML only where the views differ. */
 export function reconcile(note: ParsedNote, markdown: string): string {
   if (markdown.trim() === note.view.trim()) return note.html;
   const text = checkSize(markdown).replaceAll("\0", "\uFFFD");
   const context = contextOf(note);
-  return changeNarrowed(note, text, (part, partText) => apply(part, partText, context)) ?? apply(note, text, context);
+  return changeNarrowed(note, text, (part, partText) => renderAndMerge(part, partText, context)) ??
+    renderAndMerge(note, text, context);
 }
 
-function apply(note: ParsedNote, markdown: string, context: Context): string {
+function renderAndMerge(note: ParsedNote, markdown: string, context: Context): string {
   const { root, keys, view } = note;
   checkTags(markdown, note.html);
   const document = new MarkdownDocument(markdown, context);
   const nodes = markUnchanged(document, note);
   const wanted = readBlocks(document.render(nodes), keys);
-  const markers = nodes.filter(({ type }) => type === "html").length;
-  if (restoreUnchanged(wanted, root.children, keys) !== markers) throw cannotMerge();
+  const placeholders = nodes.filter(({ type }) => type === "html").length;
+  if (restoreUnchanged(wanted, root.children, keys) !== placeholders) throw cannotMerge();
   const result = mergeChecked(note, wanted);
   const misread = !keepsLines(view, markdown, writeMarkdown(result));
   if (misread) restoreMisread(wanted, root, readBlocks(new MarkdownDocument(view, context).render(), keys), keys);
-  assertSyntaxHolds(root, wanted, view, markdown);
+  assertNoBrokenSyntax(root, wanted, view, markdown);
   return misread ? mergeChecked(note, wanted).html : result.html;
 }

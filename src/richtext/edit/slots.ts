@@ -1,4 +1,6 @@
-// A replacement of visible text that brings Markdown. A slot holds its place in the HTML until the view is written.
+// Replaces visible text with Markdown in two stages. First a slot, which is a numbered placeholder, is spliced into the
+// HTML. Then each slot in the view of that HTML is filled with its Markdown, and the view is merged back. The caller
+// may not know that the text lies in a cell, a list or a quote, so new lines are adjusted to stay inside.
 import { ParsedNote } from "../view/note.ts";
 import { reconcile } from "./reconcile.ts";
 
@@ -6,14 +8,12 @@ import { reconcile } from "./reconcile.ts";
 export const slotFor = (index: number): string => `\uFDD1${index}\uFDD2`;
 const SLOT = /\uFDD1(\d+)\uFDD2/g;
 
-/** What a line of the view opens with: the signs of the quotes and lists that it lies in, and its own marker. */
+/** The start of a line of the view: the prefix of the enclosing quotes and lists, then its heading or item marker. */
 const OPENING = /^((?:[ >]*(?:[-+]|\d+[.)]) (?=>))?[ >]*)(#{1,6} |(?:[-+]|\d+[.)]) (?:\[[ x]\] )?)?/;
 const ITEM = /^([-+*] |\d+[.)] )?(\[[ xX]\] )?/;
 
-// Whoever names a passage by its words need not know that it lies in a cell, a list or a quote. Its new lines stay there.
-
 export const STARTS_BLOCK = /\n(?:\n|(?:[-+*]|\d+[.)]|#{1,6}|>) |```)/;
-/** An element of a line of HTML, with its inline content. */
+/** An element with inline content, within a line that the view shows as HTML. */
 const LEAF = /(<(t[dh]|p|h\d|div|li|d[dt]|figcaption|caption|summary)(?: [^<>]*)?>)((?:(?!<\/?\2[ >]).)*)(<\/\2>)/g;
 
 function inPipeCell(text: string): string {
@@ -22,7 +22,7 @@ function inPipeCell(text: string): string {
     .replace(/\n+/g, "<br>").replace(/(?<!\\)\|/g, "\\|");
 }
 
-/** `line` is without its opening. */
+/** Fills the slots in a line whose `OPENING` is removed. */
 function fillLine(line: string, slots: string[]): string {
   const fill = (text: string, fit = (markdown: string) => markdown) =>
     text.replace(SLOT, (found, index) => fit(slots[Number(index)] ?? found));
@@ -38,7 +38,7 @@ function fillLine(line: string, slots: string[]): string {
   }));
 }
 
-/** `next` is the line that follows, and `prefix` what a further line of this quote opens with. */
+/** Keeps new lines inside a quote by adding `prefix`. `next` is the following line of the view. */
 function inQuote(text: string, prefix: string, next: string): string {
   if (/\n *>/.test(text)) return text;
   // At the end of a quote, a blank line leads out of it.
@@ -46,7 +46,7 @@ function inQuote(text: string, prefix: string, next: string): string {
   return text.slice(0, end).replaceAll("\n", `\n${prefix}`) + text.slice(end);
 }
 
-/** Within a list, a paragraph at the margin would take in what follows, and an item there would adopt it. */
+/** Indents new lines inside a list. Unindented, they would swallow or adopt the items that follow. */
 function inList(text: string, indent: string, marker: string, next: string): string {
   const inside = indent + " ".repeat(marker[0] === "#" ? 0 : marker.indexOf(" ") + 1);
   if (!/^(?: |[-+] |\d+[.)] )/.test(next)) return text;
@@ -56,7 +56,7 @@ function inList(text: string, indent: string, marker: string, next: string): str
   return text.replace(/\n(?=.)((?:[-+*]|\d+[.)]) )?/g, (_, item) => `\n${item ? beside + item : inside}`);
 }
 
-/** A text that brings a heading's or an item's marker to a line that has one takes its place. */
+/** Puts the line's heading or item marker before `text`, unless `text` starts with its own. */
 function withMarker(marker: string, text: string): string {
   if (marker[0] === "#") return /^#{1,6} /.test(text) ? text : marker + text;
   const [, bullet, box = ""] = ITEM.exec(marker)!;
@@ -64,7 +64,7 @@ function withMarker(marker: string, text: string): string {
   return (/\d/.test(bullet!) === /\d/.test(newBullet) ? bullet : newBullet) + newBox + text.slice(brought.length);
 }
 
-/** Fills the places that slots hold with their Markdown, in the view. */
+/** Replaces each slot with its Markdown, and returns the resulting HTML. */
 export function fillSlots(html: string, slots: string[]): string {
   if (slots.length === 0) return html;
   const held = new ParsedNote(html);

@@ -1,14 +1,12 @@
-// Blocks whose Markdown an edit did not touch stand among the newly rendered ones as they are stored.
+// Keeps the stored form of blocks whose Markdown an edit did not touch, instead of rendering them again.
 import { diff } from "../diff.ts";
 import type { MarkdownDocument, MarkdownNode } from "../markdown/render.ts";
-import type { Block, Keys } from "../view/block.ts";
+import { type Block, type Keys, keysOf } from "../view/block.ts";
 import type { ParsedNote } from "../view/note.ts";
 
-const MARKER = /^<hr data-unchanged="(\d+)">$/;
+const PLACEHOLDER = /^<hr data-unchanged="(\d+)">$/;
 
-/**
- * Puts a marker in the place of each top-level block whose Markdown is unchanged. Such a block is not rendered at all.
- */
+/** Replaces each top-level block whose Markdown is unchanged with a placeholder. */
 export function markUnchanged({ text, nodes }: MarkdownDocument, note: ParsedNote): MarkdownNode[] {
   const { view, root: { children: blocks } } = note;
   const firstLine = (source: string, from: number) => source.slice(from, from + 200).split("\n", 1)[0]!;
@@ -42,27 +40,26 @@ export function markUnchanged({ text, nodes }: MarkdownDocument, note: ParsedNot
   return marked;
 }
 
-/** Replaces the markers with the stored blocks. Returns how many it found. */
+/** Replaces the placeholders with the stored blocks. Returns how many it found. */
 export function restoreUnchanged(block: Block, stored: Block[], keys: Keys): number {
   let count = 0;
   block.children.forEach((child, index) => {
-    const marker = child.kind === "verbatim" && MARKER.exec(child.head);
-    const original = marker && stored[Number(marker[1])];
-    if (original) block.children[index] = { ...original, marker: child }, count++;
-    else count += restoreUnchanged(child, stored, keys);
+    const placeholder = child.kind === "verbatim" && PLACEHOLDER.exec(child.head);
+    const original = placeholder && stored[Number(placeholder[1])];
+    if (original) block.children[index] = { ...original, placeholder: child };
+    count += original ? 1 : restoreUnchanged(child, stored, keys);
   });
   if (count > 0) block.key = keys.ofBlock(block);
   return count;
 }
 
-/** Stored blocks, and the keys of what their Markdown renders as instead. */
+/** Stored blocks that do not survive a round trip through Markdown, and the keys of what they turn into. */
 interface Misreading {
   stored: Block[];
   keys: number[];
 }
 
 function misreadings(stored: Block[], rendered: Block[]): Misreading[] {
-  const keysOf = (blocks: Block[]) => blocks.map(({ key }) => key);
   const hunks = diff(keysOf(stored), keysOf(rendered));
   return hunks.flatMap(({ from, to, newFrom, newTo }) => {
     // A block that vanishes is recognised by its neighbour.
@@ -80,24 +77,27 @@ function misreadings(stored: Block[], rendered: Block[]): Misreading[] {
 }
 
 /**
- * Markup can be too broken to come back from Markdown the same. `echo` is the note's own view, rendered: wherever
- * `wanted` has what such markup turned into there, this puts the stored blocks back.
+ * Some markup is too broken to survive a round trip through Markdown. `roundTrip` is the note's unedited view,
+ * rendered. Wherever `wanted` has the same damage as `roundTrip`, this puts the stored blocks back.
  */
-export function restoreMisread(wanted: Block, root: Block, echo: Block, keys: Keys): void {
-  const byFirstKey = Map.groupBy(misreadings(root.children, echo.children), (found) => found.keys[0]);
+export function restoreMisread(wanted: Block, root: Block, roundTrip: Block, keys: Keys): void {
+  const byFirstKey = Map.groupBy(misreadings(root.children, roundTrip.children), (found) => found.keys[0]);
   const visit = (block: Block) => {
-    if (block.marker || block.children.length === 0) return;
+    if (block.placeholder || block.children.length === 0) return;
     const children: Block[] = [];
     for (let at = 0; at < block.children.length; at++) {
       const child = block.children[at]!;
-      const found = child.marker ? undefined : byFirstKey.get(child.key)
+      const found = child.placeholder ? undefined : byFirstKey.get(child.key)
         ?.find((found) => found.keys.every((key, index) => block.children[at + index]?.key === key));
-      if (!found) visit(child), children.push(child);
-      else {
-        const last = block.children[at += found.keys.length - 1]!;
-        const { end } = last.marker ?? last;
+      if (!found) {
+        visit(child);
+        children.push(child);
+      } else {
+        at += found.keys.length - 1;
+        const last = block.children[at]!;
+        const { end } = last.placeholder ?? last;
         found.stored.forEach((stored, index) =>
-          children.push({ ...stored, marker: { start: index ? end : child.start, end } })
+          children.push({ ...stored, placeholder: { start: index ? end : child.start, end } })
         );
       }
     }

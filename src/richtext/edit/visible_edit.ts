@@ -1,9 +1,9 @@
 // An edit whose `find` is visible text. The words that change are spliced into the HTML, so the rest keep their markup.
-import { firstIndex, type WordChange } from "../diff.ts";
+import { firstIndex } from "../../lib/binary_search.ts";
 import { newEnv, parseInline } from "../markdown/parser.ts";
 import { textOf } from "../markdown/render_inline.ts";
-import type { Splice } from "../splice.ts";
-import type { Element, Range } from "../tree.ts";
+import type { Range, Splice } from "../splice.ts";
+import type { Element } from "../tree.ts";
 import { escapeLineStart, hasSpecials } from "../view/escape.ts";
 import { startTag } from "../view/raw.ts";
 import { changedWords, replaceInSegment, type Segment, spliceInSegment } from "../visible.ts";
@@ -21,18 +21,13 @@ function elementsNear({ elements }: Segment, { start, end }: Range): Element[] {
   return elements.slice(indexAfter(start), indexAfter(end) + 1);
 }
 
-function storedRange({ segment, start, end }: VisibleMatch): Range {
-  const ranges = segment.mapped.ranges(start, end);
-  return { start: ranges[0]!.start, end: ranges.at(-1)!.end };
-}
-
 function isInCode(match: VisibleMatch): boolean {
-  const range = storedRange(match);
+  const range = match.segment.mapped.extent(match);
   return match.segment.isCode || elementsNear(match.segment, range)
     .some(({ tag, innerStart, innerEnd }) => tag === "code" && innerStart <= range.start && range.end <= innerEnd);
 }
 
-/** The replacement as plain text, unless it brings Markdown that the matched text does not have as text already. */
+/** The replacement as plain text, or undefined if it has Markdown syntax that the matched text does not also have. */
 function asPlainText(match: VisibleMatch, replacement: string): string | undefined {
   if (isInCode(match)) return replacement;
   const { segment, start, end } = match;
@@ -43,14 +38,14 @@ function asPlainText(match: VisibleMatch, replacement: string): string | undefin
     replacement.includes("\n") || /\[\^\d+\]/.test(replacement) || (startsBlock(replacement) && !startsBlock(matched))
   ) return;
   const tokens = tokensOf(replacement);
-  const had = Map.groupBy(tokensOf(matched), ({ type }) => type);
-  if (tokens.every(({ type }) => type === "text" || had.get(type)?.pop())) return replacement;
+  const matchedTokens = Map.groupBy(tokensOf(matched), ({ type }) => type);
+  if (tokens.every(({ type }) => type === "text" || matchedTokens.get(type)?.pop())) return replacement;
   if (!tokens.every(({ type }) => type.startsWith("text"))) return;
   // The backslashes of C:\Users\_old are not escapes.
   return /(?<!\\)\\[a-z]/i.test(replacement) ? replacement : textOf(tokens);
 }
 
-/** The splices for a replacement that is plain text at every match, or nothing. */
+/** The splices for the replacement, or undefined unless it is plain text at every match. */
 export function plainSplices(matches: VisibleMatch[], replacement: string): Splice[] | undefined {
   const splices: Splice[] = [];
   const known = new Map<string, string | undefined>();
@@ -68,16 +63,20 @@ export function plainSplices(matches: VisibleMatch[], replacement: string): Spli
 /** A noncharacter, to mark a place in the replacement. */
 const PROBE = "\uFDD3";
 
+/** The tags that markdown-it gives these forms of emphasis. */
 const ALIASES = new Map([["b", "strong"], ["i", "em"], ["del", "s"]]);
 
 const LITERAL = /^```+.*\n[^]*?\n```+$|(?<![\\`])(`+)[^`\n]+\1|(?<!\\)(\$\$?)[^\s$][^$\n]*\2/gm;
 
-/** Code and formulas go in whole. Words that stayed would bring the view's escapes and markup into them. */
-function changesOf(match: VisibleMatch, replacement: string): WordChange[] {
+/**
+ * The word changes for a match. Code and formulas are inserted whole, since kept words would carry markup into them.
+ */
+function wordSplices(match: VisibleMatch, replacement: string): Splice[] {
   const literals: string[] = [];
   const masked = replacement.replace(LITERAL, (found, ticks, dollars) => {
     if ((ticks || dollars) && !hasSpecials(found.replace(/^[`$]+|[`$]+$/g, ""))) return found;
-    return literals.push(found), PROBE;
+    literals.push(found);
+    return PROBE;
   });
   return changedWords(match.segment, match, masked).map((change) => ({
     ...change,
@@ -86,10 +85,10 @@ function changesOf(match: VisibleMatch, replacement: string): WordChange[] {
 }
 
 /**
- * Whether the replacement puts its own `tag` on these words, and so takes the place of the one they have. A link or
- * emphasis on other words stays: whoever gives visible text may not have seen it.
+ * Whether the replacement applies its own `tag` to these words, which then replaces the stored one. A link or emphasis
+ * on other words stays, because a caller who gives visible text may not have seen it.
  */
-function restyles(tag: string, words: Range, match: Range, changes: WordChange[], replacement: string): boolean {
+function restyles(tag: string, words: Range, match: Range, changes: Splice[], replacement: string): boolean {
   if (changes.some(({ start, end, text }) => start < words.end && end > words.start && /[*_`~[\]<]/.test(text))) {
     return true;
   }
@@ -109,7 +108,10 @@ function restyles(tag: string, words: Range, match: Range, changes: WordChange[]
 const encloses = ({ unclosed, innerStart, innerEnd }: Element, { start, end }: Range) =>
   !unclosed && innerStart <= start && end <= innerEnd;
 
-/** Inline markup cannot span blocks, nor a link hold another, so it ends before the new text and starts again after it. */
+/**
+ * Closes the enclosing inline elements before the new text and reopens them after it. Needed when the text has blocks
+ * or a link, which they cannot contain.
+ */
 function outsideInline({ elements }: Segment, [first, ...rest]: Splice[]): Splice[] {
   let { start: at, end } = first!;
   const around = elements.filter((each) => encloses(each, first!));
@@ -121,11 +123,11 @@ function outsideInline({ elements }: Segment, [first, ...rest]: Splice[]): Splic
   return [{ ...first!, text: "" }, { start: at, end: at, text }, ...rest];
 }
 
-/** For a replacement with Markdown in it: the splices hold a place for each changed part, which is added to `slots`. */
+/** For a replacement that has Markdown: the splices insert a slot for each change, and its text is added to `slots`. */
 export function markdownSplices(matches: VisibleMatch[], replacement: string, slots: string[]): Splice[] {
   const tokens = tokensOf(replacement);
   const breaksBlock = STARTS_BLOCK.test(replacement);
-  const brought = new Set(tokens.map(({ tag }) => tag));
+  const newTags = new Set(tokens.map(({ tag }) => tag));
   const splices: Splice[] = [];
   for (const match of matches) {
     const { segment } = match;
@@ -133,37 +135,33 @@ export function markdownSplices(matches: VisibleMatch[], replacement: string, sl
       splices.push(...replaceInSegment(segment, match, replacement));
       continue;
     }
-    const whole = storedRange(match);
+    const whole = segment.mapped.extent(match);
     const inside = elementsNear(segment, whole).filter(({ innerStart, innerEnd }) =>
       innerStart >= whole.start && innerEnd <= whole.end
     );
     // A `*` in the matched text must not stand in for one of the replacement's delimiters.
     const matched = segment.mapped.text.slice(match.start, match.end);
     const clashes = tokens.some(({ markup, tag }) => tag && /^[*_~`]/.test(markup) && matched.includes(markup[0]!));
-    const changes = clashes ? [{ ...match, text: replacement }] : changesOf(match, replacement);
+    const changes = clashes ? [{ ...match, text: replacement }] : wordSplices(match, replacement);
     for (const { tag, start, innerStart, innerEnd, end } of inside) {
       whole.start = Math.min(whole.start, start);
       whole.end = Math.max(whole.end, end);
       const [form, { mapped }] = [ALIASES.get(tag) ?? tag, segment];
       const words = { start: mapped.offsetOf(innerStart), end: mapped.offsetOf(innerEnd) };
-      if (!brought.has(form) || !restyles(form, words, match, changes, replacement)) continue;
+      if (!newTags.has(form) || !restyles(form, words, match, changes, replacement)) continue;
       splices.push({ start, end: innerStart, text: "" }, { start: innerEnd, end, text: "" });
     }
     for (const { start, end, text } of changes) {
       const slot = text && slotFor(slots.push(text) - 1);
-      const edge = start < end
-        ? undefined
-        : start === match.start
-        ? whole.start
-        : start === match.end
-        ? whole.end
-        : undefined;
-      const placed = edge === undefined
-        ? spliceInSegment(segment, match, { start, end, text: slot })
-        : [{ start: edge, end: edge, text: slot }];
+      // An insertion at either end of the match goes outside the elements that the match covers.
+      const isAtEdge = start === end && (start === match.start || start === match.end);
+      const edge = start === match.start ? whole.start : whole.end;
+      const placed = isAtEdge
+        ? [{ start: edge, end: edge, text: slot }]
+        : spliceInSegment(segment, match, { start, end, text: slot });
       const inLink = () => segment.elements.some((each) => each.tag === "a" && encloses(each, placed[0]!));
-      const apart = (breaksBlock && text.includes("\n")) || (/\[[^[\]]+\]\(/.test(text) && inLink());
-      splices.push(...apart ? outsideInline(segment, placed) : placed);
+      const mustLeaveInline = (breaksBlock && text.includes("\n")) || (/\[[^[\]]+\]\(/.test(text) && inLink());
+      splices.push(...mustLeaveInline ? outsideInline(segment, placed) : placed);
     }
   }
   return splices;

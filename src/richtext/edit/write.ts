@@ -39,8 +39,8 @@ function openingHeading(text: string): Pick<Heading, "level" | "title"> | undefi
 }
 
 /**
- * A text that opens with the section's title, or with any heading of its rank or above, brings its own heading. Any
- * other text goes under the existing one.
+ * The view with one section replaced. If the text starts with the section's title, or with any heading of the same or a
+ * higher level, that replaces the heading. Any other text goes under the existing heading.
  */
 function withSection(view: View, section: string, text: string, isHtml: boolean): string {
   const { level, title, start, end } = findSection(view, section);
@@ -50,7 +50,7 @@ function withSection(view: View, section: string, text: string, isHtml: boolean)
   const heading = /^(?:#.*|<[^]*?<\/h\d>(?:\n+<\/[\w-]+>)*|[^]*?\n *(?:=+|-+) *(?=\n|$)|.*)/.exec(old)![0];
   const opening = openingHeading(body);
   const repeats = opening?.title.toLowerCase() === title.toLowerCase();
-  // The same title at another level is a slip that would move the section in the outline.
+  // The same title at another level is probably a mistake, and would move the section in the outline.
   if (repeats && opening.level !== level && heading[0] === "#") body = body.replace(/^#+/, "#".repeat(level));
   if (!repeats && !(opening && opening.level <= level)) {
     const gap = isHtml || old[heading.length + 1] === "\n" || old === heading ? "\n\n" : "\n";
@@ -63,15 +63,13 @@ function withSection(view: View, section: string, text: string, isHtml: boolean)
 export function rewrite(source: Source, text: string, section?: string): string {
   const written = clean(text);
   if (source.kind !== "html") {
-    return storeAs(
-      source.content,
-      section !== undefined ? withSection(viewOf(source), section, written, false) : written,
-    );
+    const whole = section === undefined ? written : withSection(viewOf(source), section, written, false);
+    return storeAs(source.content, whole);
   }
-  return editNoteHtml(
-    source.content,
-    (note) => reconcile(note, section !== undefined ? withSection(viewOfNote(note), section, written, true) : written),
-  );
+  return editNoteHtml(source.content, (note) => {
+    const whole = section === undefined ? written : withSection(viewOfNote(note), section, written, true);
+    return reconcile(note, whole);
+  });
 }
 
 const ITEM = /^(?:([-+*])|\d{1,9}([.)]))(?= |$)/;
@@ -86,7 +84,7 @@ function continueList(before: string, text: string, first: MarkdownNode | undefi
   return lines.join("\n");
 }
 
-/** Footnotes that the text defines are its own, also where the note uses the same labels. */
+/** Renames the footnotes that an appended text defines, so that they cannot clash with the note's. */
 function relabelFootnotes(text: string, note: ParsedNote): string {
   const defined = parseBlocks(text, newEnv(text)).filter(({ type }) => type === "footnote_open");
   if (defined.length === 0) return text;

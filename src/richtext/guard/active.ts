@@ -28,7 +28,7 @@ function activeAttribute({ name: element }: Tag, name: string, value: string): s
   return undefined;
 }
 
-/** What in `html` would run or load, keyed by its source so that a change to it makes another key. */
+/** Everything in `html` that would run or load something, keyed by its source, so that an altered one counts as new. */
 function activeParts(html: string, tags: Tag[]): Map<string, string> {
   const found = new Map<string, string>();
   for (const tag of tags) {

@@ -1,5 +1,6 @@
 import { decodeHTMLAttribute } from "entities";
 import { escapeAttribute, escapeHtml } from "../../lib/html.ts";
+import { type Splice, spliceText } from "../splice.ts";
 import { isStoredImage, unstoredImagesIn } from "./references.ts";
 import type { Tag } from "./tags.ts";
 
@@ -42,24 +43,22 @@ function asLink({ attributes, src, insideLink }: NewImage): string {
 
 /** Points each image at its stored copy in `addresses`, and makes a link of each that has none. */
 export function replaceImages(html: string, images: NewImage[], addresses: Map<string, string>): string {
-  let result = "";
-  let done = 0;
-  for (const image of images) {
-    let between = html.slice(done, image.start);
-    const address = addresses.get(image.src);
-    let replacement = address ? asStored(image, address) : asLink(image);
-    done = image.end;
-    // The editor drops an image figure that holds no image, and the link with it.
-    const figure = address ? null : /<figure class="image[^<>]*>\s*$/.exec(between.slice(-300));
-    const close = figure && /^\s*(?:<figcaption[^<>]*>([^]*?)<\/figcaption>\s*)?<\/figure>/.exec(
-      html.slice(done, done + 5_000),
-    );
-    if (figure && close && !/<ima?ge?\b/i.test(close[0])) {
-      between = between.slice(0, -figure[0].length);
-      replacement = `<p>${replacement}${close[1] ? `<br>${close[1]}` : ""}</p>`;
-      done += close[0].length;
-    }
-    result += between + replacement;
-  }
-  return result + html.slice(done);
+  return spliceText(
+    html,
+    images.map((image) => {
+      const address = addresses.get(image.src);
+      return address ? { ...image, text: asStored(image, address) } : linkInPlaceOf(html, image);
+    }),
+  );
+}
+
+/** The editor drops an image figure that holds no image, so a figure around the image becomes a paragraph. */
+function linkInPlaceOf(html: string, image: NewImage): Splice {
+  const { start, end } = image;
+  const open = /<figure class="image[^<>]*>\s*$/.exec(html.slice(Math.max(0, start - 300), start));
+  const close = open &&
+    /^\s*(?:<figcaption[^<>]*>([^]*?)<\/figcaption>\s*)?<\/figure>/.exec(html.slice(end, end + 5_000));
+  if (!open || !close || /<ima?ge?\b/i.test(close[0])) return { start, end, text: asLink(image) };
+  const caption = close[1] ? `<br>${close[1]}` : "";
+  return { start: start - open[0].length, end: end + close[0].length, text: `<p>${asLink(image)}${caption}</p>` };
 }

@@ -1,4 +1,4 @@
-// The checks that need the HTML tokeniser, which is loaded with the first write.
+// Checks on HTML that is about to be saved.
 export { isActiveSvg, newActiveContent } from "./active.ts";
 export { embeddedNoteIds, newImages, replaceImages } from "./images.ts";
 export { escapeStrayAddresses, newlyRewritten } from "./rewrites.ts";

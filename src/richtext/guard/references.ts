@@ -1,7 +1,7 @@
 import { escapeHtml } from "../../lib/html.ts";
 
-// Trilium finds references with patterns, not with a parser: also in comments, and only in double quotes. What is read
-// here has to be what it will read.
+// Trilium finds references with regular expressions, not a parser: also in comments, and only in double quotes. These
+// functions must find exactly what Trilium will.
 
 /** An image that Trilium already holds, as an attachment or as an image note. */
 export function isStoredImage(src: string): boolean {

@@ -1,11 +1,12 @@
+import { spliceText } from "../splice.ts";
 import { type Tag, tagsOf } from "./tags.ts";
 
-// After a save Trilium rewrites addresses, which it finds with patterns. Where a pattern matches something other than an
-// attribute, the rewrite changes what is markup and what is text, so that a harmless note is stored as another.
+// After a save Trilium rewrites addresses, which it finds with regular expressions. If one matches outside a real
+// attribute, the rewrite can turn text into markup, so that HTML which passed our checks is stored as something else.
 
 const REWRITTEN = { href: /#root|attachmentId=/, src: /api\/(?:images|attachments)\// };
 
-interface Stray {
+interface FalseAddress {
   source: string;
   /** The offsets of the quotes around its value. */
   opens: number;
@@ -14,10 +15,10 @@ interface Stray {
   isRewritten: boolean;
 }
 
-/** What Trilium takes for an address, although it is no attribute. */
-function strayAddresses(html: string, tags: Tag[]): Stray[] {
+/** Text that Trilium takes for an `href` or `src` attribute, although it is not one. */
+function falseAddresses(html: string, tags: Tag[]): FalseAddress[] {
   const attributeStarts = new Set(tags.flatMap((tag) => tag.attributeStarts));
-  const found: Stray[] = [];
+  const found: FalseAddress[] = [];
   let next = 0;
   for (const { 0: opening, 1: name, 2: value, index } of html.matchAll(/(?:data-|xlink:)?(href|src)="(?=([^"]*))/g)) {
     if (attributeStarts.has(index)) continue;
@@ -33,18 +34,19 @@ function strayAddresses(html: string, tags: Tag[]): Stray[] {
   return found;
 }
 
-/** Spells the quote of each new stray address in text as an entity, so that a code sample is stored as it reads. */
+/**
+ * Writes the opening quote of each new false address in text as `&quot;`, so that Trilium leaves a code sample alone.
+ */
 export function escapeStrayAddresses(html: string, tags: Tag[], before: string): string {
-  const strays = strayAddresses(html, tags).filter(({ insideTag }) => !insideTag);
-  if (!strays.some(({ isRewritten }) => isRewritten)) return html;
+  const addresses = falseAddresses(html, tags).filter(({ insideTag }) => !insideTag);
+  if (!addresses.some(({ isRewritten }) => isRewritten)) return html;
   const known = rewrittenIn(before, tagsOf(before));
   const quotes: number[] = [];
-  for (const { source, opens, closes, isRewritten } of strays.toReversed()) {
+  for (const { source, opens, closes, isRewritten } of addresses.toReversed()) {
     // An address that ended at an escaped quote would now run on.
     if ((isRewritten && !known.has(source)) || closes === quotes.at(-1)) quotes.push(opens);
   }
-  quotes.reverse();
-  return [-1, ...quotes].map((after, index) => html.slice(after + 1, quotes[index])).join("&quot;");
+  return spliceText(html, quotes.map((start) => ({ start, end: start + 1, text: "&quot;" })));
 }
 
 /** Trilium makes an attachment of such a link, and writes the link's text back with its entities decoded. */
@@ -54,8 +56,8 @@ function dataLinks(html: string): string[] {
 }
 
 function rewrittenIn(html: string, tags: Tag[]): Set<string> {
-  const strays = strayAddresses(html, tags).filter(({ isRewritten }) => isRewritten);
-  return new Set([...strays.map(({ source }) => source), ...dataLinks(html)]);
+  const addresses = falseAddresses(html, tags).filter(({ isRewritten }) => isRewritten);
+  return new Set([...addresses.map(({ source }) => source), ...dataLinks(html)]);
 }
 
 /** The source of something in `html` that Trilium would turn into other markup, unless `before` already held it. */

@@ -1,4 +1,5 @@
-import { type Token, Tokenizer, TokenizerMode } from "parse5";
+import { RAW_TEXT_TAGS } from "../tags.ts";
+import { tokenize } from "../tokens.ts";
 
 export interface Tag {
   name: string;
@@ -13,9 +14,7 @@ export interface Tag {
 }
 
 /** Browsers do not look for tags inside these. */
-export const RAW_TEXT: ReadonlySet<string> = new Set(
-  "script style xmp iframe noembed noframes noscript textarea title plaintext".split(" "),
-);
+export const RAW_TEXT: ReadonlySet<string> = new Set([...RAW_TEXT_TAGS, "noscript", "plaintext"]);
 
 /**
  * The tags of `html` that have attributes or raw text, as a browser reads them. An end tag's name begins with `/`. No tree
@@ -24,42 +23,27 @@ export const RAW_TEXT: ReadonlySet<string> = new Set(
 export function tagsOf(html: string): Tag[] {
   const tags: Tag[] = [];
   let insideLink = false;
-  let raw: Tag | undefined;
-  const ignore = (): void => {};
-  const add = (name: string, { attrs, location }: Token.TagToken): Tag => {
+  let openRawText: Tag | undefined;
+  for (const token of tokenize(html, RAW_TEXT)) {
+    if (token.type !== "start" && token.type !== "end") continue;
+    const opens = token.type === "start";
+    if (token.name === "a") insideLink = opens;
+    if (openRawText) {
+      openRawText.end = token.end;
+      openRawText = undefined;
+      continue;
+    }
+    const opensRawText = opens && RAW_TEXT.has(token.name);
+    if (!opensRawText && token.attributes.length === 0) continue;
     tags.push({
-      name,
-      attributes: new Map(attrs.map((attribute) => [attribute.name, attribute.value])),
-      start: location!.startOffset,
-      end: location!.endOffset,
+      name: opens ? token.name : `/${token.name}`,
+      attributes: new Map(token.attributes.map(({ name, value }) => [name, value])),
+      start: token.start,
+      end: opensRawText ? html.length : token.end,
       insideLink,
-      attributeStarts: Object.values(location!.attrs ?? {}).map(({ startOffset }) => startOffset),
+      attributeStarts: token.attributes.map(({ start }) => start),
     });
-    return tags.at(-1)!;
-  };
-  const tokenizer: Tokenizer = new Tokenizer({ sourceCodeLocationInfo: true }, {
-    onStartTag(token: Token.TagToken): void {
-      const name = token.tagName;
-      insideLink ||= name === "a";
-      if (RAW_TEXT.has(name)) {
-        raw = add(name, token);
-        raw.end = html.length;
-        tokenizer.state = name === "script" ? TokenizerMode.SCRIPT_DATA : TokenizerMode.RAWTEXT;
-      } else if (token.attrs.length > 0) add(name, token);
-    },
-    onEndTag(token: Token.TagToken): void {
-      if (token.tagName === "a") insideLink = false;
-      if (raw) raw.end = token.location!.endOffset;
-      else if (token.attrs.length > 0) add(`/${token.tagName}`, token);
-      raw = undefined;
-    },
-    onComment: ignore,
-    onDoctype: ignore,
-    onEof: ignore,
-    onCharacter: ignore,
-    onNullCharacter: ignore,
-    onWhitespaceCharacter: ignore,
-  });
-  tokenizer.write(html, true);
+    if (opensRawText) openRawText = tags.at(-1);
+  }
   return tags;
 }

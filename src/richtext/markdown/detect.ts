@@ -1,7 +1,7 @@
 import { VERBATIM_TAGS } from "../tags.ts";
 import { type Node, parseTree } from "../tree.ts";
 
-/** In HTML, text stands in these, where it may well quote Markdown. */
+/** Text in these elements is ordinary HTML content, even if it looks like Markdown. */
 const HOLDS_PROSE = /^(?:pre|code|p|h[1-6])$/;
 const BLOCK_OR_IMAGE = /\n\r?\n(?:#{1,6} |[-*] |\d+\. |> |\||```)|!\[[^[\]]*\]\(/;
 

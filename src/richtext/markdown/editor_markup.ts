@@ -1,4 +1,4 @@
-// The HTML that Trilium's editor writes for what HTML itself has no element for.
+// The HTML that Trilium's editor uses for to-dos, code, formulas, includes, images and footnotes.
 import { escapeAttribute, escapeHtml } from "../../lib/html.ts";
 import { languageMime } from "../syntax.ts";
 
@@ -14,9 +14,8 @@ export function task(done: boolean, description: string): string {
 
 export function codeBlock(language: string, code: string): string {
   const mime = languageMime(language);
-  return `<pre${mime === "mermaid" ? ' spellcheck="false"' : ""}><code class="language-${mime}">${
-    escapeHtml(code)
-  }</code></pre>`;
+  const spellcheck = mime === "mermaid" ? ' spellcheck="false"' : "";
+  return `<pre${spellcheck}><code class="language-${mime}">${escapeHtml(code)}</code></pre>`;
 }
 
 export function formula(tex: string, display: boolean): string {
@@ -33,10 +32,9 @@ export const optionalAttribute = (name: string, value: string): string =>
 export function image(src: string, alt: string, title: string, size?: string): string {
   const [width = "", height = ""] = size?.split("x") ?? [];
   // When Trilium turns a data: image into an attachment, it drops the attributes in front of src.
-  return `<img${optionalAttribute("style", width && `aspect-ratio:${width}/${height};`)} src="${
-    escapeAttribute(src)
-  }"` +
-    Object.entries({ alt, title, width, height }).map((entry) => optionalAttribute(...entry)).join("") + ">";
+  const style = optionalAttribute("style", width && `aspect-ratio:${width}/${height};`);
+  const others = Object.entries({ alt, title, width, height }).map((entry) => optionalAttribute(...entry));
+  return `<img${style} src="${escapeAttribute(src)}"${others.join("")}>`;
 }
 
 export function footnoteMark(footnote: Footnote): string {

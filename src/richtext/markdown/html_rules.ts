@@ -1,22 +1,22 @@
 // HTML in Markdown. CommonMark takes anything shaped like a tag for one, so `Array<string>` would vanish from the page.
 // Here a tag counts only if it is closed, or is one that needs no closing, and Markdown goes on working between tags.
 import type { StateBlock, StateInline } from "markdown-it";
-import { firstIndex } from "../diff.ts";
+import { firstIndex } from "../../lib/binary_search.ts";
 import { BLOCK_TAGS, OPTIONAL_END_TAGS, VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
 
 const TAG = /<(\/?)([a-z][\w:.-]*)((?:\s+[^\s"'<>/=]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>`]+))?){0,200})\s*(\/?)>/iy;
 
 const FORMULA = /^<span class="math-tex">\\[([]/;
 
-interface Tag {
+interface TypedTag {
   name: string;
   closing: boolean;
-  /** It stands alone: `<br>`, `<img src="…">`, `<input/>`. */
+  /** The tag needs no end tag: `<br>`, `<img src="…">`, `<input/>`. */
   complete: boolean;
   end: number;
 }
 
-function tagAt(text: string, at: number): Tag | undefined {
+function tagAt(text: string, at: number): TypedTag | undefined {
   TAG.lastIndex = at;
   const [, slash, typed, attributes, selfClosing] = TAG.exec(text) ?? [];
   if (!typed) return;
@@ -34,27 +34,24 @@ export function closedTags(text: string): Set<string> {
 }
 
 /** Where each piece of HTML in an inline text starts and ends. */
-function findHtml(text: string, accepts: (tag: Tag) => boolean, codeSpans = true): Map<number, number> {
+function findHtml(text: string, accepts: (tag: TypedTag) => boolean, codeSpans = true): Map<number, number> {
   const found = new Map<number, number>();
   const open = new Map<string, [start: number, end: number][]>();
   const lastIndexes = new Map<string, number>();
-  /** Looking for an end that is not there is paid for once. */
+  /** Like `text.indexOf`, but does not rescan the text for an ending that it lacks. */
   const indexOf = (end: string, from: number) => {
     if (!lastIndexes.has(end)) lastIndexes.set(end, text.lastIndexOf(end));
     return lastIndexes.get(end)! < from ? -1 : text.indexOf(end, from);
   };
-  const tickRuns = new Map<string, number[]>();
-  for (const { 0: run, index } of text.matchAll(/`+/g)) {
-    if (!tickRuns.has(run)) tickRuns.set(run, []);
-    tickRuns.get(run)!.push(index + run.length);
-  }
+  const tickRuns = Map.groupBy(text.matchAll(/`+/g), ([run]) => run);
   const next = /\\[^]|`+|\]\(<[^<>\n]*>|</g;
   for (let match; (match = next.exec(text));) {
     const { 0: token, index } = match;
     if (token[0] === "`" && codeSpans) {
       // Tags in a code span are text.
-      const ends = tickRuns.get(token) ?? [];
-      next.lastIndex = ends[firstIndex(ends.length, (i) => ends[i]! > next.lastIndex)] ?? next.lastIndex;
+      const runs = tickRuns.get(token) ?? [];
+      const closer = runs[firstIndex(runs.length, (i) => runs[i]!.index > index)];
+      if (closer) next.lastIndex = closer.index + token.length;
     }
     if (token !== "<") continue;
     const tag = tagAt(text, index);
@@ -78,9 +75,9 @@ function findHtml(text: string, accepts: (tag: Tag) => boolean, codeSpans = true
 }
 
 /** In a block of HTML, an element may be closed in a later block. */
-const acceptsInBlock = (closed: Set<string>) => ({ name }: Tag) => closed.has(name) || OPTIONAL_END_TAGS.has(name);
+const acceptsInBlock = (closed: Set<string>) => ({ name }: TypedTag) => closed.has(name) || OPTIONAL_END_TAGS.has(name);
 
-/** The view keeps a comment, a script or a `<pre>` on one line. */
+/** Restores the line breaks of a comment, a script or a `<pre>`, which the view shows on one line. */
 const withLineBreaks = (html: string) => tagAt(html, 0)?.end === html.length ? html : html.replaceAll("&#10;", "\n");
 
 /** Renders the Markdown between the block tags of a block of HTML, so that a `$` or `*` never pairs up across cells. */

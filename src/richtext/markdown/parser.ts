@@ -12,7 +12,7 @@ export interface Env {
   /** Each `[label]` that may refer to a link definition. */
   usedLabels?: Set<string>;
   inHtmlBlock: boolean;
-  /** Formulas that the note has. They stay formulas when an edit puts a letter against them. */
+  /** Formulas already in the note. They stay formulas even if an edit puts a letter next to their `$`. */
   formulas?: ReadonlySet<string>;
 }
 
@@ -98,7 +98,7 @@ function footnoteEntry(state: StateBlock, line: number, endLine: number, silent:
   return true;
 }
 
-// Past maxNesting markdown-it drops the rest of the text without a word, so the depth is checked here first.
+// Past maxNesting markdown-it silently drops the rest of the text, so the depth is checked here first.
 const md = new MarkdownIt({ maxNesting: MAX_DEPTH + 10 });
 md.normalizeLink = md.normalizeLinkText = (url) => url;
 md.validateLink = (url) => !isScriptHref(url);
@@ -116,9 +116,18 @@ md.inline.ruler.after("escape", "math", inlineMath);
 md.inline.ruler.before("escape", "latex", latexMath);
 md.inline.ruler.before("link", "footnote", footnoteMark);
 
+/** One of markdown-it's own rules, for a rule of ours to wrap. Disables the others, so pass a spare parser's ruler. */
+function builtInRule<Rule>(
+  ruler: { enableOnly(name: string): void; getRules(chain: string): Rule[] },
+  name: string,
+): Rule {
+  ruler.enableOnly(name);
+  return ruler.getRules("")[0]!;
+}
+
 // Brackets in an image's text may nest once. Without a bound, each of many unclosed `![` is searched to the end.
 const IMAGE_TEXT = /!\[[^[\]\\]*(?:(?:\\[^]|\[[^[\]]*\])[^[\]\\]*)*\]/y;
-const image = md.inline.ruler.__rules__.find(({ name }) => name === "image")!.fn;
+const image = builtInRule(new MarkdownIt().inline.ruler, "image");
 md.inline.ruler.at("image", (state, silent) => {
   IMAGE_TEXT.lastIndex = state.pos;
   return state.src[state.pos] === "!" && IMAGE_TEXT.test(state.src) && image(state, silent);
@@ -136,7 +145,7 @@ md.inline.State = class extends md.inline.State {
 };
 
 // A line such as "[Note]: later" defines a link and is not shown. Unless something uses that link, it stays text.
-const reference = md.block.ruler.__rules__.find(({ name }) => name === "reference")!.fn;
+const reference = builtInRule(new MarkdownIt().block.ruler, "reference");
 md.block.ruler.at("reference", (state, line, endLine, silent) => {
   const label = /^\[([^[\]]+)\]:/.exec(lineText(state, line))?.[1];
   if (!label) return false;

@@ -51,7 +51,10 @@ export class MarkdownDocument {
     this.#footnotes = numberFootnotes(this.#entries.map(({ token }) => token.info), context.footnotes, text);
   }
 
-  /** With several `#` above `##`, every level goes one down, or the two would become one. A single `#` is a title. */
+  /**
+   * If the text has several `#` and also `##`, lowers every heading by one level, since `#` would otherwise merge with
+   * `##`. A single `#` is taken for a title.
+   */
   keepHeadingRanks(): this {
     const headings = this.nodes.filter(({ type }) => type === "heading").map(({ token }) => token);
     if (headings.filter(({ tag }) => tag === "h1").length < 2 || !headings.some(({ tag }) => tag === "h2")) return this;
@@ -109,7 +112,7 @@ export class MarkdownDocument {
         );
       case "hr":
         return "<hr>";
-      // An edit puts these in the place of blocks that it need not render.
+      // A placeholder for an unchanged block; see edit/unchanged.ts.
       case "html":
         return text;
       default:

@@ -1,4 +1,5 @@
-import { type Element, missingEndTags, type Range } from "../tree.ts";
+import type { Range } from "../splice.ts";
+import { type Element, missingEndTags } from "../tree.ts";
 import type { Piece } from "./pieces.ts";
 
 export type Kind =
@@ -28,12 +29,12 @@ export type Kind =
   | "raw";
 
 /**
- * A unit of the view and its place in the HTML. What lies between a block's children is never shown: white space, empty
- * paragraphs and stray end tags.
+ * One block of the Markdown view, with its range in the HTML. Two blocks "read the same" if the view shows them alike.
+ * What lies between a block's children is never shown: white space, empty paragraphs and stray end tags.
  */
 export interface Block extends Range {
   kind: Kind;
-  /** What the view says about the markup around the content: a level, a language, a tick, a start tag. */
+  /** The part of the block's own markup that the view shows: a heading level, a language, a tick or a start tag. */
   head: string;
   /** Blocks with the same key read the same. */
   key: number;
@@ -42,14 +43,14 @@ export interface Block extends Range {
   innerStart: number;
   innerEnd: number;
   children: Block[];
-  /** Of a run. */
+  /** The inline content of a run. */
   pieces: Piece[];
-  /** Of a code block. */
+  /** The text of a code block. */
   code: string;
   element: Element | undefined;
-  /** Of a stored block among newly rendered ones: the place that it takes in their HTML. */
-  marker?: Range;
-  /** Its place in the view, once that is written. */
+  /** Set on a stored block that is put among newly rendered ones: the range of its placeholder in their HTML. */
+  placeholder?: Range;
+  /** The block's range in the view. Set by `writeMarkdown`. */
   from: number;
   to: number;
 }
@@ -75,8 +76,20 @@ export class Keys {
 }
 
 export const bytesOf = ({ html, start, end }: Block): string => html.slice(start, end);
+export const openingOf = ({ html, start, innerStart }: Block): string => html.slice(start, innerStart);
+export const closingOf = ({ html, innerEnd, end }: Block): string => html.slice(innerEnd, end);
 
-/** What must follow the block's bytes before anything new can. */
+/** The HTML before each child, and after the last. A run counts as its own only child. */
+export function gapsOf(block: Block): string[] {
+  if (block.kind === "run") return ["", ""];
+  const ranges = block.children.map((child) => child.placeholder ?? child);
+  const starts = [block.innerStart, ...ranges.map(({ end }) => end)];
+  return starts.map((start, index) => block.html.slice(start, ranges[index]?.start ?? block.innerEnd));
+}
+
+export const keysOf = <Key>(items: { key: Key }[]): Key[] => items.map(({ key }) => key);
+
+/** The end tags that the source leaves out at the end of the block. They must be written before anything new. */
 export function endTagsOf(block: Block): string {
   if (block.kind !== "run" && block.element) return missingEndTags(block.element);
   const unclosed = block.pieces.filter(({ type, end }) => type !== "open" && end === block.end).at(-1)?.element;

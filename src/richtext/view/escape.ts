@@ -1,9 +1,9 @@
-// Backslashes where text would otherwise read as Markdown, and nowhere else: each one is a token, and trips up a find.
+// Escapes text only where it would otherwise read as Markdown. Needless backslashes cost tokens and make finds fail.
 import { decodeHTMLStrict } from "entities";
 import { isWordCharacter } from "../syntax.ts";
 import { BLOCK_TAGS, INLINE_TAGS, VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
 
-/** What the rest of the paragraph could pair a character of this text with. */
+/** Facts about the whole paragraph that decide whether a character needs escaping. */
 export interface Surroundings {
   /** Those of `*`, `_`, a backtick and `$` that have a possible partner. */
   paired: string;
@@ -45,14 +45,18 @@ export function escapeText(text: string, before: string, after: string, inLink: 
         case "]":
           return inLink || next === "(";
         case "&":
-          return /^&#?\w+;/.test(rest) &&
-            decodeHTMLStrict(rest.slice(0, rest.indexOf(";") + 1)) !== rest.slice(0, rest.indexOf(";") + 1);
+          return startsWithEntity(rest);
         default:
           return opensMarkup(rest, around.tags);
       }
     };
     return needed() ? found.replace(/./g, "\\$&") : found;
   });
+}
+
+function startsWithEntity(text: string): boolean {
+  const entity = /^&#?\w+;/.exec(text)?.[0] ?? "";
+  return decodeHTMLStrict(entity) !== entity;
 }
 
 function opensMarkup(text: string, shownTags: ReadonlySet<string>): boolean {

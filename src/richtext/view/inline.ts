@@ -1,6 +1,6 @@
 import { escapeHtml } from "../../lib/html.ts";
 import { isDisplayFormula, isInlineFormula, isNoteHref, isWordCharacter } from "../syntax.ts";
-import { attribute } from "../tree.ts";
+import { attribute, type Element } from "../tree.ts";
 import { destination, escapeLineStart, escapeText, hasSpecials, type Surroundings } from "./escape.ts";
 import { imageSize, isMark, type Piece } from "./pieces.ts";
 
@@ -9,7 +9,10 @@ const isEmphasis = (piece?: Piece) => piece?.form === "strong" || piece?.form ==
 const firstChar = (text: string) => String.fromCodePoint(text.codePointAt(0)!);
 const lastChar = (text: string) => [...text.slice(-2)].at(-1)!;
 
-/** Only a paragraph can span lines. A `line` is a heading or a table cell, and `html` is between the tags of a block. */
+/**
+ * Where inline content stands. Only a `paragraph` can span lines; `line` is a heading or cell; `html` is inside raw
+ * tags.
+ */
 export type Place = "paragraph" | "line" | "html";
 
 /** Writes inline content as Markdown. */
@@ -37,14 +40,7 @@ export function writeInline(pieces: Piece[], place: Place): string {
       // Markdown would trim the rarer kinds of space.
       out[index] = text.replace(/^[^\S ]|[^\S ]$/g, (char) => `&#${char.charCodeAt(0)};`);
     } else if (form === "image") {
-      const alt = (attribute(element!, "alt") ?? "").replace(/[\\[\]`*_<$~]|&(?=#?\w+;)/g, "\\$&").replaceAll(
-        "\n",
-        "&#10;",
-      );
-      const size = imageSize(element!);
-      out[index] = `![${alt}](${destination(attribute(element!, "src")!, attribute(element!, "title"))})${
-        size && `{${size}}`
-      }`;
+      out[index] = writeImage(element!);
     } else if (form === "br") {
       const [previous, next] = [pieces[index - 1], pieces[index + 1]];
       const plain = asParagraph && opened.length === 0 && previous && next && previous.form !== "br" &&
@@ -55,6 +51,13 @@ export function writeInline(pieces: Piece[], place: Place): string {
   });
   const text = out.join("");
   return asParagraph ? text.split("\n").map(escapeLineStart).join("\n") : text;
+}
+
+function writeImage(image: Element): string {
+  const [alt = "", src, title] = ["alt", "src", "title"].map((name) => attribute(image, name));
+  const text = alt.replace(/[\\[\]`*_<$~]|&(?=#?\w+;)/g, "\\$&").replaceAll("\n", "&#10;");
+  const size = imageSize(image);
+  return `![${text}](${destination(src!, title)})${size && `{${size}}`}`;
 }
 
 function surroundings(pieces: Piece[]): Surroundings {
@@ -70,7 +73,7 @@ function surroundings(pieces: Piece[]): Surroundings {
   return { paired: paired.join(""), tags: new Set(tags) };
 }
 
-/** Fills in both ends of a pair: as Markdown where that reads back the same, and otherwise as HTML. */
+/** Writes the start and end of an inline element: as Markdown where that parses back the same, otherwise as HTML. */
 function writePair(
   pieces: Piece[],
   out: string[],
@@ -119,19 +122,20 @@ function writePair(
     return write(`<span class="math-tex">\\${start}`, `\\${end}</span>`, content && escapeHtml(content));
   }
 
+  // Emphasis. CommonMark's "flanking" rules decide whether `*` and `~~` would be read as delimiters here.
   const [first, last] = [edge(open + 1, firstChar), edge(close - 1, lastChar)];
-  const free = (char: string) => char === " " || isPunctuation(char);
+  const isBoundary = (char: string) => char === " " || isPunctuation(char);
   const flanks = (inner: string, outer: string) =>
-    !/\s/.test(inner + outer.replace(" ", "")) && (!isPunctuation(inner) || free(outer));
+    !/\s/.test(inner + outer.replace(" ", "")) && (!isPunctuation(inner) || isBoundary(outer));
   const neighbours = [open - 1, open + 1, close - 1, close + 1].map((index) => pieces[index]);
   const touching = form === "em" && neighbours.some(isEmphasis);
   const nested = enclosing.some((index) => pieces[index]!.form === form);
   // Inside other emphasis, a delimiter that could close as well as open may pair with the wrong one.
-  const twoWay = before !== " " && isPunctuation(before) === isPunctuation(first) &&
+  const couldMispair = before !== " " && isPunctuation(before) === isPunctuation(first) &&
     enclosing.some((index) => isMark(pieces[index]!)) &&
     !(pieces[open - 1]!.type === "open" && isMark(pieces[open - 1]!));
-  const fits = flanks(first, before) && flanks(last, after) && !repeats && !nested && !twoWay &&
-    !(touching && !(free(before) && free(after)));
+  const fits = flanks(first, before) && flanks(last, after) && !repeats && !nested && !couldMispair &&
+    !(touching && !(isBoundary(before) && isBoundary(after)));
   if (!fits) return write(`<${form}>`, `</${form}>`);
   const delimiter = form === "strong" ? "**" : form === "del" ? "~~" : touching ? "_" : "*";
   write(delimiter, delimiter);

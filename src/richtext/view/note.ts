@@ -5,7 +5,7 @@ import { type Block, Keys } from "./block.ts";
 import { readBlocks } from "./reader.ts";
 import { writeMarkdown } from "./writer.ts";
 
-/** A text note, read as far as a task needs it. Its HTML has stand-ins for embedded files. */
+/** A text note's HTML, with its tree, blocks and view, each computed on first use. Embedded files are stand-ins. */
 export class ParsedNote {
   readonly keys = new Keys();
   #tree?: Element;

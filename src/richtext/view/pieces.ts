@@ -2,7 +2,8 @@
 import { decodeHTML } from "entities";
 import { isNoteHref, isScriptHref } from "../syntax.ts";
 import { VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
-import { attribute, type Element, type Node, type Range } from "../tree.ts";
+import type { Range } from "../splice.ts";
+import { attribute, type Element, type Node } from "../tree.ts";
 import { formulaOf } from "../visible.ts";
 import { hasOnly, startTag, verbatim } from "./raw.ts";
 
@@ -12,16 +13,17 @@ type Atom = "br" | "image" | "footnote" | "raw";
 export interface Piece extends Range {
   type: "text" | "space" | "open" | "close" | "atom";
   form?: Pair | Atom;
-  /** Pieces with the same key read the same. Of a text, it is the text. */
+  /** Pieces with the same key read the same. The key of a text piece is its text. */
   key: string;
   element?: Element;
-  /** White space that collapses into this piece, and goes when it goes. */
+  /** White space that collapses into this piece, and is deleted with it. */
   absorbed?: Range[];
 }
 
 /** Starts the key of every piece that is markup. */
-export const MARKUP = "\0";
+const MARKUP = "\0";
 
+/** The tags of bold, italic and struck text, which this code calls marks. */
 const MARKS = new Map<string, Pair>([
   ["strong", "strong"],
   ["b", "strong"],
@@ -52,7 +54,7 @@ function trim(html: string, { start, end }: Range): Range {
   return { start, end };
 }
 
-/** `80x60` for a sized image, "" for an unsized one, and nothing for one that Markdown cannot express. */
+/** `80x60` for a sized image, "" for an unsized one, and undefined for one that Markdown cannot express. */
 export function imageSize(image: Element): string | undefined {
   const [src, width, height, style] = ["src", "width", "height", "style"].map((name) => attribute(image, name));
   if (!src || isScriptHref(src) || !hasOnly(image, "src", "alt", "title", "width", "height", "style")) return;
@@ -83,13 +85,13 @@ const valuesOf = (element: Element, ...names: string[]) =>
  */
 export function piecesOf(html: string, nodes: Node[]): Piece[] {
   const pieces: Piece[] = [];
-  const movable = (piece?: Piece) => piece !== undefined && (isMark(piece) || piece.form === "link");
+  const keepsSpacesOutside = (piece?: Piece) => piece !== undefined && (isMark(piece) || piece.form === "link");
   const piece = (type: Piece["type"], key: string, start: number, end: number, form?: Pair | Atom, element?: Element) =>
     ({ type, key, start, end, form, element, absorbed: undefined }) as Piece;
 
   const space = (start: number, end: number) => {
     let at = pieces.length;
-    while (pieces[at - 1]?.type === "open" && movable(pieces[at - 1])) at--;
+    while (pieces[at - 1]?.type === "open" && keepsSpacesOutside(pieces[at - 1])) at--;
     const previous = pieces[at - 1];
     if (previous?.type === "space" || previous?.form === "br") (previous.absorbed ??= []).push({ start, end });
     else if (previous) pieces.splice(at, 0, piece("space", " ", start, end));
@@ -112,15 +114,9 @@ export function piecesOf(html: string, nodes: Node[]): Piece[] {
     pieces.push(open);
     content();
     if (pieces.at(-1) === open && isMark(open)) return void pieces.pop();
-    const close = piece(
-      "close",
-      `${MARKUP}/${form === "raw" ? element.tag : form}`,
-      inner.end,
-      element.end,
-      form,
-      element,
-    );
-    pieces.splice(pieces.at(-1)!.type === "space" && movable(open) ? -1 : pieces.length, 0, close);
+    const closeKey = `${MARKUP}/${form === "raw" ? element.tag : form}`;
+    const close = piece("close", closeKey, inner.end, element.end, form, element);
+    pieces.splice(pieces.at(-1)!.type === "space" && keepsSpacesOutside(open) ? -1 : pieces.length, 0, close);
   };
 
   const atom = (node: Node, form: Atom, key: string) => {

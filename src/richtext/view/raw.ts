@@ -3,7 +3,7 @@ import { escapeAttribute } from "../../lib/html.ts";
 import { VOID_TAGS } from "../tags.ts";
 import { type Element, missingEndTags, type Node } from "../tree.ts";
 
-/** The editor's bookkeeping. It says nothing to a reader, and an edit keeps it. */
+/** Attributes that only the editor needs. The view omits them, and an edit keeps them. */
 function isBookkeeping(tag: string, { name, value }: Element["attrs"][number]): boolean {
   if (name === "spellcheck" || name === "data-list-item-id") return true;
   if (name === "id") return /^h\d$/.test(tag);
@@ -47,7 +47,7 @@ export function isBlank(html: string, node: Node): boolean {
   return node.type === "stray";
 }
 
-/** The child elements, if nothing else that counts is between them. */
+/** The child elements, or undefined if there is also text or a comment among them. */
 export function onlyElements(html: string, element: Element): Element[] | undefined {
   const children = element.children.filter((node) => !isBlank(html, node));
   return children.every((node) => node.type === "element") ? children : undefined;

@@ -12,15 +12,11 @@ export function readList(reader: Reader, list: Element): Block | undefined {
   const head = list.tag === "ul" ? "bullet" : attribute(list, "start") ?? "1";
   if (!hasOnly(list, list.tag === "ol" ? "start" : "") || !/^(?:bullet|0|[1-9]\d{0,7})$/.test(head)) return;
   if (!items.every((item) => hasOnly(item))) return;
-  return reader.block(
-    "list",
-    head,
-    list,
-    items.map((item) => reader.block("item", "", item, reader.blocks(item.children))),
-  );
+  const blocks = items.map((item) => reader.block("item", "", item, reader.blocks(item.children)));
+  return reader.block("list", head, list, blocks);
 }
 
-/** Other attributes are tolerated here, or one of them would hide every task of the list. */
+/** Ignores unknown attributes, since showing the list as raw HTML would hide all its tasks. */
 function readTodoList(reader: Reader, list: Element, items: Element[]): Block | undefined {
   const labels = items.map((item) => {
     const label = item.children.find((node) => !isBlank(reader.html, node));
@@ -34,10 +30,8 @@ function readTodoList(reader: Reader, list: Element, items: Element[]): Block | 
     const tick = attribute(box, "checked") === undefined ? " " : "x";
     const inner = description ?? { start: label.innerEnd, end: label.innerEnd };
     const task = reader.block("task", tick, label, reader.blocks(description?.children ?? []), inner);
-    return reader.block("item", "", item, [
-      task,
-      ...reader.blocks(item.children.slice(item.children.indexOf(label) + 1)),
-    ]);
+    const rest = item.children.slice(item.children.indexOf(label) + 1);
+    return reader.block("item", "", item, [task, ...reader.blocks(rest)]);
   });
   return reader.block("list", "todo", list, blocks);
 }

@@ -3,7 +3,7 @@ import { type Block, runOf } from "./block.ts";
 import { hasOnly, onlyElements } from "./raw.ts";
 import type { Reader } from "./reader.ts";
 
-/** "" for a cell without attributes, and nothing for one that Markdown cannot express. */
+/** "" for a cell without attributes, and undefined for one that Markdown cannot express. */
 function alignmentOf(cell: Element): string | undefined {
   if (hasOnly(cell)) return "";
   return hasOnly(cell, "style")
@@ -19,12 +19,12 @@ export function readTable(reader: Reader, outer: Element): Block | undefined {
   const wrapped = outer.tag === "figure";
   if (wrapped && (attribute(outer, "class") !== "table" || !hasOnly(outer, "class"))) return;
   const [table, ...others] = wrapped ? onlyElements(html, outer) ?? [] : [outer];
-  const parts = table?.tag === "table" && others.length === 0 && hasOnly(table) && onlyElements(html, table);
-  if (!parts || !parts.every((part) => hasOnly(part))) return;
-  const bare = parts.length > 0 && parts.every(({ tag }) => tag === "tr");
-  if (!bare && !["thead", "tbody", "thead,tbody"].includes(parts.map(({ tag }) => tag).join())) return;
+  const sections = table?.tag === "table" && others.length === 0 && hasOnly(table) && onlyElements(html, table);
+  if (!sections || !sections.every((section) => hasOnly(section))) return;
+  const bare = sections.length > 0 && sections.every(({ tag }) => tag === "tr");
+  if (!bare && !["thead", "tbody", "thead,tbody"].includes(sections.map(({ tag }) => tag).join())) return;
 
-  const groups = (bare ? [table] : parts).map((group) => ({
+  const groups = (bare ? [table] : sections).map((group) => ({
     group,
     cellTag: group.tag === "thead" ? "th" : "td",
     rows: (onlyElements(html, group) ?? []).map((row) => ({ row, cells: onlyElements(html, row) ?? [] })),
@@ -46,7 +46,12 @@ export function readTable(reader: Reader, outer: Element): Block | undefined {
     const cellOf = (cell: Element, index: number) =>
       reader.block("cell", `${cellTag} ${columns[index]}`, cell, reader.blocks(cell.children));
     const children = rows.map(({ row, cells }) => reader.block("row", "", row, cells.map(cellOf)));
-    return reader.block("rows", cellTag, bare ? { start: parts[0]!.start, end: parts.at(-1)!.end } : group, children);
+    return reader.block(
+      "rows",
+      cellTag,
+      bare ? { start: sections[0]!.start, end: sections.at(-1)!.end } : group,
+      children,
+    );
   });
   if (blocks.some((group) => group.children.some((row) => row.children.some((cell) => cell.children.length > 1)))) {
     return;

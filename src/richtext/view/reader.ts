@@ -2,7 +2,8 @@
 import { readHtmlText } from "../mapped_text.ts";
 import { ADMONITIONS, languageName } from "../syntax.ts";
 import { isHeadingTag, VOID_TAGS } from "../tags.ts";
-import { attribute, type Element, type Node, parseTree, type Range } from "../tree.ts";
+import type { Range } from "../splice.ts";
+import { attribute, type Element, type Node, parseTree } from "../tree.ts";
 import type { Block, Keys, Kind } from "./block.ts";
 import { readFootnotes, readList } from "./read_lists.ts";
 import { readTable } from "./read_table.ts";
@@ -27,7 +28,7 @@ export class Reader {
       end: outer.end,
       innerStart: "innerStart" in inner ? inner.innerStart : inner.start,
       innerEnd: "innerEnd" in inner ? inner.innerEnd : inner.end,
-      // Copies have no spare room.
+      // Copied, because V8 over-allocates an array that grows.
       children: children.length > 0 ? children.slice() : NONE,
       pieces: content?.pieces?.slice() ?? NONE,
       code: content?.code ?? "",
@@ -70,7 +71,10 @@ export class Reader {
     if (tag === "hr" && hasOnly(element)) return this.block("rule", "", element, NONE);
     if (VOID_TAGS.has(tag)) return this.block("verbatim", startTag(element), element, NONE);
     const footnotes = tag === "ol" && topLevel && !this.#footnotesSeen && readFootnotes(this, element);
-    if (footnotes) return this.#footnotesSeen = true, footnotes;
+    if (footnotes) {
+      this.#footnotesSeen = true;
+      return footnotes;
+    }
     const special = tag === "ul" || tag === "ol"
       ? readList(this, element)
       : (tag === "table" || tag === "figure") && readTable(this, element);

@@ -8,7 +8,7 @@ import { type Block, runOf } from "./block.ts";
 import { type ParsedNote, parseNote } from "./note.ts";
 import { plainText } from "./pieces.ts";
 
-/** The heading that a block is, or that is all a wrapper holds. */
+/** The level and title of a heading, or of a wrapper that holds only a heading. */
 export function headingOf(block: Block): { level: number; title: string } | undefined {
   const tag = block.element?.tag ?? "";
   if (isHeadingTag(tag)) return { level: Number(tag[1]), title: plainText(runOf(block.children[0])?.pieces ?? []) };
@@ -29,7 +29,10 @@ function collectSections(parent: Block, headings: Heading[]): number {
     highest = Math.min(highest, level);
     // The footnotes belong to the whole note.
     open = block.kind === "footnotes" ? [] : open.filter((section) => section.level < level);
-    if (heading) open.push(headings[headings.length] = { ...heading, start: block.from, end: block.to });
+    if (heading) {
+      headings.push({ ...heading, start: block.from, end: block.to });
+      open.push(headings.at(-1)!);
+    }
     for (const section of open) section.end = block.to;
   }
   return highest;

@@ -2,7 +2,7 @@ import { BLOCK_TAGS } from "../tags.ts";
 import { type Block, runOf } from "./block.ts";
 import { longestRun, type Place, writeInline } from "./inline.ts";
 
-const RULERS: Record<string, string> = { "": "---", left: ":--", center: ":-:", right: "--:" };
+const DELIMITER_CELLS: Record<string, string> = { "": "---", left: ":--", center: ":-:", right: "--:" };
 
 /** The text of a block that holds one line of inline content, or none. */
 const lineOf = (block: Block, place: Place = "line") => writeInline(runOf(block.children[0])?.pieces ?? [], place);
@@ -10,7 +10,7 @@ const lineOf = (block: Block, place: Place = "line") => writeInline(runOf(block.
 const isNumbered = (list: Block) => list.head !== "bullet" && list.head !== "todo";
 
 class Writer {
-  readonly #parts: string[] = [];
+  readonly #chunks: string[] = [];
   #length = 0;
   /** What starts each line inside the current lists and quotes. */
   #prefix = "";
@@ -18,7 +18,7 @@ class Writer {
   #inRaw = false;
 
   get text(): string {
-    return this.#parts.join("");
+    return this.#chunks.join("");
   }
 
   #write(text: string): void {
@@ -26,7 +26,7 @@ class Writer {
     if (this.#prefix && text.includes("\n")) {
       text = text.replace(/\n(?=(\n?))/g, (_, more) => `\n${more ? blank : this.#prefix}`);
     }
-    this.#parts.push(text);
+    this.#chunks.push(text);
     this.#length += text.length;
   }
 
@@ -117,13 +117,13 @@ class Writer {
     const line = (cells: string[]) => `|${cells.map((cell) => cell ? ` ${cell} ` : " ").join("|")}|`;
     const rows = children.flatMap((group) => group.children);
     const columns = rows[0]!.children;
-    const ruler = `\n|${columns.map((cell) => RULERS[cell.head.slice(3)]).join("|")}|`;
+    const delimiterRow = `\n|${columns.map((cell) => DELIMITER_CELLS[cell.head.slice(3)]).join("|")}|`;
     const headless = children[0]!.head === "td";
-    if (headless) this.#write(`${line(columns.map(() => ""))}${ruler}\n`);
+    if (headless) this.#write(`${line(columns.map(() => ""))}${delimiterRow}\n`);
     rows.forEach((row, index) => {
       row.from = this.#length;
       const cells = row.children.map((cell) => lineOf(cell).replaceAll("|", "\\|"));
-      this.#write((index ? "\n" : "") + line(cells) + (index === 0 && !headless ? ruler : ""));
+      this.#write((index ? "\n" : "") + line(cells) + (index === 0 && !headless ? delimiterRow : ""));
       row.to = this.#length;
     });
   }

@@ -2,36 +2,37 @@ import { closingIndent, fenceOn, frontmatterOf, linesOf, rangeAt, regionsOf } fr
 
 /** Text that SilverBullet's client runs, or might. */
 export interface Script {
-  /** For a message. */
+  /** Describes the script in an error message. */
   what: string;
   start: number;
   end: number;
-  /** The text and its setting, so that waking a script up, as by taking it out of a comment, makes it another. */
+  /** The source plus its context. Moving a script to where it would run, say out of a comment, changes this. */
   identity: string;
 }
 
 interface Rule {
   what: string;
   opening: RegExp;
-  /** Where the text that opens at `start` ends, if it may be a script. */
-  end(page: Scan, start: number, opened: number): number | undefined;
-  /** Whether that text is one. */
+  /** Where the candidate ends, or undefined if it cannot be a script. `opening` matched from `start` to `opened`. */
+  end(page: Page, start: number, opened: number): number | undefined;
+  /** If given, a candidate is a script only when it matches. */
   test?: RegExp;
 }
 
-interface Scan {
+interface Page {
   text: string;
-  /** From each `{` to just past its `}`. */
+  /** Maps the offset of the `{` of each `${` to the offset after its `}`. */
   braces(): Map<number, number>;
 }
 
-const past = (text: string, mark: RegExp, from: number): number => {
+/** The offset after the next match of `mark`, or the end of the text. */
+const endOfNext = (text: string, mark: RegExp, from: number): number => {
   mark.lastIndex = from;
   return mark.test(text) ? mark.lastIndex : text.length;
 };
 
-/** Errs towards too long: only a line that closes the block in every reading ends it. */
-function fenceEnd({ text }: Scan, start: number): number {
+/** Where a fenced block ends. In doubt the block runs on: only a line that closes it for every parser counts. */
+function fenceEnd({ text }: Page, start: number): number {
   const lines = linesOf(text, text.lastIndexOf("\n", start) + 1);
   const opener = lines.next().value!.line;
   const fence = fenceOn(opener);
@@ -39,8 +40,8 @@ function fenceEnd({ text }: Scan, start: number): number {
     const indent = closingIndent(line, fence!);
     if (indent !== undefined && fence!.indent.startsWith(indent)) return at + line.trimEnd().length;
   }
-  // Marks in the middle of a line open nothing, unless a lone carriage return stands before them.
-  return fence || /\r(?!$)/.test(opener) ? text.length : past(text, /\n/g, start);
+  // Backticks in the middle of a line open no block, unless a lone carriage return comes before them.
+  return fence || /\r(?!$)/.test(opener) ? text.length : endOfNext(text, /\n/g, start);
 }
 
 const POSITION = String.raw`@l?[\d%][\da-f%]{0,40}`;
@@ -52,17 +53,17 @@ const RULES: Rule[] = [
     end: fenceEnd,
   },
   { what: "a ${...} expression", opening: /\$\{/g, end: (page, start) => page.braces().get(start + 1) },
-  { what: "a baked Lua section", opening: /<!--\s*#lua/g, end: ({ text }, start) => past(text, /-->/g, start) },
+  { what: "a baked Lua section", opening: /<!--\s*#lua/g, end: ({ text }, start) => endOfNext(text, /-->/g, start) },
   // The client renders HTML as it stands.
   {
     what: "active HTML",
     opening: /<(?:script|style)(?=[\s/>])/gi,
-    end: ({ text }, start) => past(text, /<\/(?:script|style)>/gi, start),
+    end: ({ text }, start) => endOfNext(text, /<\/(?:script|style)>/gi, start),
   },
   {
     what: "active HTML",
     opening: /<[a-z]/gi,
-    end: ({ text }, start) => past(text, />/g, start),
+    end: ({ text }, start) => endOfNext(text, />/g, start),
     test: new RegExp(
       String.raw`^(?=[^>]*>).*?(?:<(?:i?frame|object|embed|link|meta|base|form|animate|set)[\s/>]|[^a-z]on[a-z]+\s*=|` +
         String.raw`${[..."javascript:"].join(String.raw`\s*`)}|(?:href|src|action)\s*=[\w\s"']*&)`,
@@ -72,9 +73,9 @@ const RULES: Rule[] = [
   {
     what: "a javascript: link",
     opening: /\][(:][\s<]*javascript:/gi,
-    end: ({ text }, _start, opened) => past(text, /(?=\n)/g, opened),
+    end: ({ text }, _start, opened) => endOfNext(text, /(?=\n)/g, opened),
   },
-  // It renders the text at that position as Markdown, also when that is the inside of a code block.
+  // The client renders the text at that position as Markdown, even if it lies inside a code block.
   {
     what: "a transclusion by position",
     opening: new RegExp(
@@ -116,7 +117,7 @@ export function scriptsOf(text: string): Script[] {
   const values = unescapeYaml(frontmatter);
   const isTemplate = /meta\/template/i.test(values) || /#<?meta\/template/i.test(text);
   let braces: Map<number, number> | undefined;
-  const page: Scan = { text, braces: () => braces ??= matchBraces(text) };
+  const page: Page = { text, braces: () => braces ??= matchBraces(text) };
 
   const scripts: Script[] = [];
   for (const { what, opening, end: endOf, test } of RULES) {
@@ -130,9 +131,9 @@ export function scriptsOf(text: string): Script[] {
       const source = text.slice(start, end);
       if (test && !test.test(source)) continue;
       const before = text.slice(Math.max(0, start - 4), start);
-      const asleep = /\\$|(?: {4}|\t)$/.test(before);
-      const setting = [region?.kind, asleep, isTemplate].join();
-      scripts.push({ what, start, end, identity: `${setting} ${source.replaceAll("\r\n", "\n")}` });
+      const isEscapedOrIndented = /\\$|(?: {4}|\t)$/.test(before);
+      const context = [region?.kind, isEscapedOrIndented, isTemplate].join();
+      scripts.push({ what, start, end, identity: `${context} ${source.replaceAll("\r\n", "\n")}` });
     }
   }
   if (values !== frontmatter && values.includes("${")) {
@@ -142,7 +143,7 @@ export function scriptsOf(text: string): Script[] {
   return scripts;
 }
 
-/** The first script of `after` that `before` does not have, or has fewer times. */
+/** The first script in `after` that is new, or that occurs more often than in `before`. */
 export function addedScript(before: string, after: string): Script | undefined {
   const scripts = scriptsOf(after);
   if (scripts.length === 0) return undefined;

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { rangeAt, regionsOf } from "./regions.ts";
 import { scriptsOf } from "../access/scripts.ts";
 
-/** All names are whole names in the space. */
+/** A page move. Both names are full paths in the space. */
 export interface Move {
   from: string;
   to: string;
@@ -14,7 +14,7 @@ const WIKI_LINK = /(?<=\[\[)(?:(?!\[\[|\]\]).){1,2000}(?=\]\])/g;
 const MARKDOWN_TARGET = /(?<=\]\()(?:<[^<>\n]+>|(?:[^\s()<]|\([^\s()]*\)){1,2000})(?=\)| +["'])/g;
 const LINK = new RegExp(`(${WIKI_LINK.source})|${MARKDOWN_TARGET.source}`, "g");
 
-function decoded(url: string): string {
+function tryDecodeUri(url: string): string {
   try {
     return decodeURI(url);
   } catch {
@@ -36,7 +36,7 @@ function movedMarkdownTarget(target: string, page: string, { from, to }: Move): 
   )!;
   if (url === "" || /^(?:[a-z][\w+.-]*:|\/\/)/i.test(url!)) return target;
   const absolute = url!.startsWith("/");
-  const path = posix.join("/", absolute ? "" : posix.dirname(page), decoded(url!));
+  const path = posix.join("/", absolute ? "" : posix.dirname(page), tryDecodeUri(url!));
   const [folder, newFolder] = [page, page === from ? to : page].map((name) => posix.dirname(`/${name}`));
   const newPath = path === `/${from}` ? `/${to}` : path;
   if (newPath === path && (absolute || folder === newFolder)) return target;
@@ -47,18 +47,18 @@ function movedMarkdownTarget(target: string, page: string, { from, to }: Move): 
   return bracketed ? `<${written}${rest}>` : written + rest;
 }
 
-/** The text of `page` with its links following the move, and no other byte changed. Code and scripts hold no links. */
+/** Updates the links in the text of `page` after a move, and changes nothing else. Skips code and scripts. */
 export function rewriteLinks(text: string, page: string, move: Move): string {
   let isCode: ((offset: number) => boolean) | undefined;
   return text.replace(LINK, (link: string, wiki: string | undefined, offset: number) => {
     const moved = wiki ? movedWikiLink(link, move) : movedMarkdownTarget(link, page, move);
     if (moved === link) return link;
-    isCode ??= codeTest(text);
+    isCode ??= codeDetector(text);
     return isCode(offset) ? link : moved;
   });
 }
 
-function codeTest(text: string): (offset: number) => boolean {
+function codeDetector(text: string): (offset: number) => boolean {
   const code = regionsOf(text).filter(({ kind }) => kind !== "raw");
   const scripts = new Uint8Array(text.length);
   for (const { start, end } of scriptsOf(text)) scripts.fill(1, start, end);

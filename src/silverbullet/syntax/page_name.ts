@@ -1,14 +1,14 @@
 import { quote, UserError } from "../../lib/errors.ts";
 import { toBytes } from "../../lib/text.ts";
 
-/** What a caller's way of naming a page can mean. */
+/** The possible readings of a page name as a caller typed it. */
 export interface PageRef {
-  /** All of it as a name, with only brackets, an alias, a leading `/` or `^` and `.md` taken off. */
+  /** The whole input as a name, without brackets, an alias, a leading `/` or `^`, and `.md`. */
   literal: string;
-  /** The page, where the rest reads as a place in it: `#Heading`, `@123`, `@L1C2` or `$anchor`. */
+  /** The name without its suffix, if it ends in a position: `#Heading`, `@123`, `@L1C2` or `$anchor`. */
   base?: string;
   heading?: string;
-  /** It was written as a link, so it names a page from the top of the space, and a place can only be a place. */
+  /** The input was a `[[link]]`: the name starts at the top of the space, and a suffix is always a position. */
   linked: boolean;
 }
 
@@ -31,7 +31,7 @@ export function parsePageRef(given: string): PageRef {
   return { literal, base, heading: place?.[2], linked: link !== null };
 }
 
-/** Why no request may carry this name. */
+/** The reason why this name is unsafe in a request path, or undefined if it is safe. */
 export function pathFault(name: string): string | undefined {
   const segments = name.split("/");
   if (segments.some((segment) => segment.startsWith("."))) return "no part of it may start with a dot";

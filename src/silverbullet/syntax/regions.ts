@@ -1,24 +1,26 @@
-/** A stretch of a page that is not ordinary Markdown. */
+import { firstIndex } from "../../lib/binary_search.ts";
+
+/** A part of a page that is not ordinary Markdown. */
 export interface Region {
   /** The body of a fenced block, a code span, or frontmatter or an HTML block. */
   kind: "fence" | "span" | "raw";
   start: number;
   end: number;
-  /** Every Markdown parser shows it as code. Wherever parsers could disagree, this is false. */
+  /** True if every Markdown parser shows the region as code, so that nothing in it can run. */
   inert: boolean;
 }
 
 export interface Fence {
-  /** What stands before the marks, with list markers as spaces, as on the block's other lines. */
+  /** The text before the backticks or tildes, with list markers turned into spaces. */
   indent: string;
   marks: string;
   info: string;
-  /** A numbered item does not always start a list, so what follows its marker is not always a fence. */
+  /** The line starts like a numbered item. That does not always start a list, so this may not be a fence. */
   numbered: boolean;
 }
 
 const CONTAINERS = /^\ufeff?(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t])){0,200}/;
-const SHALLOW = /^ {0,3}$/;
+const UNDER_FOUR_SPACES = /^ {0,3}$/;
 const BLANK = /^[ \t\r]*$/;
 const CODE_SPAN = /``[^`](?:[^`]|`(?!`)){0,2000}``|`[^`]+`/g;
 const SIMPLE_SPAN = /(?<=^|[ (])`[^`|]+`(?!`)|\[\[[^[\]`]*\]\]|\[[ x]\](?= )/g;
@@ -40,7 +42,7 @@ export function fenceOn(line: string): Fence | undefined {
   return { indent: before.replace("\ufeff", "").replace(/[^\t>]/g, " "), marks, info, numbered: /\d/.test(before) };
 }
 
-/** The indent of `line`, if its marks are fit to close `fence`. */
+/** The indent of `line` if its backticks or tildes can close `fence`, otherwise undefined. */
 export function closingIndent(line: string, fence: Fence): string | undefined {
   const closer = /^([ \t>]*)(`{3,}|~{3,})[ \t]*\r?$/.exec(line);
   return closer?.[2]?.startsWith(fence.marks) ? closer[1] : undefined;
@@ -56,7 +58,7 @@ export function* linesOf(text: string, from: number = 0): Generator<{ line: stri
   }
 }
 
-/** The page's frontmatter, with the lines around it. */
+/** The page's frontmatter including both `---` lines, or an empty string. */
 export function frontmatterOf(text: string): string {
   if (!/^\ufeff?---\r?\n/.test(text)) return "";
   const close = /\n---\r?(?:\n|$)/.exec(text);
@@ -64,19 +66,20 @@ export function frontmatterOf(text: string): string {
 }
 
 /**
- * The regions of a page, in order. This is no Markdown parser: it follows the plain cases, and from the first fence
- * that could be read in two ways it calls nothing inert.
+ * The regions of a page, in order. This is not a full Markdown parser: it handles the simple cases, and after the first
+ * ambiguous fence it marks no region as inert.
  */
 export function regionsOf(text: string): Region[] {
   const regions: Region[] = [];
   const frontmatterEnd = frontmatterOf(text).length;
   const htmlEnds = new Set<RegExp>();
+  // False from the first point where Markdown parsers could disagree about what is code.
   let certain = !/\r(?!\n)/.test(text) && (frontmatterEnd > 0 || !/^\ufeff?---/.test(text));
   let plainParagraph = true;
   let afterBlank = true;
-  let open: (Fence & { start: number; shallow: boolean }) | undefined;
+  let open: (Fence & { start: number; topLevel: boolean }) | undefined;
   const close = (end: number): void => {
-    regions.push({ kind: "fence", start: open!.start, end, inert: certain && open!.shallow });
+    regions.push({ kind: "fence", start: open!.start, end, inert: certain && open!.topLevel });
     open = undefined;
   };
 
@@ -85,13 +88,13 @@ export function regionsOf(text: string): Region[] {
       const indent = closingIndent(line, open);
       const tooDeep = open.indent === "" && indent !== undefined && /^ {4}|>/.test(indent);
       if (indent !== undefined && !tooDeep) {
-        certain &&= indent === open.indent || (open.indent === "" && SHALLOW.test(indent));
+        certain &&= indent === open.indent || (open.indent === "" && UNDER_FOUR_SPACES.test(indent));
         close(at);
         continue;
       }
       if (line.startsWith(open.indent) || line.trimEnd() === open.indent.trimEnd()) continue;
       certain = false;
-      if (open.shallow) continue;
+      if (open.topLevel) continue;
       close(at);
     }
 
@@ -108,7 +111,7 @@ export function regionsOf(text: string): Region[] {
       plainParagraph = false;
     } else if (fence) {
       certain &&= !fence.numbered;
-      open = { ...fence, start: at + line.length, shallow: /^\ufeff? {0,3}[`~]/.test(line) };
+      open = { ...fence, start: at + line.length, topLevel: /^\ufeff? {0,3}[`~]/.test(line) };
     } else {
       // A link, tag or escape that starts earlier in the paragraph can swallow a backtick.
       plainParagraph &&= !/[`[<$\\]/.test(line.replace(SIMPLE_SPAN, ""));
@@ -123,14 +126,8 @@ export function regionsOf(text: string): Region[] {
   return regions;
 }
 
-/** The one of `ranges`, which are in order and do not overlap, that holds `offset`. */
+/** The range that contains `offset`. The ranges must be sorted and must not overlap. */
 export function rangeAt<T extends { start: number; end: number }>(ranges: T[], offset: number): T | undefined {
-  let low = 0;
-  for (let high = ranges.length; low < high;) {
-    const middle = (low + high) >> 1;
-    if (ranges[middle]!.end <= offset) low = middle + 1;
-    else high = middle;
-  }
-  const range = ranges[low];
+  const range = ranges[firstIndex(ranges.length, (index) => ranges[index]!.end > offset)];
   return range && range.start <= offset ? range : undefined;
 }

@@ -138,6 +138,12 @@ Deno.test("an SVG is active however its script is spelt", () => {
       "<svg><é:script/></svg>",
       "<svg\nonload = 'f'/>",
       '<svg><a href="java&#10;script:f"/></svg>',
+      '<svg><handler type="application/ecmascript">f()</handler></svg>',
+      '<svg><foreignObject><meta http-equiv="refresh"/></foreignObject></svg>',
+      '<svg><set attributeName="onclick" to="f()"/></svg>',
+      '<svg><a href="j a&#118;ascript&colon;f()"/></svg>',
+      "<svg onload=f()>",
+      "<svg><\0s\0cript>",
       '<!DOCTYPE svg [<!ATTLIST svg onload CDATA "f">]><svg/>',
       '<!DOCTYPE svg [<!ENTITY a "script">]><svg><a href="java&a;:f"/></svg>',
     ]
