@@ -1,7 +1,11 @@
-// The program starts itself as workers, each with its own permissions. A role loads only its own code.
-const role = "name" in self ? self.name : "";
+// The program starts itself again as workers, each with its own role and permissions. A role loads only its own code.
+import { CLIPPER_JOBS } from "./clipper/jobs.ts";
+import type { Role } from "./sandbox/worker.ts";
 
-if (role === "core") (await import("./mcp/worker.ts")).runCore();
+const role = "name" in self ? self.name as Role : undefined;
+
+if (role === "server") (await import("./mcp/worker.ts")).runServer();
 else if (role === "doctor") (await import("./cli/probe.ts")).runProbe();
-else if (role.startsWith("clip")) (await import("./clipper/worker.ts")).runClipWorker(role);
-else await (await import("./launcher/launch.ts")).launch(new URL(import.meta.url));
+else if (role === "online-job" || role === "offline-job") {
+  (await import("./sandbox/runner.ts")).runJobs(role, Object.values(CLIPPER_JOBS));
+} else await (await import("./launcher/launch.ts")).launch(new URL(import.meta.url));

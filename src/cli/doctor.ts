@@ -1,11 +1,12 @@
-import { PUBLIC } from "../clipper/allowed_hosts.ts";
+import { PUBLIC } from "../sandbox/allowed_hosts.ts";
 import { isFile } from "../config/files.ts";
 import { settingsFrom } from "../config/settings.ts";
 import type { Sources } from "../config/sources.ts";
 import { UserError } from "../lib/errors.ts";
 import type { Rights, Settings } from "../lib/settings.ts";
 import { VERSION } from "../lib/version.ts";
-import { type CorePermissions, corePermissions, granted, hostAndPort, startWorker } from "../launcher/permissions.ts";
+import { formatAddress, type ServerPermissions, serverPermissions } from "../launcher/permissions.ts";
+import { granted, startWorker } from "../sandbox/worker.ts";
 import { print } from "./output.ts";
 import type { Finding } from "./probe.ts";
 
@@ -21,10 +22,10 @@ export async function doctor(readSources: () => Promise<Sources>, entry: URL): P
       });
     }
     const settings = settingsFrom(sources);
-    const permissions = corePermissions(settings);
+    const permissions = serverPermissions(settings);
     const files = sources.files.length > 0 ? ` (read ${sources.files.join(" and ")})` : "";
     show({ level: "ok", text: `The settings are valid${files}.` });
-    const findings = await probe(startWorker(entry, "doctor", permissions), settings);
+    const findings = await startWorker<Settings, Finding[]>(entry, "doctor", permissions).send(settings);
     findings.forEach(show);
     section("The assistant may", allowances(settings));
     section("The process may reach", reach(settings, permissions));
@@ -34,13 +35,6 @@ export async function doctor(readSources: () => Promise<Sources>, entry: URL): P
     show({ level: "FAIL", text: error.message });
     return false;
   }
-}
-
-function probe(worker: Worker, settings: Settings): Promise<Finding[]> {
-  return new Promise((resolve) => {
-    worker.onmessage = ({ data }: MessageEvent<Finding[] | "ready">) =>
-      data === "ready" ? worker.postMessage(settings) : resolve(data);
-  });
 }
 
 function show({ level, text }: Finding): void {
@@ -74,7 +68,7 @@ function allowances(settings: Settings): Record<string, string | undefined> {
 
 function reach(
   settings: Settings,
-  { net, read: [folder], write }: CorePermissions,
+  { net, read: [folder], write }: ServerPermissions,
 ): Record<string, string | undefined> {
   const { trilium, clipAllowedHosts, http } = settings;
   const clipped = clipAllowedHosts.map((host) => host === PUBLIC ? "any public address" : host).join(", ");
@@ -86,7 +80,7 @@ function reach(
       : "none (FILES_DIR is not set)",
     Clipper: trilium?.rights.update ? `${clipped || "nothing"}${narrowed}; it has no token and no files` : undefined,
     Clients: http
-      ? `http://${hostAndPort(http)}/mcp, ${http.token ? "with the bearer token" : "without a token (--no-auth)"}`
+      ? `http://${formatAddress(http)}/mcp, ${http.token ? "with the bearer token" : "without a token (--no-auth)"}`
       : "the one that starts it, on stdio",
   };
 }

@@ -10,6 +10,8 @@ import { Registry } from "../tools/registry.ts";
 import { Connection } from "../silverbullet/api/connection.ts";
 import { checkStatus } from "../silverbullet/api/status.ts";
 import { endpointOf, Etapi, hasHistory } from "../trilium/api/etapi.ts";
+import { connectSandbox } from "../sandbox/client.ts";
+import { serveParent } from "../sandbox/worker.ts";
 import { explainCertificate } from "./certificate_advice.ts";
 
 export interface Finding {
@@ -17,19 +19,17 @@ export interface Finding {
   text: string;
 }
 
-/** The doctor's checks that use a token. They run in a worker with the core's permissions, and only read. */
+/** The doctor's checks that use a token. They run in a worker with the server worker's permissions, and only read. */
 export function runProbe(): void {
-  const scope = self as unknown as Worker;
-  scope.onmessage = async ({ data: settings }: MessageEvent<Settings>) => {
+  serveParent(async (settings: Settings) => {
     const { trilium, silverbullet, caCerts } = settings;
     const findings = await Promise.all([
       trilium ? collect(checkTrilium(trilium, settings), trilium.url) : [],
       silverbullet ? collect(checkSilverBullet(silverbullet, caCerts), silverbullet.url) : [],
       collect(checkTools(settings)),
     ]);
-    scope.postMessage(findings.flat());
-  };
-  scope.postMessage("ready");
+    return findings.flat();
+  });
 }
 
 async function collect(check: AsyncIterable<Finding> | Iterable<Finding>, url?: string): Promise<Finding[]> {
@@ -70,7 +70,7 @@ async function* checkTrilium(trilium: TriliumSettings, settings: Settings): Asyn
   }
 
   // Through the policy layer, so that a root which it would hide is found out too. Reading needs no clipper.
-  const clipper = connectClipper(new MessageChannel().port1, []);
+  const clipper = connectClipper(connectSandbox(new MessageChannel().port1), []);
   const call = { signal: new AbortController().signal, operation: new Operation(), progress(): void {} };
   const confined = openTrilium(trilium, settings, { fetch, clipper }).confine(call);
   for (const [noteId, setting] of new Map([[writeRoot, "TRILIUM_WRITE_ROOT"], [root, "TRILIUM_ROOT"]])) {

@@ -1,4 +1,4 @@
-import { PUBLIC } from "../clipper/allowed_hosts.ts";
+import { PUBLIC } from "../sandbox/allowed_hosts.ts";
 import { ENV_PERMISSION } from "../config/table.ts";
 
 /** What every way of running the program needs besides its permissions. The V8 flags collect garbage sooner. */

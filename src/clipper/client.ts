@@ -1,12 +1,21 @@
+import pLimit from "p-limit";
 import { quote, UserError } from "../lib/errors.ts";
 import { counted } from "../lib/text.ts";
-import { isWebUrl, namedOnly, reachOf } from "./allowed_hosts.ts";
+import { isWebUrl, namedOnly, reachOf } from "../sandbox/allowed_hosts.ts";
+import type { Sandbox } from "../sandbox/client.ts";
+import { unlessAborted } from "../sandbox/worker.ts";
+import type { FetchedFile } from "./extract/files.ts";
+import type { ImageDownloads } from "./fetch/mod.ts";
+import { CLIPPER_JOBS as JOBS } from "./jobs.ts";
 import { CLIPS_AT_ONCE } from "./limits.ts";
-import type { Article, FetchedImage, FetchedImages } from "./messages.ts";
-import { remoteWorkers, unlessAborted } from "./remote.ts";
-import { slots } from "./slots.ts";
 
-export type { FetchedImage };
+export type FetchedImage = FetchedFile;
+
+interface Images {
+  /** By `src`. */
+  images: Map<string, FetchedImage>;
+  warnings: string[];
+}
 
 /** A page as the note it should become. */
 export interface Clip {
@@ -26,59 +35,58 @@ export interface Clip {
 export interface Clipper {
   clip(url: string, signal: AbortSignal): Promise<Clip>;
   /** Images that another tool wrote. Fetches only from hosts that the list names, never under `public` alone. */
-  namedImages(urls: string[], signal: AbortSignal): Promise<{ images: Map<string, FetchedImage>; warnings: string[] }>;
+  namedImages(urls: string[], signal: AbortSignal): Promise<Images>;
 }
 
-const NO_IMAGES: FetchedImages = { images: new Map(), failures: new Map() };
 const WARNINGS_SHOWN = 5;
 
-/** The core's side. `timeoutMs` covers one clip's fetching and extraction together, but not its wait for a turn. */
-export function connectClipper(port: MessagePort, allowedHosts: string[], timeoutMs: number = 30_000): Clipper {
-  const open = remoteWorkers(port);
-  const clipping = slots(CLIPS_AT_ONCE);
-  const extracting = slots(1);
+/** `timeoutMs` covers one clip's fetching and extraction together, but not the time it waits in a queue. */
+export function connectClipper(sandbox: Sandbox, allowedHosts: string[], timeoutMs: number = 30_000): Clipper {
+  const queue = pLimit(CLIPS_AT_ONCE);
 
-  async function clip(url: URL, signal: AbortSignal): Promise<Clip> {
-    signal.throwIfAborted();
-    let deadline = Date.now() + timeoutMs;
-    const remaining = (): number => Math.max(1, deadline - Date.now());
-    using fetcher = open("fetch");
-    const page = await unlessAborted(fetcher.run("page", { url: url.href }, remaining()), signal);
-    const plain = { url: url.href, title: page.name, mime: page.mime, images: new Map(), warnings: [] };
-    if ("bytes" in page) return { ...plain, type: page.kind, content: page.bytes };
-    if (page.kind === "text") return { ...plain, type: "code", content: page.text };
+  async function clip(url: string, signal: AbortSignal): Promise<Clip> {
+    const options = { signal, budget: { ms: timeoutMs } };
+    const download = await sandbox.run(JOBS.fetchPage, url, { ...options, urls: [url] });
+    const page = await sandbox.run(JOBS.readPage, download, options);
+    if (page.type !== "text") return { ...page, url, images: new Map(), warnings: [] };
 
-    const queued = Date.now();
-    // Stopping a worker does not stop its synchronous work, so even a cancelled extraction keeps its turn to the end.
-    const extraction = extracting(async (): Promise<Article> => {
-      signal.throwIfAborted();
-      deadline += Date.now() - queued;
-      using extractor = open("extract");
-      return await extractor.run("article", { html: page.text, url: page.url }, remaining());
-    });
-    const { parts, title, warnings, ...about } = await unlessAborted(extraction, signal);
-
+    const { parts, ...article } = page.article;
     const urls = [...new Set(parts.flatMap((part) => typeof part === "string" ? [] : [part.src]))];
-    const { images, failures } = urls.length === 0
-      ? NO_IMAGES
-      : await unlessAborted(fetcher.run("images", { urls, referrer: page.url }, remaining()), signal);
+    const downloads = urls.length > 0
+      ? await sandbox.run(JOBS.fetchImages, { urls, referrer: download.url }, { ...options, urls })
+      : new Map();
+    const { images, warnings } = await checkImages(downloads, signal);
+    const markup = parts.map((part) => {
+      if (typeof part === "string") return part;
+      return images.has(part.src) ? part.stored : part.missing;
+    });
     return {
-      ...about,
-      url: url.href,
-      title: title || page.name,
+      ...article,
+      url,
       type: "text",
       mime: "text/html",
-      content: parts.map((part) => typeof part === "string" ? part : images.has(part.src) ? part.stored : part.missing)
-        .join(""),
+      content: markup.join(""),
       images,
-      warnings: [...warnings, ...describe(failures)],
+      warnings: [...article.warnings, ...warnings],
     };
+  }
+
+  /** Has a time limit of its own, so that one slow image does not cost those that have arrived. */
+  async function checkImages(downloads: ImageDownloads, signal: AbortSignal): Promise<Images> {
+    const images = new Map<string, FetchedImage>();
+    if (downloads.size === 0) return { images, warnings: [] };
+    const failures = new Map<string, string>();
+    for (const [src, result] of await sandbox.run(JOBS.checkImages, downloads, { signal, budget: { ms: timeoutMs } })) {
+      if (typeof result === "string") failures.set(src, result);
+      else images.set(src, result);
+    }
+    return { images, warnings: warningsFor(failures) };
   }
 
   return {
     async clip(text, signal) {
-      const url = parsePageUrl(text);
-      return await unlessAborted(clipping(() => clip(url, signal)), signal);
+      const url = parsePageUrl(text).href;
+      return await unlessAborted(queue(clip, url, signal), signal).catch(failWith(`Cannot clip ${quote(url)}`));
     },
     async namedImages(candidates, signal) {
       const urls = [...new Set(candidates)].filter((src) => {
@@ -86,10 +94,17 @@ export function connectClipper(port: MessagePort, allowedHosts: string[], timeou
         return url && reachOf(url, namedOnly(allowedHosts)) !== "none";
       });
       if (urls.length === 0) return { images: new Map(), warnings: [] };
-      using fetcher = open("named");
-      const { images, failures } = await unlessAborted(fetcher.run("images", { urls }, timeoutMs), signal);
-      return { images, warnings: describe(failures) };
+      return await sandbox.run(JOBS.fetchNamedImages, { urls }, { signal, budget: { ms: timeoutMs }, urls })
+        .then((downloads) => checkImages(downloads, signal))
+        .catch(failWith("Cannot fetch the images"));
     },
+  };
+}
+
+/** Makes a sentence of the clause that a job fails with. */
+function failWith(opening: string): (error: unknown) => never {
+  return (error) => {
+    throw error instanceof UserError ? new UserError(`${opening}: ${error.message}.`) : error;
   };
 }
 
@@ -106,9 +121,11 @@ function parsePageUrl(text: string): URL {
   return url;
 }
 
-function describe(failures: Map<string, string>): string[] {
+function warningsFor(failures: Map<string, string>): string[] {
   const shown = [...failures].slice(0, WARNINGS_SHOWN).map(([src, reason]) =>
-    src.startsWith("data:") ? `An inline image was left out: ${reason}` : `Image ${quote(src)} stays a link: ${reason}`
+    src.startsWith("data:")
+      ? `An inline image was left out: ${reason}.`
+      : `Image ${quote(src)} stays a link: ${reason}.`
   );
   const others = failures.size - shown.length;
   return others > 0 ? [...shown, `${counted(others, "more image")} could not be stored.`] : shown;

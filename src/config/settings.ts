@@ -1,4 +1,4 @@
-import { parseAllowedHosts } from "../clipper/allowed_hosts.ts";
+import { parseAllowedHosts } from "../sandbox/allowed_hosts.ts";
 import { UserError } from "../lib/errors.ts";
 import type { HttpSettings, Rights, Settings, SilverBulletSettings, TriliumSettings } from "../lib/settings.ts";
 import { mayRead } from "./files.ts";

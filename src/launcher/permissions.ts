@@ -1,12 +1,8 @@
-import { portOf } from "../clipper/allowed_hosts.ts";
 import { ENV_PERMISSION, HOME_VARIABLES, PROXY_VARIABLES, VARIABLES } from "../config/table.ts";
 import { UserError } from "../lib/errors.ts";
 import type { Settings } from "../lib/settings.ts";
-
-/** Asks without prompting. */
-export function granted(permission: Deno.PermissionDescriptor): boolean {
-  return Deno.permissions.querySync(permission).state === "granted";
-}
+import { portOf } from "../sandbox/allowed_hosts.ts";
+import { granted } from "../sandbox/worker.ts";
 
 /** Reads our variables, removes the proxy ones, and gives up access to the environment for good. */
 export function takeEnvironment(): Record<string, string | undefined> {
@@ -22,11 +18,11 @@ export function takeEnvironment(): Record<string, string | undefined> {
   return environment;
 }
 
-export function hostAndPort({ host, port }: { host: string; port: number }): string {
+export function formatAddress({ host, port }: { host: string; port: number }): string {
   return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }
 
-/** Each `host:port` that the core needs, with the setting that asks for it. */
+/** Each `host:port` that the server worker needs, with the setting that asks for it. */
 export function addressesOf({ trilium, silverbullet, http }: Settings): Map<string, string> {
   const addresses = new Map<string, string>();
   for (const [backend, setting] of [[trilium, "TRILIUM_URL"], [silverbullet, "SB_URL"]] as const) {
@@ -34,18 +30,18 @@ export function addressesOf({ trilium, silverbullet, http }: Settings): Map<stri
     const url = new URL(backend.url);
     addresses.set(`${url.hostname}:${portOf(url)}`, setting);
   }
-  if (http) addresses.set(hostAndPort(http), "HOST and PORT");
+  if (http) addresses.set(formatAddress(http), "HOST and PORT");
   return addresses;
 }
 
-export interface CorePermissions {
+export interface ServerPermissions {
   net: string[];
   read: string[];
   write: string[];
 }
 
-/** What the code that holds the tokens may reach: never more than the launcher has, since Deno would refuse that. */
-export function corePermissions(settings: Settings): CorePermissions {
+/** What the server worker, which holds the tokens, may reach. Throws if the launcher itself lacks an address. */
+export function serverPermissions(settings: Settings): ServerPermissions {
   const addresses = addressesOf(settings);
   for (const [host, setting] of addresses) {
     if (granted({ name: "net", host })) continue;
@@ -53,15 +49,4 @@ export function corePermissions(settings: Settings): CorePermissions {
   }
   const read = settings.filesDir ? [settings.filesDir] : [];
   return { net: [...addresses.keys()], read, write: read.filter((path) => granted({ name: "write", path })) };
-}
-
-/** Starts the program again as the worker `name`, which can do nothing beyond `permissions`. */
-export function startWorker(entry: URL, name: string, permissions: CorePermissions): Worker {
-  // A worker loads its modules with its parent's permissions.
-  const source = new URL(".", entry);
-  if (source.protocol === "file:" && !granted({ name: "read", path: source })) {
-    throw new UserError(`Deno does not allow reading ${source}, which the workers start from. Add it to --allow-read.`);
-  }
-  const none = { env: false, run: false, ffi: false, sys: false, import: false };
-  return new Worker(entry, { type: "module", name, deno: { permissions: { ...none, ...permissions } } });
 }

@@ -1,24 +1,8 @@
 import { quote, UserError } from "./errors.ts";
 
-const DAY_MS = 86_400_000;
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 
 const pad = (number: number | string): string => String(number).padStart(2, "0");
-
-/** Minutes that the zone is ahead of UTC at that instant. */
-function offsetAt(instant: number, timeZone: string): number {
-  const name = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }).format(instant);
-  return minutesOf(/[+-]\d\d:\d\d/.exec(name)?.[0] ?? "Z");
-}
-
-function minutesOf(offset: string): number {
-  const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(offset) ?? [];
-  return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
-}
-
-function dayAt(instant: number, timeZone: string, daysLater: number = 0): string {
-  return new Date(instant + offsetAt(instant, timeZone) * 60_000 + daysLater * DAY_MS).toISOString().slice(0, 10);
-}
 
 function monthNumber(name: string): number {
   return MONTHS.findIndex((month) => name.length >= 3 && month.startsWith(name)) + 1;
@@ -42,7 +26,7 @@ function partsOf(text: string): (string | number)[] | undefined {
 export function parseDay(given: string, timeZone: string): string {
   const text = given.trim().toLowerCase().replace(/\s+/g, " ");
   const relative = ["yesterday", "today", "tomorrow"].indexOf(text);
-  if (relative >= 0) return dayAt(Date.now(), timeZone, relative - 1);
+  if (relative >= 0) return Temporal.Now.plainDateISO(timeZone).add({ days: relative - 1 }).toString();
   if (/\d[t ]\d\d?:\d\d/.test(text)) return parseTime(given, timeZone).local.slice(0, 10);
   const day = partsOf(text)?.map(pad).join("-") ?? "";
   if (new Date(`${day}T00:00Z`).toJSON()?.slice(0, 10) !== day) {
@@ -54,8 +38,8 @@ export function parseDay(given: string, timeZone: string): string {
 /** An ISO week as `YYYY-Www`. */
 export function parseWeek(given: string): string {
   const [, year, week] = /^(\d{4})[- ]?w(\d\d?)$/i.exec(given.trim()) ?? [];
-  const isThursday = (day: string): boolean => new Date(`${year}-${day}T00:00Z`).getUTCDay() === 4;
-  const weeks = isThursday("01-01") || isThursday("12-31") ? 53 : 52;
+  // 28 December always lies in the last week of its year.
+  const weeks = year ? Temporal.PlainDate.from(`${year}-12-28`).weekOfYear! : 52;
   if (!week || Number(week) < 1 || Number(week) > weeks) {
     throw new UserError(`${quote(given)} is not a week. Write it as YYYY-Www, from W01 to W${weeks}.`);
   }
@@ -86,15 +70,20 @@ export function parseTime(
   timeZone: string,
   writtenIn: string = timeZone,
 ): { local: string; utc: string } {
-  const [, date = given, hours = "0", rest = ":00", written] =
-    /^(.+?)[t ](\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|[+-]\d\d(?::?\d\d)?)?$/i.exec(given.trim()) ?? [];
+  const [, date = given, hours = "0", rest = ":00", offset] =
+    /^(.+?)[t ](\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/i.exec(given.trim()) ?? [];
   const wall = /\d:\d/.test(date) ? NaN : Date.parse(`${parseDay(date, writtenIn)}T${pad(hours)}${rest}Z`);
   if (Number.isNaN(wall)) throw new UserError(`${quote(given)} is not a time. Write it as YYYY-MM-DD HH:MM:SS.`);
-  // The zone's offset depends on the instant, which depends on the offset: the second pass settles it.
-  const ahead = written ? minutesOf(written) : offsetAt(wall - offsetAt(wall, writtenIn) * 60_000, writtenIn);
-  const instant = wall - ahead * 60_000;
-  const offset = written && !/z/i.test(written) ? ahead : offsetAt(instant, timeZone);
-  const format = (time: number): string => new Date(time).toISOString().replace("T", " ").slice(0, -1);
-  const suffix = `${offset < 0 ? "-" : "+"}${pad(Math.floor(Math.abs(offset) / 60))}${pad(Math.abs(offset) % 60)}`;
-  return { local: format(instant + offset * 60_000) + suffix, utc: `${format(instant)}Z` };
+  const isUtc = offset?.toUpperCase() === "Z";
+  const clock = Temporal.Instant.fromEpochMilliseconds(wall).toZonedDateTimeISO("UTC").toPlainDateTime();
+  const written = clock.toZonedDateTime(isUtc ? "UTC" : offset ?? writtenIn);
+  const local = offset && !isUtc ? written : written.withTimeZone(timeZone);
+  return {
+    local: formatClock(local) + local.offset.replace(":", "").slice(0, 5),
+    utc: `${formatClock(written.withTimeZone("UTC"))}Z`,
+  };
+}
+
+function formatClock(time: Temporal.ZonedDateTime): string {
+  return time.toPlainDateTime().toString({ smallestUnit: "millisecond" }).replace("T", " ");
 }

@@ -63,12 +63,10 @@ async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answ
   const { method, body, signal, limit, sink } = request;
   const headers = { ...request.headers, ...SAME_MACHINE.test(endpoint.url) && { "accept-encoding": "identity" } };
   signal?.throwIfAborted();
-  const controller = new AbortController();
-  const cancel = (): void => controller.abort(signal?.reason);
-  signal?.addEventListener("abort", cancel);
-  const timer = setTimeout(() => controller.abort(timedOut(endpoint)), endpoint.timeoutMs);
+  const timeout = AbortSignal.timeout(endpoint.timeoutMs);
+  const stop = signal ? AbortSignal.any([signal, timeout]) : timeout;
   try {
-    const init: RequestInit = { method, headers, body, redirect: "manual", signal: controller.signal };
+    const init: RequestInit = { method, headers, body, redirect: "manual", signal: stop };
     const response = await endpoint.fetch(endpoint.url + request.path, init);
     if (response.status >= 300 && response.status < 400) {
       await response.body?.cancel();
@@ -81,10 +79,8 @@ async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answ
     const bytes = await (limit ? limited(response, limit) : response).bytes();
     return { status: response.status, headers: response.headers, bytes };
   } catch (error) {
-    throw controller.signal.aborted ? controller.signal.reason : error;
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener("abort", cancel);
+    signal?.throwIfAborted();
+    throw timeout.aborted ? timedOut(endpoint) : error;
   }
 }
 

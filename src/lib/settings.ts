@@ -33,7 +33,7 @@ export interface HttpSettings {
   allowedOrigins: string[];
 }
 
-/** The validated settings. Plain data, since they are posted to the core worker. */
+/** The validated settings. Plain data, since they are posted to the server worker. */
 export interface Settings {
   trilium?: TriliumSettings;
   silverbullet?: SilverBulletSettings;

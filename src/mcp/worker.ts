@@ -2,39 +2,37 @@ import { connectClipper } from "../clipper/client.ts";
 import { UserError } from "../lib/errors.ts";
 import { framesOf, log } from "../lib/log.ts";
 import type { Settings } from "../lib/settings.ts";
+import { connectSandbox } from "../sandbox/client.ts";
+import { serveParent } from "../sandbox/worker.ts";
 import { createApp } from "../tools/app.ts";
 
-interface Start {
+export interface ServerStart {
   settings: Settings;
-  clipper: MessagePort;
+  /** Leads to the launcher, which runs sandboxed jobs. */
+  sandboxPort: MessagePort;
 }
 
-export type ToCore = Start | "stop";
-
-export type FromCore = "ready" | { exitCode: number };
-
-/** The worker that holds the tokens and speaks MCP. */
-export function runCore(): void {
-  const scope = self as unknown as Worker;
-  const stop = Promise.withResolvers<void>();
-  scope.onmessage = async ({ data }: MessageEvent<ToCore>) => {
-    if (data === "stop") return stop.resolve();
-    const exitCode = await serve(data, stop.promise).then(() => 0, (error) => {
+/** The server worker, which holds the tokens and speaks MCP. It serves until cancelled, and answers with the exit code. */
+export function runServer(): void {
+  serveParent(async (start: ServerStart, signal) => {
+    try {
+      await serve(start, new Promise((resolve) => signal.addEventListener("abort", () => resolve())));
+      return 0;
+    } catch (error) {
       log(error instanceof UserError ? error.message : `The server could not run: ${error}`);
       return 1;
-    });
-    scope.postMessage({ exitCode } satisfies FromCore);
-  };
+    }
+  });
   // A fault in background work must not cut a running write short.
   self.addEventListener("unhandledrejection", (event) => {
     event.preventDefault();
     log(`Background work failed with ${describe(event.reason)}`);
   });
-  scope.postMessage("ready" satisfies FromCore);
 }
 
-async function serve({ settings, clipper }: Start, stop: Promise<void>): Promise<void> {
-  const app = createApp(settings, connectClipper(clipper, settings.clipAllowedHosts, settings.trilium?.timeoutMs));
+async function serve({ settings, sandboxPort }: ServerStart, stop: Promise<void>): Promise<void> {
+  const clipper = connectClipper(connectSandbox(sandboxPort), settings.clipAllowedHosts, settings.trilium?.timeoutMs);
+  const app = createApp(settings, clipper);
   if (settings.http) await (await import("./http.ts")).serveHttp(app, settings.http, stop);
   else await (await import("./stdio.ts")).serveStdio(app, stop);
 }

@@ -37,11 +37,12 @@ Deno.test("clips over HTTPS, from no server whose certificate is untrusted, expi
 Deno.test("no page or image inside the limits exhausts the heap", async () => {
   const tag = `<b ${Array.from({ length: 200 }, (_, index) => `a${index}`).join(" ")}></b>`;
   await using site = serveSite({
-    // So little text that it is read four times.
+    // So little text that it is read twice.
     "/gallery": html(`<article><p>A few words.</p>${'<br class="a" b c>'.repeat(25_000)}`),
     // Text to a browser, and tags to a simpler parser.
     "/frame": html(`<iframe>${tag.repeat(1400)}`),
     "/code": html("<div><pre>".repeat(250) + "€a".repeat(300_000)),
+    "/formula": html(`<math>${'<mi class="a" b c>x</mi>'.repeat(24_900)}`),
     "/drawing.svg": file(`<svg>${"&#1;".repeat(1_300_000)}`, "image/svg+xml"),
   });
   await using trilium = await standIn();

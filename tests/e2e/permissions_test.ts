@@ -7,7 +7,7 @@ import { connectStdio, standIn, workInNotes, WRITABLE } from "./cases/main_job.t
 
 const withFlags = (...flags) => ({ command: [Deno.execPath(), "run", ...RUNTIME_FLAGS, ...flags, MAIN] });
 
-Deno.test("Deno denies the core everything but the back end and FILES_DIR", async () => {
+Deno.test("Deno denies the server worker everything but the back end and FILES_DIR", async () => {
   await using trilium = await standIn();
   await using other = await standIn();
   using files = tempDir();

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { connectClipper } from "../../src/clipper/client.ts";
-import { serveClipper } from "../../src/clipper/host.ts";
+import { connectSandbox } from "../../src/sandbox/client.ts";
+import { serveSandbox } from "../../src/sandbox/host.ts";
 import { createApp } from "../../src/tools/app.ts";
 import { createMcpServer } from "../../src/mcp/server.ts";
 
@@ -73,8 +74,11 @@ export async function connect(options) {
   const settings = settingsFor(options);
   const { port1, port2 } = new MessageChannel();
   const entry = new URL("../../src/main.ts", import.meta.url);
-  const clipHost = serveClipper(port1, { entry, allowedHosts: settings.clipAllowedHosts });
-  const app = createApp(settings, connectClipper(port2, settings.clipAllowedHosts, settings.trilium?.timeoutMs));
+  const clipHost = serveSandbox(port1, { entry, allowedHosts: settings.clipAllowedHosts });
+  const app = createApp(
+    settings,
+    connectClipper(connectSandbox(port2), settings.clipAllowedHosts, settings.trilium?.timeoutMs),
+  );
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
   const client = new Client({ name: "test", version: "0" });
   await createMcpServer(app).connect(serverSide);

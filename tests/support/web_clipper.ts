@@ -1,13 +1,14 @@
 import { connectClipper } from "../../src/clipper/client.ts";
-import { serveClipper } from "../../src/clipper/host.ts";
+import { connectSandbox } from "../../src/sandbox/client.ts";
+import { serveSandbox } from "../../src/sandbox/host.ts";
 
 const MAIN = new URL("../../src/main.ts", import.meta.url);
 
 /** The clipper with its real workers, but without a Trilium: `using clipper = openClipper([site.host])`. */
 export function openClipper(allowedHosts, { timeoutMs = 30_000, entry = MAIN } = {}) {
   const { port1, port2 } = new MessageChannel();
-  const host = serveClipper(port1, { entry, allowedHosts });
-  const clipper = connectClipper(port2, allowedHosts, timeoutMs);
+  const host = serveSandbox(port1, { entry, allowedHosts });
+  const clipper = connectClipper(connectSandbox(port2), allowedHosts, timeoutMs);
   return {
     clip: (url, signal = new AbortController().signal) => clipper.clip(url, signal),
     namedImages: (urls) => clipper.namedImages(urls, new AbortController().signal),

@@ -1,6 +1,7 @@
-// Stands in for a clip worker's code, with none of its checks, and reports what the runtime alone lets it do.
+// Stands in for a job worker's code, with none of its checks, and reports what the runtime alone lets it do.
 import { once } from "node:events";
 import net from "node:net";
+import { serveParent } from "../../src/sandbox/worker.ts";
 
 async function attempt(action) {
   try {
@@ -24,9 +25,8 @@ async function reach(url) {
   };
 }
 
-self.onmessage = async ({ data: { job } }) => {
+serveParent(async ({ urls }) => {
   const state = (name) => Deno.permissions.querySync({ name }).state;
   const granted = ["env", "read", "write", "run", "ffi", "sys", "import"].filter((name) => state(name) === "granted");
-  self.postMessage({ output: { granted, net: await Promise.all(job.input.urls.map(reach)) }, transfer: [] });
-};
-self.postMessage("ready");
+  return { granted, net: await Promise.all(urls.map(reach)) };
+});

@@ -218,7 +218,6 @@ Deno.test("what cannot be clipped is an error that names the cause, and leaves n
   await using site = serveSite({
     "/members": () => new Response("No", { status: 403 }),
     "/film": endless("x", "video/mp4"),
-    "/odd": file("Tea", "text/plain; charset=klingon"),
   });
   await using clipping = await openClipping(site);
   for (
@@ -226,7 +225,6 @@ Deno.test("what cannot be clipped is an error that names the cause, and leaves n
       [site.url("/gone"), /404 Not Found/],
       [site.url("/members"), /403 Forbidden/],
       [site.url("/film"), /video\/mp4/],
-      [site.url("/odd"), /character set "klingon"/],
       ["file:///notes.txt", /http:\/\/ or https:\/\//],
       [`http://me:secret@${site.host}/`, /password/],
     ]

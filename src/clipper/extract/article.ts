@@ -1,43 +1,35 @@
-import vm from "node:vm";
 import { Readability } from "@mozilla/readability";
-import { quote, UserError } from "../../lib/errors.ts";
-import type { Article } from "../messages.ts";
 import { flattenCode } from "./code.ts";
 import { attribute, type DomDocument, type DomElement, toDocument } from "./dom.ts";
+import type { Part } from "./flow.ts";
 import { settleImages } from "./images.ts";
 import { escapeText, linkTag, resolve } from "./links.ts";
-import { markMaths } from "./maths.ts";
+import { markMaths, MATH_CLASS } from "./maths.ts";
 import { sanitise } from "./sanitise.ts";
+
+export interface Article {
+  title: string;
+  siteName?: string;
+  /** YYYY-MM-DD. */
+  publishedDate?: string;
+  /** Sanitised markup, in order. */
+  parts: Part[];
+  warnings: string[];
+}
 
 /** Readability answers with its best guess even for a login form. Less text than this is no article. */
 const ARTICLE_CHARACTERS = 140;
-/** With less text than this, Readability is asked again and less strictly. */
+/** With less text than this, Readability gets a second try. */
 const ENOUGH_CHARACTERS = 500;
-/** Its flags for each try: all of them; then keeping unlikely elements; then ignoring class names; then cleaning nothing. */
-const STRICTNESS = [0b111, 0b110, 0b100, 0];
-
-/** Ending a worker does not interrupt a running loop or regular expression; a `node:vm` timeout does. */
-export function extractWithin(html: string, url: string, timeoutMs: number): Article {
-  try {
-    return vm.runInNewContext("work()", { work: () => extractArticle(html, url) }, { timeout: timeoutMs });
-  } catch (error) {
-    const timedOut = (error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-    if (!timedOut && !(error instanceof UserError)) throw error;
-    const reason = timedOut ? "reading the page took longer than TIMEOUT_MS allows" : (error as Error).message;
-    throw new UserError(`Cannot clip ${quote(url)}: ${reason}.`);
-  }
-}
 
 /** The article of the page at `url` in the editor's markup, or else its whole body. */
 export function extractArticle(html: string, url: string): Article {
-  // Readability's own retries keep every earlier document alive. Here there is one at a time.
-  let best: Attempt | undefined;
-  for (const flags of STRICTNESS) {
-    const attempt = findArticle(html, url, flags);
-    if (!best || attempt.characters > best.characters) best = attempt;
-    if (best.characters >= ENOUGH_CHARACTERS) break;
+  let best = findArticle(html, url, { ignoreNames: false });
+  if (best.characters < ENOUGH_CHARACTERS) {
+    const second = findArticle(html, url, { ignoreNames: true });
+    if (second.characters > best.characters) best = { ...best, parts: second.parts };
   }
-  const { characters: _, ...found } = best!;
+  const { characters: _, ...found } = best;
   if (found.parts.length > 0) return { ...found, warnings: [] };
 
   const { document: { body }, base } = prepare(html, url);
@@ -53,11 +45,12 @@ export function extractArticle(html: string, url: string): Article {
 
 type Attempt = Omit<Article, "warnings"> & { characters: number };
 
-/** It has no parts where there is no article. */
-function findArticle(html: string, url: string, flags: number): Attempt {
+/** The result has no parts if there is no article. */
+function findArticle(html: string, url: string, { ignoreNames }: { ignoreNames: boolean }): Attempt {
   const { document, base } = prepare(html, url);
   const pageTitle = document.querySelector("title")?.textContent;
-  const found = readOnce(document, flags);
+  if (ignoreNames) removeNames(document);
+  const found = runReadability(document);
   const characters = found?.textContent?.trim().replace(/\s+/g, " ").length ?? 0;
   return {
     title: oneLine(found?.title) || oneLine(pageTitle),
@@ -68,12 +61,21 @@ function findArticle(html: string, url: string, flags: number): Attempt {
   };
 }
 
-function readOnce(document: DomDocument, flags: number): ReturnType<Readability<unknown>["parse"]> {
+/** Readability discards elements whose class, id or role suggests a sidebar or a comment, and can be wrong about it. */
+function removeNames(document: DomDocument): void {
+  for (const element of document.querySelectorAll("[class], [id], [role]")) {
+    if (attribute(element, "class") === MATH_CLASS) continue;
+    for (const name of ["class", "id", "role"]) element.removeAttribute(name);
+  }
+}
+
+function runReadability(document: DomDocument): ReturnType<Readability<unknown>["parse"]> {
   try {
+    // The threshold switches off Readability's own retries, which would keep up to four documents in memory.
     const options = { keepClasses: true, charThreshold: -1, serializer: (node: unknown) => node };
-    return Object.assign(new Readability(document as never, options), { _flags: flags }).parse();
+    return new Readability(document as never, options).parse();
   } catch {
-    // It trips over some odd trees, and their text is still worth saving.
+    // Readability throws on some odd trees, but their text is still worth saving.
     return null;
   }
 }

@@ -1,4 +1,4 @@
-import { Node, parseHTML } from "linkedom";
+import { parseHTML } from "linkedom";
 import { defaultTreeAdapter, type DefaultTreeAdapterMap, parse, type TreeAdapter } from "parse5";
 import { UserError } from "../../lib/errors.ts";
 import { PAGE_ATTRIBUTES, PAGE_BYTES, PAGE_DEPTH, PAGE_ELEMENTS } from "../limits.ts";
@@ -34,9 +34,6 @@ export interface DomDocument extends Pick<DomElement, "append" | "querySelector"
   body: DomElement;
   createElement(tag: string): DomElement;
 }
-
-// linkedom gives each node a table of event listeners, which nothing here uses and which is larger than the node.
-Object.setPrototypeOf(Object.getPrototypeOf(Node), class {});
 
 export function isElement(node: DomNode): node is DomElement {
   return node.nodeType === 1;

@@ -1,4 +1,9 @@
-import type { ImageSlot } from "../messages.ts";
+/** A place in an article whose markup depends on whether the image at `src` can be stored. */
+export interface ImageSlot {
+  src: string;
+  stored: string;
+  missing: string;
+}
 
 export type Part = string | ImageSlot;
 

@@ -23,7 +23,10 @@ function symbols(text: string): string {
   return text.replace(/[\u2061-\u2064]/g, "").replace(/[\\^~{}#$%&_]/g, (char) => ESCAPES[char] ?? `\\${char}`);
 }
 
-/** TeX for presentation MathML. Symbols stay Unicode, which the editor's KaTeX reads. */
+/**
+ * TeX for presentation MathML. Symbols stay Unicode, which the editor's KaTeX reads. The mathml-to-latex package is no
+ * substitute: it writes commands that KaTeX lacks, such as `\hdots`.
+ */
 export function texOf(element: DomElement): string {
   const tag = tagOf(element);
   const { children } = element;

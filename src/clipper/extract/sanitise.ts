@@ -1,9 +1,8 @@
 import { UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
-import type { ImageSlot } from "../messages.ts";
 import { languageOf } from "./code.ts";
 import { attribute, type DomElement, type DomNode, isElement, isText, tagOf } from "./dom.ts";
-import { Flow, type Mark, type Part } from "./flow.ts";
+import { Flow, type ImageSlot, type Mark, type Part } from "./flow.ts";
 import { sourceOf } from "./images.ts";
 import { escapeText, escapeValue, linkTag, resolve } from "./links.ts";
 import { MATH_CLASS } from "./maths.ts";

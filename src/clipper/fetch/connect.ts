@@ -2,7 +2,8 @@ import { once } from "node:events";
 import net from "node:net";
 import tls from "node:tls";
 import { UserError } from "../../lib/errors.ts";
-import { hostAndPort, isWebUrl, portOf, PUBLIC, reachOf } from "../allowed_hosts.ts";
+import { hostAndPort, isWebUrl, portOf, PUBLIC, reachOf } from "../../sandbox/allowed_hosts.ts";
+import { granted } from "../../sandbox/worker.ts";
 import { isPublicAddress, NON_PUBLIC } from "./addresses.ts";
 
 /**
@@ -17,7 +18,7 @@ export async function connectTo(url: URL, allowedHosts: string[], signal: AbortS
   if (reach === "none") throw new UserError(`${target} is not in CLIP_ALLOWED_HOSTS`);
   if (reach === "public" && net.isIP(host) && !isPublicAddress(host)) throw notPublic(target);
   // Asked first, because on a terminal Deno would stop and prompt.
-  if (Deno.permissions.querySync({ name: "net", host: target }).state !== "granted") {
+  if (!granted({ name: "net", host: target })) {
     throw new UserError(
       `the server was started with an --allow-net list that lacks ${target}` +
         (allowedHosts.includes(PUBLIC)
@@ -30,6 +31,8 @@ export async function connectTo(url: URL, allowedHosts: string[], signal: AbortS
   let socket = net.connect({ host, port: portOf(url), blockList: reach === "public" ? NON_PUBLIC : undefined });
   try {
     await once(socket, "connect", { signal });
+    // A second check before anything is sent, so that the guard does not rest on `blockList` alone.
+    if (reach === "public" && !isPublicAddress(socket.remoteAddress ?? "")) throw notPublic(target);
     if (url.protocol === "http:") return socket;
     socket = tls.connect({ socket, host, servername: net.isIP(host) ? undefined : host });
     await once(socket, "secureConnect", { signal });

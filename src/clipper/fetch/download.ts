@@ -1,38 +1,36 @@
+import { Buffer } from "node:buffer";
 import http, { type IncomingMessage } from "node:http";
 import { pipeline, type Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
 import { quote, UserError } from "../../lib/errors.ts";
 import { formatBytes } from "../../lib/limits.ts";
 import { VERSION } from "../../lib/version.ts";
+import { TIMED_OUT } from "../../sandbox/job.ts";
 import { REDIRECTS } from "../limits.ts";
 import { connectTo } from "./connect.ts";
 
-export interface Rules {
+export interface DownloadOptions {
   allowedHosts: string[];
-  /** Aborts when the time is up. */
   signal: AbortSignal;
   /** The page that shows the image. Only its origin is sent, as browsers do. */
   referrer?: string;
-}
-
-export interface Wanted {
   accept: string;
-  /** The most bytes to take of this media type. Throws to take none. */
+  /** The size limit for this media type. Throws to refuse the type. */
   limitFor(mime: string): number;
-  /** Told of each piece as it arrives. Throws to stop. */
-  arrived?(bytes: number): void;
+  /** Called with the size of each chunk. Throws to stop the download. */
+  onBytes?(count: number): void;
 }
 
 export interface Download {
   /** After redirects. */
-  url: URL;
+  url: string;
   /** Lower case, without parameters; empty when the server names none. */
   mime: string;
-  contentType: string;
+  charset: string | undefined;
   bytes: Uint8Array<ArrayBuffer>;
 }
 
-/** What browsers take. Cookies and content policies outgrow Node's 16 KB. */
+/** The limit that browsers have. Cookies and content policies outgrow Node's 16 KB. */
 const HEADER_BYTES = 256 * 1024;
 
 const DECOMPRESSORS = new Map<string, () => Transform>([
@@ -42,24 +40,25 @@ const DECOMPRESSORS = new Map<string, () => Transform>([
   ["br", zlib.createBrotliDecompress],
 ]);
 
-/** GETs `start`, with every hop under the same rules. Fails with a `UserError` whose message is a bare clause. */
-export async function download(start: URL, wanted: Wanted, rules: Rules): Promise<Download> {
+/** GETs `start`, checking every redirect against the allowed hosts. Fails with a `UserError` whose message is a clause. */
+export async function download(start: URL, options: DownloadOptions): Promise<Download> {
   let url = start;
   try {
     for (let hop = 0; hop <= REDIRECTS; hop++) {
-      const answer = await get(url, wanted, rules);
+      const answer = await get(url, options);
       if (!(answer instanceof URL)) return answer;
       url = answer;
     }
   } catch (error) {
-    const reason = rules.signal.aborted ? "it took longer than TIMEOUT_MS allows" : describeFault(error as Error);
+    const reason = options.signal.aborted ? TIMED_OUT : describeFault(error as Error);
     throw new UserError(url === start ? reason : `it redirects to ${quote(url.href)}, and ${reason}`);
   }
   throw new UserError(`it redirects more than ${REDIRECTS} times`);
 }
 
 /** The body, or where a redirect leads. */
-async function get(url: URL, wanted: Wanted, { allowedHosts, signal, referrer }: Rules): Promise<Download | URL> {
+async function get(url: URL, options: DownloadOptions): Promise<Download | URL> {
+  const { allowedHosts, signal, referrer, accept } = options;
   const socket = await connectTo(url, allowedHosts, signal);
   const stop = (): void => void socket.destroy();
   signal.addEventListener("abort", stop);
@@ -68,7 +67,7 @@ async function get(url: URL, wanted: Wanted, { allowedHosts, signal, referrer }:
     const headers = {
       Host: url.host,
       "User-Agent": `Mozilla/5.0 (compatible; trilium-mcp/${VERSION})`,
-      Accept: wanted.accept,
+      Accept: accept,
       "Accept-Encoding": "gzip, br",
       ...(referrer && { Referer: `${new URL(referrer).origin}/` }),
     };
@@ -85,10 +84,10 @@ async function get(url: URL, wanted: Wanted, { allowedHosts, signal, referrer }:
       throw new UserError(`the server answered ${status} ${http.STATUS_CODES[status] ?? ""}`.trim());
     }
     const mime = contentType.split(/[;,]/)[0]!.trim().toLowerCase();
-    const bytes = await readBody(response, wanted.limitFor(mime), wanted);
+    const bytes = await readBody(response, options.limitFor(mime), options.onBytes);
     // A body without a stated length ends quietly when its socket is destroyed.
     signal.throwIfAborted();
-    return { url, mime, contentType, bytes };
+    return { url: url.href, mime, charset: /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1], bytes };
   } finally {
     signal.removeEventListener("abort", stop);
     stop();
@@ -102,7 +101,11 @@ function redirectTarget(location: string, base: URL): URL {
   return target;
 }
 
-async function readBody(response: IncomingMessage, limit: number, wanted: Wanted): Promise<Uint8Array<ArrayBuffer>> {
+async function readBody(
+  response: IncomingMessage,
+  limit: number,
+  onBytes?: (count: number) => void,
+): Promise<Uint8Array<ArrayBuffer>> {
   const tooLarge = (): UserError => new UserError(`it is larger than the limit of ${formatBytes(limit)}`);
   if (Number(response.headers["content-length"]) > limit) throw tooLarge();
   const decompressor = DECOMPRESSORS.get(response.headers["content-encoding"]?.trim().toLowerCase() ?? "");
@@ -112,13 +115,11 @@ async function readBody(response: IncomingMessage, limit: number, wanted: Wanted
   for await (const chunk of body) {
     size += chunk.length;
     if (size > limit) throw tooLarge();
-    wanted.arrived?.(chunk.length);
+    onBytes?.(chunk.length);
     chunks.push(chunk);
   }
   // A buffer of its own: one from Node's pool could not be moved to another thread.
-  const bytes = new Uint8Array(size);
-  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
-  return bytes;
+  return new Uint8Array(Buffer.concat(chunks));
 }
 
 function describeFault(error: Error & { code?: string }): string {

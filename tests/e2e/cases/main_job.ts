@@ -109,7 +109,7 @@ export function mainJobCases(test) {
     const [noteId] = (await trilium.etapi("GET", `notes/${parentNoteId}`)).childNoteIds;
     assert.equal((await trilium.etapi("GET", `notes/${noteId}`)).title, "Growing tomatoes");
     assert.match(await trilium.content(noteId), /Tomatoes want sun/);
-    // Only the core's worker is left. A thread that ends meanwhile has no name to read.
+    // Only the server worker is left. A thread that ends meanwhile has no name to read.
     const threads = `/proc/${mcp.pid}/task`;
     const nameOf = (id) => Deno.readTextFile(`${threads}/${id}/comm`).catch(() => "");
     const workers = async () =>

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseAllowedHosts, reachOf } from "../../../src/clipper/allowed_hosts.ts";
+import { parseAllowedHosts, reachOf } from "../../../src/sandbox/allowed_hosts.ts";
 import { isPublicAddress } from "../../../src/clipper/fetch/addresses.ts";
 import { UserError } from "../../../src/lib/errors.ts";
 import { seeded } from "../../support/random.ts";
@@ -69,7 +69,8 @@ Deno.test("only a host named exactly may be private", () => {
 Deno.test("addresses are sorted into public and not, without touching the network", () => {
   const refused = `0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 127.255.0.9 169.254.0.7 172.16.0.1 172.31.255.255 192.0.0.8
     192.168.1.1 198.19.0.1 203.0.113.5 224.0.0.1 255.255.255.255 :: ::1 ::ffff:127.0.0.1 ::ffff:a00:1 ::10.0.0.1 fc00::1
-    fd12::1 fe80::1 fe80::1%eth0 fec0::1 ff02::1 2001::1 2001:db8::1 2002:7f00:1:: 64:ff9b::7f00:1 64:ff9b:1::1 localhost`;
+    fd12::1 fe80::1 fe80::1%eth0 fec0::1 ff02::1 2001::1 2001:db8::1 2002:7f00:1:: 64:ff9b::7f00:1 64:ff9b:1::1 localhost
+    ::fffe:ffff:ffff ::1:0:0:0 64:ff9a:ffff:: 64:ff9b::1:0:0 100::1 1fff:ffff:: 3fff::1 4000:: 7fff::1 8000:: ffff::1`;
   for (const address of refused.split(/\s+/)) assert.equal(isPublicAddress(address), false, address);
   const allowed =
     "11.0.0.1 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0 223.255.255.255 2a00::1 64:ff9b::b00:1";

@@ -1,19 +1,19 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { serveClipper } from "../../../src/clipper/host.ts";
-import { remoteWorkers } from "../../../src/clipper/remote.ts";
+import { connectSandbox } from "../../../src/sandbox/client.ts";
+import { serveSandbox } from "../../../src/sandbox/host.ts";
 import { articlePage, file, html, png, redirect, serveSite, serveTripwire } from "../../support/web.ts";
 import { openClipper } from "../../support/web_clipper.ts";
 
 const ALLOWED = { fetch: "allowed", deno: "allowed", node: "allowed" };
 const DENIED = { fetch: "denied", deno: "denied", node: "denied" };
 
-async function probe(allowedHosts, role, urls) {
+async function probe(allowedHosts, network, urls) {
   const { port1, port2 } = new MessageChannel();
-  const host = serveClipper(port1, { entry: new URL("../../support/web_probe.ts", import.meta.url), allowedHosts });
+  const host = serveSandbox(port1, { entry: new URL("../../support/web_probe.ts", import.meta.url), allowedHosts });
   try {
-    using worker = remoteWorkers(port2)(role);
-    return await worker.run("images", { urls }, 30_000);
+    const options = { signal: new AbortController().signal, budget: { ms: 30_000 }, urls };
+    return await connectSandbox(port2).run({ name: "probe", network, concurrency: 1 }, undefined, options);
   } finally {
     host.close();
     port2.close();
@@ -24,9 +24,9 @@ Deno.test("Deno itself denies a worker every server that is not on its list, and
   await using site = serveSite();
   await using other = serveTripwire();
   const urls = [site.url("/"), other.url("/")];
-  assert.deepEqual(await probe([site.host], "fetch", urls), { granted: [], net: [ALLOWED, DENIED] });
-  assert.deepEqual(await probe([site.host, "public"], "named", urls), { granted: [], net: [ALLOWED, DENIED] });
-  assert.deepEqual(await probe([site.host, "public"], "extract", urls), { granted: [], net: [DENIED, DENIED] });
+  assert.deepEqual(await probe([site.host], "allowed-hosts", urls), { granted: [], net: [ALLOWED, DENIED] });
+  assert.deepEqual(await probe([site.host, "public"], "named-hosts", urls), { granted: [], net: [ALLOWED, DENIED] });
+  assert.deepEqual(await probe([site.host, "public"], "none", urls), { granted: [], net: [DENIED, DENIED] });
   assert.equal(other.connections, 0);
 });
 
@@ -77,7 +77,7 @@ Deno.test("images that a model wrote are fetched from named hosts only, also aft
 
   using withoutWorkers = openClipper(["public"], { entry: new URL("no_such_module.ts", import.meta.url) });
   assert.deepEqual(await withoutWorkers.namedImages([other.url("/c")]), { images: new Map(), warnings: [] });
-  await assert.rejects(withoutWorkers.clip(other.url("/")), /The clipper stopped unexpectedly/);
+  await assert.rejects(withoutWorkers.clip(other.url("/")), /worker stopped unexpectedly/);
 });
 
 Deno.test("under a narrow --allow-net the clipper reaches no further, and says why", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { brotliCompressSync, gzipSync } from "node:zlib";
-import { formatOf } from "../../../src/clipper/fetch/media.ts";
+import { identifyFile } from "../../../src/clipper/extract/files.ts";
 import { MB } from "../../../src/lib/limits.ts";
 import { articlePage, endless, file, html, png, PROSE, redirect, serveSite, SVG } from "../../support/web.ts";
 import { openClipper } from "../../support/web_clipper.ts";
@@ -35,6 +35,19 @@ Deno.test("redirects are followed, but not for ever and not to another scheme", 
   assert.ok((await clipper.clip(` <${site.url("/short")}> `)).content.includes(`href="${site.url("/blog/next")}"`));
   await assert.rejects(clipper.clip(site.url("/loop")), /redirects more than 10 times/);
   await assert.rejects(clipper.clip(site.url("/data")), /only http and https/);
+});
+
+Deno.test("text is decoded as a browser would: by its BOM, then the header, then the markup", async () => {
+  const latin1 = (text) => Buffer.from(text, "latin1");
+  await using site = serveSite({
+    "/bom": file(Buffer.from("\ufeffcafé", "utf16le"), "text/plain; charset=utf-8"),
+    "/header": file(latin1('<meta charset="utf-8">café'), "text/html; charset=iso-8859-1"),
+    "/meta": file(latin1('<meta charset="iso-8859-1">café'), "text/html; charset=klingon"),
+    "/xml": file(latin1('<?xml version="1.0" encoding="iso-8859-1"?><p>café</p>'), "application/xhtml+xml"),
+    "/quoted": file('<meta charset="iso-8859-1">café', "text/plain"),
+  });
+  using clipper = openClipper([site.host]);
+  for (const path of Object.keys(site.routes)) assert.match((await clipper.clip(site.url(path))).content, /café/, path);
 });
 
 Deno.test("a script that closes itself does not swallow an XHTML page", async () => {
@@ -110,8 +123,8 @@ Deno.test("images are limited in number, in size and together, and fetched a few
 Deno.test("an SVG is an image only while it cannot run code", () => {
   const inside = (markup) => Buffer.from(SVG.replace("<circle", `${markup}<circle`));
   const exported = `\ufeff<?xml version="1.0"?>\r\n<!-- drawn -->\r\n<!DOCTYPE svg PUBLIC "a" "b">\r\n${SVG}`;
-  assert.equal(formatOf(Buffer.from(exported)).mime, "image/svg+xml");
-  assert.equal(formatOf(Buffer.from(`<html><body>${SVG}`)), undefined);
+  assert.equal(identifyFile(Buffer.from(exported), "a").mime, "image/svg+xml");
+  assert.equal(identifyFile(Buffer.from(`<html><body>${SVG}`), "a"), undefined);
   for (
     const markup of [
       "<script>a()</script>",
@@ -122,5 +135,5 @@ Deno.test("an SVG is an image only while it cannot run code", () => {
       '<set attributeName="onclick" to="a()"/>',
       '<foreignObject><iframe srcdoc="a"/></foreignObject>',
     ]
-  ) assert.throws(() => formatOf(inside(markup)), /could run a script/, markup);
+  ) assert.throws(() => identifyFile(inside(markup), "a"), /could run a script/, markup);
 });
