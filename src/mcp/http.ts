@@ -4,7 +4,8 @@ import type { HttpSettings } from "../lib/settings.ts";
 import type { App } from "../tools/app.ts";
 import { McpEndpoint } from "./http/endpoint.ts";
 import { checkHost, checkOrigin, checkToken, type Handler, LOOPBACK_NAMES, refusal } from "./http/guards.ts";
-import { answersSent, farewell } from "./rpc.ts";
+import { createMcpServer } from "./server.ts";
+import { shutDown } from "./shutdown.ts";
 
 /** All of the HTTP interface, as a function from request to response. */
 export function httpHandler(endpoint: McpEndpoint, settings: HttpSettings): Handler {
@@ -22,14 +23,11 @@ export function httpHandler(endpoint: McpEndpoint, settings: HttpSettings): Hand
 
 /** Serves until `stop`, then lets the running writes finish and answers them. */
 export async function serveHttp(app: App, settings: HttpSettings, stop: Promise<void>): Promise<void> {
-  const endpoint = new McpEndpoint(app);
+  const endpoint = new McpEndpoint(() => createMcpServer(app));
   const server = listen(settings, httpHandler(endpoint, settings));
   await stop;
   const closed = server.shutdown();
-  await app.close();
-  await answersSent();
-  endpoint.endAll("The server is shutting down. Try again when it is back.");
-  await farewell(closed);
+  await shutDown(app, () => endpoint.close().then(() => closed));
 }
 
 function listen({ host, port, token, clientId }: HttpSettings, handler: Handler): Deno.HttpServer {

@@ -1,60 +1,40 @@
-// @ts-types="@modelcontextprotocol/sdk/shared/protocol"
-import { Protocol } from "@modelcontextprotocol/sdk/shared/protocol.js";
-// @ts-types="@modelcontextprotocol/sdk/types"
-import {
-  ErrorCode,
-  InitializeRequestSchema,
-  LATEST_PROTOCOL_VERSION,
-  ListToolsRequestSchema,
-  McpError,
-  RequestSchema,
-  type Result,
-  type ServerNotification,
-  type ServerRequest,
-  SUPPORTED_PROTOCOL_VERSIONS,
-} from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
+import { CLIENT_INFO_META_KEY, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { VERSION } from "../lib/version.ts";
 import type { App } from "../tools/app.ts";
 
-/** The SDK's own schema would report a missing name as an internal error, and refuse `"arguments": null`. */
-const ToolCall = RequestSchema.extend({ method: z.literal("tools/call") });
+type Envelope = { [CLIENT_INFO_META_KEY]?: { name: string } };
 
 /**
- * The SDK's `Server` is this plus what a server needs to ask things of its client, for which it loads a schema compiler
- * at start-up. We ask nothing, so there is no capability to check.
+ * An MCP server for one stdio connection or one HTTP request, in either era of the protocol: the revisions up to 2025,
+ * which begin with `initialize`, or 2026-07-28, where each request names its revision. All state is in `app`.
  */
-class ToolServer extends Protocol<ServerRequest, ServerNotification, Result> {
-  protected assertCapabilityForMethod(): void {}
-  protected assertNotificationCapability(): void {}
-  protected assertRequestHandlerCapability(): void {}
-  protected assertTaskCapability(): void {}
-  protected assertTaskHandlerCapability(): void {}
-}
-
-/** An MCP server for one connection or, over stateless HTTP, one request. Cheap: all state is in `app`. */
-export function createMcpServer(app: App): ToolServer {
-  const server = new ToolServer();
-  server.setRequestHandler(InitializeRequestSchema, ({ params: { protocolVersion } }) => ({
-    protocolVersion: SUPPORTED_PROTOCOL_VERSIONS.includes(protocolVersion) ? protocolVersion : LATEST_PROTOCOL_VERSION,
-    capabilities: { tools: {} },
-    serverInfo: { name: "trilium-mcp", version: VERSION },
-    instructions: app.instructions,
-  }));
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: app.registry.list() }));
-  server.setRequestHandler(ToolCall, ({ params }, { signal, sendNotification }) => {
-    if (typeof params?.name !== "string") {
-      throw new McpError(ErrorCode.InvalidParams, "tools/call needs the tool's name in params.name.");
-    }
+export function createMcpServer(app: App): Server {
+  const server = new Server(
+    { name: "trilium-mcp", version: VERSION },
+    { capabilities: { tools: {} }, instructions: app.instructions },
+  );
+  // The SDK's type wants plain JSON values, which an interface never is to TypeScript.
+  server.setRequestHandler("tools/list", () => ({ tools: app.registry.list() as never }));
+  server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
     const progressToken = params._meta?.progressToken;
-    return app.call(params.name, params.arguments, {
-      signal,
-      progress: progressToken === undefined ? undefined : (progress, total) => {
+    const options = {
+      signal: mcpReq.signal,
+      // A 2025 client names itself only in `initialize`, so over stateless HTTP its name is unknown.
+      client: ((mcpReq.envelope as Envelope | undefined)?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion())?.name,
+      progress: progressToken === undefined ? undefined : (progress: number, total?: number) => {
         // A client that has gone away must not fail the write.
-        sendNotification({ method: "notifications/progress", params: { progressToken, progress, total } })
-          .catch(() => {});
+        mcpReq.notify({ method: "notifications/progress", params: { progressToken, progress, total } }).catch(() => {});
       },
-    });
+    };
+    return app.call(params.name, params.arguments, options);
+  });
+  // Runs before the SDK's validation, which refuses the `"arguments": null` that some clients send.
+  server.use("tools/call", (request, context, next) => {
+    const { params } = request;
+    if (typeof params?.name !== "string") {
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, "tools/call needs the tool's name in params.name.");
+    }
+    return next({ ...request, params: { ...params, arguments: params.arguments ?? {} } }, context);
   });
   return server;
 }

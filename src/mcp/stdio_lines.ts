@@ -1,6 +1,4 @@
-import { toBytes } from "../lib/text.ts";
-
-/** The two ends of a line that was too long to keep. */
+/** The first and last characters of a line that is over the limit. */
 export interface Oversized {
   head: string;
   tail: string;
@@ -8,7 +6,7 @@ export interface Oversized {
 
 const END_CHARACTERS = 256;
 
-/** Cuts a byte stream into lines, looking at each byte once. */
+/** Splits a byte stream into lines. Of a line with more than `limit` bytes it keeps only the two ends. */
 export class LineReader {
   readonly #limit: number;
   readonly #decoder = new TextDecoder();
@@ -43,39 +41,5 @@ export class LineReader {
     if (this.#bytes <= this.#limit) return;
     this.#head ??= this.#text.slice(0, END_CHARACTERS);
     this.#text = this.#text.slice(-END_CHARACTERS);
-  }
-}
-
-/** Writes lines in order without blocking, so that a client which is slow to read cannot stall a running write. */
-export class LineWriter {
-  readonly #output: { write(bytes: Uint8Array): Promise<number> };
-  readonly #onBroken: () => void;
-  #waiting: string[] = [];
-  #writing: Promise<void> | undefined;
-
-  constructor(output: { write(bytes: Uint8Array): Promise<number> }, onBroken: () => void) {
-    this.#output = output;
-    this.#onBroken = onBroken;
-  }
-
-  write(line: string): void {
-    this.#waiting.push(line);
-    this.#writing ??= this.#drain();
-  }
-
-  async flushed(): Promise<void> {
-    await this.#writing;
-  }
-
-  async #drain(): Promise<void> {
-    while (this.#waiting.length > 0) {
-      let bytes = toBytes(`${this.#waiting.splice(0).join("\n")}\n`);
-      try {
-        while (bytes.length > 0) bytes = bytes.subarray(await this.#output.write(bytes));
-      } catch {
-        this.#onBroken();
-      }
-    }
-    this.#writing = undefined;
   }
 }

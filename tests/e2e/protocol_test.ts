@@ -1,24 +1,44 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ROOT } from "../../scripts/deno.ts";
-import { run, SOURCE, spawnHttp, triliumEnv } from "../support/process.ts";
-import { standIn } from "./cases/main_job.ts";
+import { hold, run, SOURCE, spawn, spawnHttp, triliumEnv } from "../support/process.ts";
+import { standIn, WRITABLE } from "./cases/main_job.ts";
 
 /** Outside the lock file, all of which Deno downloads before the server's first start. */
 const outsider = (module) => ({ command: [Deno.execPath(), "run", "-q", "--no-config", "--no-lock", "-A", module] });
 
-Deno.test("a client that probes for the 2026 protocol falls back, on both transports", async () => {
-  await using trilium = await standIn();
-  await using server = await spawnHttp(SOURCE, { args: ["--no-auth"], env: triliumEnv(trilium) });
-  const [command, ...args] = SOURCE.command;
-  const cache = Deno.env.has("DENO_DIR") ? { DENO_DIR: Deno.env.get("DENO_DIR") } : {};
-  for (const target of [{ url: server.url }, { stdio: { command, args, env: triliumEnv(trilium, cache) } }]) {
-    const client = outsider(join(ROOT, "tests/e2e/fixtures/newer_client.ts"));
-    const { code, stdout, stderr } = await run(client, { args: [JSON.stringify(target)] });
-    assert.equal(code, 0, stderr);
-    assert.deepEqual(JSON.parse(stdout), { revision: "2025-11-25", noteId: "root" });
+// The other tests use the 1.x client.
+for (
+  const [mode, revision] of [["legacy", "2025-11-25"], [{ pin: "2026-07-28" }, "2026-07-28"], ["auto", "2026-07-28"]]
+) {
+  for (const transport of ["stdio", "HTTP"]) {
+    Deno.test(`the 2.x client in mode ${JSON.stringify(mode)} works over ${transport}`, async () => {
+      await using trilium = await standIn();
+      const noteIds = await Promise.all(["a", "b", "c"].map((title) => trilium.note("root", title)));
+      const held = hold(trilium.standIn, ({ url }) => url.includes("app-info"));
+      const env = triliumEnv(trilium, WRITABLE);
+      await using server = transport === "HTTP" ? await spawnHttp(SOURCE, { args: ["--no-auth"], env }) : undefined;
+      const [command, ...args] = SOURCE.command;
+      const stdio = { command, args, env: { ...env, DENO_DIR: Deno.env.get("DENO_DIR") } };
+      await using client = spawn(outsider(join(ROOT, "tests/e2e/fixtures/newer_client.ts")), {
+        args: [JSON.stringify({ mode, noteIds, url: server?.url, stdio })],
+      });
+      await client.waitFor(() => held.arrived);
+      await client.write("cancel");
+      await client.waitFor(() => held.closed);
+      await client.closeInput();
+
+      const { code, stdout, stderr } = await client.exited;
+      assert.deepEqual({ code, stderr }, { code: 0, stderr: "" });
+      const seen = JSON.parse(stdout);
+      assert.equal(seen.revision, revision);
+      assert.match(seen.instructions, /Trilium/);
+      assert.ok(seen.tools.includes("edit_note"));
+      assert.deepEqual([...new Set(seen.progress.map(({ total }) => total))], [3]);
+      assert.equal((await trilium.etapi("GET", `notes/${noteIds[2]}`)).attributes[0].name, "done");
+    });
   }
-});
+}
 
 // The suite's other scenarios need its fixture tools, or capabilities other than tools.
 Deno.test("passes the conformance scenarios for a server of tools", async (t) => {

@@ -99,6 +99,17 @@ export function toolCall(id, name, args) {
   return { jsonrpc: "2.0", id, method: "tools/call", params: { name, arguments: args } };
 }
 
+/** The message as a client of the 2026 era sends it. */
+export function modern(message, protocolVersion = "2026-07-28") {
+  const _meta = {
+    ...message.params?._meta,
+    "io.modelcontextprotocol/protocolVersion": protocolVersion,
+    "io.modelcontextprotocol/clientInfo": { name: "test", version: "0" },
+    "io.modelcontextprotocol/clientCapabilities": {},
+  };
+  return { ...message, params: { ...message.params, _meta } };
+}
+
 /** The program on a free loopback port, with its `url`. */
 export async function spawnHttp(program, { args = [], env }) {
   const token = args.includes("--no-auth") ? {} : { MCP_AUTH_TOKEN: HTTP_TOKEN };

@@ -1,96 +1,93 @@
-// @ts-types="@modelcontextprotocol/sdk/server/webStandardStreamableHttp"
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
-import type { JSONRPCMessage, RequestId } from "@modelcontextprotocol/sdk/types";
+import {
+  createMcpHandler,
+  type McpHttpHandler,
+  ProtocolError,
+  readRequestBody,
+  type RequestId,
+  type Server,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
 import { REQUEST_BYTES } from "../../lib/limits.ts";
-import type { App } from "../../tools/app.ts";
-import { answerOn, cancelledId, NOT_JSON, rpcError, tooLarge } from "../rpc.ts";
+import { NOT_JSON, tooLarge } from "../rpc.ts";
+import { isModern, withEraOfBody } from "./era.ts";
 
 const REQUEST_CANCELLED = -32800;
 
-/** A request that has no answer yet. */
-interface Running {
-  client: string;
+interface RunningCall {
+  /** The sender's address and User-Agent: without sessions, nothing else tells clients apart. */
+  sender: string | undefined;
   id: RequestId;
-  /** Aborts the call and answers it with this message. */
-  end(message: string): void;
+  /** Aborts the call and answers it with an error that has this message. */
+  abort(message: string): void;
 }
 
-/** Stateless Streamable HTTP: each POST gets an MCP server of its own. */
+/** Stateless Streamable HTTP: each POST gets an MCP server of its own from `createServer`. */
 export class McpEndpoint {
-  readonly #app: App;
-  readonly #running = new Set<Running>();
+  readonly #createServer: (request: Request) => Server;
+  readonly #modern: McpHttpHandler;
+  readonly #senders = new WeakMap<Request, string>();
+  readonly #running = new Set<RunningCall>();
 
-  constructor(app: App) {
-    this.#app = app;
+  constructor(createServer: (request: Request) => Server) {
+    this.#createServer = createServer;
+    this.#modern = createMcpHandler(({ requestInfo }) => this.#serverFor(requestInfo!), {
+      legacy: "reject",
+      // A 2026 client cancels by closing the connection. Deno notices that reliably only while it streams a response.
+      responseMode: "sse",
+    });
   }
 
-  async post(request: Request, peer: string): Promise<Response> {
-    let body;
+  async post(received: Request, peer: string): Promise<Response> {
+    let parsedBody;
     try {
-      const text = await readBody(request);
-      if (text === undefined) return Response.json(tooLarge(null), { status: 413 });
-      body = JSON.parse(text);
+      const body = await readRequestBody(received, REQUEST_BYTES);
+      if (body.tooLarge) return Response.json(tooLarge(null), { status: 413 });
+      parsedBody = JSON.parse(body.text);
     } catch {
       return Response.json(NOT_JSON, { status: 400 });
     }
-    // Plain JSON is quicker; only progress needs a stream.
-    const enableJsonResponse = [body].flat().every((message) => message?.params?._meta?.progressToken === undefined);
+    const request = withEraOfBody(received, parsedBody);
+    this.#senders.set(request, `${peer} ${request.headers.get("user-agent")}`);
+    if (isModern(parsedBody)) return await this.#modern.fetch(request, { parsedBody });
+
+    // The SDK's handler would answer every 2025 request with a stream. JSON is quicker; only progress needs a stream.
+    const enableJsonResponse = [parsedBody].flat().every((each) => each?.params?._meta?.progressToken === undefined);
     const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse });
-    await answerOn(transport, this.#app);
-    this.#track(transport, `${peer} ${request.headers.get("user-agent")}`, request.signal);
-    return await transport.handleRequest(request, { parsedBody: body });
+    await this.#serverFor(request).connect(transport);
+    return await transport.handleRequest(request, { parsedBody });
   }
 
-  /** Ends every call that is still running. */
-  endAll(message: string): void {
-    for (const running of this.#running) running.end(message);
+  /** Answers the calls that are still running with an error, and ends subscriptions. */
+  async close(): Promise<void> {
+    for (const call of this.#running) call.abort("The server is shutting down. Try again when it is back.");
+    // Closing the SDK's handler discards the answers that have not reached their transport.
+    await new Promise((resolve) => setTimeout(resolve));
+    await this.#modern.close();
   }
 
-  /** Keeps this POST's requests where a cancellation, which comes in another POST, can find them. */
-  #track(transport: WebStandardStreamableHTTPServerTransport, client: string, dropped: AbortSignal): void {
-    const own = new Map<RequestId | undefined, Running>();
-    const deliver = transport.onmessage!;
-    const send = transport.send.bind(transport);
-
-    transport.send = (message, options) => {
-      if (!("method" in message)) {
-        this.#running.delete(own.get(message.id)!);
-        own.delete(message.id);
-      }
-      return send(message, options);
-    };
-    transport.onmessage = (message, extra) => {
-      if ("method" in message && "id" in message && !own.has(message.id)) {
-        const { id } = message;
-        const end = (reason: string): void => {
-          deliver({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: id } });
-          transport.send(rpcError(id, REQUEST_CANCELLED, reason) as JSONRPCMessage).catch(() => {});
-        };
-        own.set(id, { client, id, end });
-        this.#running.add(own.get(id)!);
-      } else this.#cancel(client, cancelledId(message));
-      deliver(message, extra);
-    };
-    dropped.addEventListener("abort", () => own.forEach((running) => running.end("The connection was closed.")));
+  /** A cancellation comes in a POST of its own, so the calls of all servers are kept where it can find them. */
+  #serverFor(request: Request): Server {
+    const server = this.#createServer(request);
+    const sender = this.#senders.get(request);
+    server.use("tools/call", (message, context, next) => {
+      request.signal.throwIfAborted();
+      const controller = new AbortController();
+      const { promise: aborted, reject } = Promise.withResolvers<never>();
+      const abort = (reason: string): void => {
+        reject(new ProtocolError(REQUEST_CANCELLED, reason));
+        controller.abort();
+      };
+      const call = { sender, id: message.id, abort };
+      this.#running.add(call);
+      request.signal.addEventListener("abort", () => abort("The connection was closed."));
+      const result = next(message, { ...context, mcpReq: { ...context.mcpReq, signal: controller.signal } });
+      return Promise.race([result, aborted]).finally(() => this.#running.delete(call));
+    });
+    server.setNotificationHandler("notifications/cancelled", ({ params }) => {
+      const matches = [...this.#running].filter((call) => call.sender === sender && call.id === params.requestId);
+      // Two clients on one machine can use the same id. Then neither call is cancelled.
+      if (matches.length === 1) matches[0]!.abort("Cancelled. A change that had begun is finished.");
+    });
+    return server;
   }
-
-  /** Ids are unique only within a client, and there are no sessions. Where two calls fit, both go on. */
-  #cancel(client: string, id: RequestId | undefined): void {
-    const fitting = [...this.#running].filter((running) => running.client === client && running.id === id);
-    if (fitting.length === 1) fitting[0]!.end("Cancelled. A change that had begun is finished.");
-  }
-}
-
-/** Counts the bytes as they arrive, and gives `undefined` past the limit. */
-async function readBody(request: Request): Promise<string | undefined> {
-  const declared = request.headers.has("transfer-encoding") ? null : request.headers.get("content-length");
-  if (declared !== null) return Number(declared) > REQUEST_BYTES ? undefined : await request.text();
-  const chunks: Uint8Array<ArrayBuffer>[] = [];
-  let received = 0;
-  for await (const chunk of request.body ?? []) {
-    received += chunk.length;
-    if (received > REQUEST_BYTES) return undefined;
-    chunks.push(chunk);
-  }
-  return await new Blob(chunks).text();
 }

@@ -11,11 +11,11 @@ export function refusal(status: number, message: string, headers?: HeadersInit):
   return Response.json(rpcError(null, -32000, message), { status, headers });
 }
 
-/** Keeps web pages out, except those of the listed origins, which get the CORS headers that browsers ask for. */
+/** Refuses requests from web pages, unless their origin is listed. A listed origin gets CORS headers. */
 export function checkOrigin({ allowedOrigins }: HttpSettings, next: Handler): Handler {
   return async (request, peer) => {
     const origin = request.headers.get("origin");
-    if (origin === null || isOwn(origin, request)) return await next(request, peer);
+    if (origin === null || isOwnOrigin(origin, request)) return await next(request, peer);
     if (!allowedOrigins.includes(origin)) {
       return refusal(403, "This Origin is not allowed. The owner can add it to MCP_ALLOWED_ORIGINS.");
     }
@@ -26,8 +26,8 @@ export function checkOrigin({ allowedOrigins }: HttpSettings, next: Handler): Ha
   };
 }
 
-/** Under any name but loopback's, an Origin that equals the Host is just what DNS rebinding looks like. */
-function isOwn(origin: string, request: Request): boolean {
+/** Only loopback counts as our own origin: after DNS rebinding, a foreign page's Origin also equals the Host. */
+function isOwnOrigin(origin: string, request: Request): boolean {
   const url = URL.parse(request.url);
   return url?.origin === origin && LOOPBACK_NAMES.includes(url.hostname);
 }
@@ -42,7 +42,7 @@ function preflight(request: Request): Response {
   });
 }
 
-/** Without a token, only the Host header tells a client from a web page whose name now resolves to this machine. */
+/** Stops DNS rebinding when there is no token: a page whose name resolves to this machine sends that name as Host. */
 export function checkHost({ host, allowedHosts }: HttpSettings, next: Handler): Handler {
   const names = new Set([...LOOPBACK_NAMES, host.includes(":") ? `[${host}]` : host, ...allowedHosts]);
   return (request, peer) =>
@@ -52,7 +52,7 @@ export function checkHost({ host, allowedHosts }: HttpSettings, next: Handler): 
 }
 
 export function checkToken(token: string, next: Handler): Handler {
-  // Digests have one length, so the time taken does not tell the token's.
+  // Comparing digests, which all have the same length, keeps the timing from revealing the token's length.
   const digest = (text: string): Uint8Array => createHash("sha256").update(text).digest();
   const expected = digest(token);
   return (request, peer) => {

@@ -1,5 +1,15 @@
 import assert from "node:assert/strict";
-import { connectHttp, hold, HTTP_TOKEN, run, spawnHttp, toolCall, triliumEnv, until } from "../../support/process.ts";
+import {
+  connectHttp,
+  hold,
+  HTTP_TOKEN,
+  modern,
+  run,
+  spawnHttp,
+  toolCall,
+  triliumEnv,
+  until,
+} from "../../support/process.ts";
 import { standIn, WRITABLE } from "./main_job.ts";
 import { isPut, pause } from "./stdio.ts";
 
@@ -34,10 +44,13 @@ export function httpCases(test) {
     await using mcp = await connectHttp(server.url);
     const call = toolCall(0, "get_note", { noteId: "root" });
     const streamed = { ...call, params: { ...call.params, _meta: { progressToken: 1 } } };
+    // Deno reads a larger body in another way, and then notices a closed connection only if the response is a stream.
+    const padded = { ...call, params: { ...call.params, _meta: { padding: "x".repeat(5_000) } } };
     const ways = [
       (signal) => mcp.call("get_note", { noteId: "root" }, { signal }),
-      (signal) => post(server.url, call, { signal }),
-      (signal) => post(server.url, streamed, { signal }).then((response) => response.text()),
+      ...[call, streamed, modern(call), modern(padded)].map((message) => (signal) =>
+        post(server.url, message, { signal }).then((response) => response.text())
+      ),
     ];
     for (const start of ways) {
       const held = hold(trilium.standIn, () => true);
@@ -48,7 +61,7 @@ export function httpCases(test) {
       controller.abort();
       await rejected;
       await until(() => held.closed);
-      assert.ok(Date.now() - began < 25_000, "It was the timeout that closed the request.");
+      assert.ok(Date.now() - began < 25_000, `It was the timeout that closed request ${ways.indexOf(start)}.`);
     }
   });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { REQUEST_BYTES } from "../../../src/lib/limits.ts";
-import { hold, spawn, toolCall, triliumEnv, until } from "../../support/process.ts";
+import { hold, modern, spawn, toolCall, triliumEnv, until } from "../../support/process.ts";
 import { standIn, WRITABLE } from "./main_job.ts";
 
 export const isPut = (request) => request.method === "PUT";
@@ -21,10 +21,23 @@ export function stdioCases(test) {
     assert.equal((await trilium.content(noteId)).match(/secret line \d/g).length, 4);
   });
 
-  test("answers a newer client's probe, bad lines and an oversized request with errors, and goes on", async (program) => {
+  test("finishes a 2026 client's write when stdin closes, and ends its subscription", async (program) => {
+    await using trilium = await standIn();
+    const noteId = await trilium.note("root", "Log", "<p>start</p>");
+    await using server = spawn(program, { env: triliumEnv(trilium, WRITABLE) });
+    const notifications = { toolsListChanged: true };
+    await server.send(modern({ id: "listen", method: "subscriptions/listen", params: { notifications } }));
+    await server.send(modern(toolCall(0, "append_to_note", { noteId, content: "kept" })));
+    await server.closeInput();
+    assert.equal((await server.exited).code, 0);
+    for (const id of [0, "listen"]) assert.equal((await server.answer(id)).result.resultType, "complete");
+    assert.equal(await trilium.content(noteId), "<p>start</p><p>kept</p>");
+  });
+
+  test("answers an unknown method, bad lines and an oversized request with errors, and goes on", async (program) => {
     await using trilium = await standIn();
     await using server = spawn(program, { env: triliumEnv(trilium, WRITABLE) });
-    await server.send({ id: "probe", method: "server/discover", params: {} });
+    await server.send({ id: "probe", method: "notes/unknown", params: {} });
     assert.equal((await server.answer("probe")).error.code, -32601);
     await server.write('{"broken\n{"id":7}\n');
     assert.equal((await server.answer(null)).error.code, -32700);
@@ -44,7 +57,7 @@ export function stdioCases(test) {
     await server.send(toolCall(1, "get_application_information", null));
     assert.match((await server.answer(1)).result.content[0].text, /appVersion/);
     await server.send(toolCall(2, "get_note", "root"));
-    assert.match((await server.answer(2)).result.content[0].text, /^Invalid arguments for get_note/);
+    assert.match((await server.answer(2)).error.message, /^Invalid tools\/call request.*arguments/s);
     for (const [id, params] of [[3, {}], [4, undefined], [5, { name: 7 }]]) {
       await server.send({ id, method: "tools/call", params });
       const { code, message } = (await server.answer(id)).error;
@@ -72,7 +85,7 @@ export function stdioCases(test) {
       const held = hold(trilium.standIn, () => true);
       await server.send(toolCall(requestId, "get_note", { noteId: "root" }));
       await server.waitFor(() => held.arrived);
-      await server.send({ method: "notifications/cancelled", params: { requestId } });
+      await server.send({ method: "notifications/cancelled", params: { requestId, reason: "Not needed" } });
       await until(() => held.closed);
     }
     await server.closeInput();

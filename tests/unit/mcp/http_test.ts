@@ -2,15 +2,23 @@ import assert from "node:assert/strict";
 import { REQUEST_BYTES } from "../../../src/lib/limits.ts";
 import { httpHandler } from "../../../src/mcp/http.ts";
 import { McpEndpoint } from "../../../src/mcp/http/endpoint.ts";
-import { toolCall, until } from "../../support/process.ts";
+import { createMcpServer } from "../../../src/mcp/server.ts";
+import { modern, toolCall, until } from "../../support/process.ts";
 
 const PING = { jsonrpc: "2.0", id: 1, method: "ping" };
 
-/** The handler in front of an app whose calls end only when they are aborted. */
+/** The message in a JSON response, or in a stream of one event. */
+const messageOf = async (response) => JSON.parse(/^(?:data: )?(\{.*)$/m.exec(await (await response).text())[1]);
+
+/** The handler in front of an app whose tool `slow` never ends. Any other tool returns what it was given. */
 function serve(settings = {}) {
   const signals = [];
-  const call = (_name, _args, { signal }) => (signals.push(signal), new Promise(() => {}));
-  const endpoint = new McpEndpoint({ instructions: "", call });
+  const call = (name, args, { signal, client }) => {
+    if (name !== "slow") return { content: [{ type: "text", text: JSON.stringify({ name, args, client }) }] };
+    signals.push(signal);
+    return new Promise(() => {});
+  };
+  const endpoint = new McpEndpoint(() => createMcpServer({ instructions: "", call }));
   const handler = httpHandler(endpoint, { host: "127.0.0.1", allowedHosts: [], allowedOrigins: [], ...settings });
   const send = ({ url = "http://127.0.0.1:6969/mcp", method = "POST", message = PING, body, peer, ...headers } = {}) =>
     handler(
@@ -73,18 +81,47 @@ Deno.test("a body past the limit is refused, whether declared or streamed withou
   for (const body of ["{", "null", '{"id":1}']) assert.equal(await status({ body }), 400, body);
 });
 
-Deno.test("a cancellation ends that client's call and no other's", async () => {
-  const { send, signals, endpoint } = serve();
-  const message = toolCall(5, "slow", {});
-  const answers = [];
-  for (const peer of ["mine", "theirs", "twins", "twins"]) {
-    answers.push(send({ message, peer }));
-    await until(() => signals.length === answers.length);
+for (const [era, inEra] of [[2025, (message) => message], [2026, modern]]) {
+  Deno.test(`a ${era} cancellation ends that client's call and no other's`, async () => {
+    const { send, signals, endpoint } = serve();
+    const message = inEra(toolCall(0, "slow", {}));
+    const answers = [];
+    for (const peer of ["mine", "theirs", "twins", "twins"]) {
+      answers.push(send({ message, peer }));
+      await until(() => signals.length === answers.length);
+    }
+    const cancel = inEra({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 0 } });
+    for (const peer of ["twins", "mine"]) assert.equal((await send({ message: cancel, peer })).status, 202);
+    assert.match((await messageOf(answers[0])).error.message, /Cancelled/);
+    assert.deepEqual(signals.map(({ aborted }) => aborted), [true, false, false, false]);
+    await endpoint.close();
+    for (const answer of answers.slice(1)) assert.match((await messageOf(answer)).error.message, /shutting down/);
+  });
+}
+
+Deno.test("the body decides the era, whichever the version header names", async () => {
+  const { send } = serve();
+  for (const header of [undefined, "2025-06-18", "2025-11-25", "2026-07-28"]) {
+    const version = header && { "mcp-protocol-version": header };
+    const answer = async (message, headers) => (await messageOf(send({ message, ...version, ...headers }))).result;
+
+    const old = await answer(toolCall(1, "écho", null));
+    assert.deepEqual(old, { content: [{ type: "text", text: '{"name":"écho","args":{}}' }] }, header);
+    const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "test", version: "0" } };
+    assert.equal((await answer({ ...PING, method: "initialize", params })).protocolVersion, "2025-11-25");
+
+    const routing = header === "2026-07-28" && { "mcp-method": "tools/call", "mcp-name": "=?base64?w6ljaG8=?=" };
+    const { resultType, content } = await answer(modern(toolCall(1, "écho", null)), routing);
+    assert.deepEqual([resultType, content[0].text], ["complete", '{"name":"écho","args":{},"client":"test"}'], header);
   }
-  const cancel = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 5 } };
-  for (const peer of ["twins", "mine"]) assert.equal((await send({ message: cancel, peer })).status, 202);
-  assert.match((await (await answers[0]).json()).error.message, /Cancelled/);
-  assert.deepEqual(signals.map(({ aborted }) => aborted), [true, false, false, false]);
-  endpoint.endAll("Over.");
-  for (const answer of answers.slice(1)) assert.equal((await (await answer).json()).error.message, "Over.");
+});
+
+Deno.test("an unknown revision, and a 2026 header that names another tool than the body, are refused", async () => {
+  const { send, status } = serve();
+  assert.equal(await status({ "mcp-protocol-version": "2099-01-01" }), 400);
+  const message = modern(toolCall(1, "echo", {}), "2099-01-01");
+  const future = await send({ message, "mcp-protocol-version": "2099-01-01" });
+  assert.deepEqual((await future.json()).error.data.supported, ["2026-07-28"]);
+  const headers = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "other" };
+  assert.equal(await status({ message: modern(toolCall(1, "echo", {})), ...headers }), 400);
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { LineReader, LineWriter } from "../../../src/mcp/stdio_lines.ts";
+import { LineReader } from "../../../src/mcp/stdio_lines.ts";
 import { seeded } from "../../support/random.ts";
 
 Deno.test("lines come out whole wherever the chunks are cut, and a long one does not harm the next", () => {
@@ -15,18 +15,4 @@ Deno.test("lines come out whole wherever the chunks are cut, and a long one does
     const kept = (line) => encode(line).length > 800 ? { head: line.slice(0, 256), tail: line.slice(-256) } : line;
     assert.deepEqual(seen, lines.map(kept));
   }
-});
-
-Deno.test("lines are written whole and in order through short writes, and a closed pipe is reported", async () => {
-  const written = [];
-  const writer = new LineWriter({ write: (bytes) => Promise.resolve(written.push(bytes[0]) && 1) }, assert.fail);
-  for (const line of ["één", "two", "three"]) writer.write(line);
-  await writer.flushed();
-  assert.equal(new TextDecoder().decode(new Uint8Array(written)), "één\ntwo\nthree\n");
-
-  let broken = false;
-  const closed = new LineWriter({ write: () => Promise.reject(new Error("Broken pipe")) }, () => broken = true);
-  closed.write("lost");
-  await closed.flushed();
-  assert.ok(broken);
 });
