@@ -1,3 +1,4 @@
+import { diffArrays } from "diff";
 import { firstIndex } from "../lib/binary_search.ts";
 import type { Splice } from "./splice.ts";
 
@@ -9,11 +10,12 @@ export interface Hunk {
   newTo: number;
 }
 
-/** Myers' algorithm is quadratic in the number of differences. Past this many, the lists are split at anchors first. */
+/** An exact diff is quadratic in the number of differences. Past this many, the lists are split at anchors first. */
 const MAX_DIFFERENCES = 600;
+const MAX_EXACT_MS = 500;
 const MAX_SPLITS = 3;
 
-/** The differences between two lists, in order. Minimal when there are few, and always found in near-linear time. */
+/** The differences between two lists, in order. Minimal when there are few; otherwise a fast approximation. */
 export function diff<T>(before: readonly T[], after: readonly T[]): Hunk[] {
   const hunks: Hunk[] = [];
   const compare = ({ from, to, newFrom, newTo }: Hunk, splits: number): void => {
@@ -22,7 +24,7 @@ export function diff<T>(before: readonly T[], after: readonly T[]): Hunk[] {
     if (from === to && newFrom === newTo) return;
     const whole = { from, to, newFrom, newTo };
     if (from === to || newFrom === newTo) return void hunks.push(whole);
-    const exact = myersDiff(before, after, whole);
+    const exact = exactDiff(before, after, whole);
     if (exact) return void hunks.push(...exact);
     let anchors = splits < MAX_SPLITS ? uniqueAnchors(before, after, whole) : [];
     if (anchors.length === 0) anchors = samePositions(before, after, whole);
@@ -37,37 +39,22 @@ export function diff<T>(before: readonly T[], after: readonly T[]): Hunk[] {
   return hunks;
 }
 
-/** Myers' algorithm. Returns undefined if there are too many differences or the work budget runs out. */
-function myersDiff<T>(before: readonly T[], after: readonly T[], range: Hunk): Hunk[] | undefined {
-  const { from, newFrom } = range;
-  const width = range.to - from;
-  const height = range.newTo - newFrom;
-  // rows[d][i] is the furthest x on diagonal 2i - d after d differences.
-  const rows: number[][] = [];
-  const inserts = (d: number, i: number) => i === 0 || (i < d && rows[d - 1]![i - 1]! < rows[d - 1]![i]!);
-  let budget = 20 * (width + height) + MAX_DIFFERENCES ** 2;
-  for (let d = 0; d <= MAX_DIFFERENCES && budget > 0; d++) {
-    const row: number[] = rows[d] = [];
-    for (let i = 0; i <= d; i++) {
-      let x = d === 0 ? 0 : inserts(d, i) ? rows[d - 1]![i]! : rows[d - 1]![i - 1]! + 1;
-      let y = x - (2 * i - d);
-      while (x < width && y < height && before[from + x] === after[newFrom + y]) x++, y++, budget--;
-      row[i] = x;
-      if (x < width || y < height) continue;
-      const hunks: Hunk[] = [];
-      for (; d > 0; d--) {
-        const inserted = inserts(d, i);
-        if (!inserted) i--;
-        const at = from + rows[d - 1]![i]!;
-        const newAt = newFrom + rows[d - 1]![i]! - (2 * i - d + 1);
-        const hunk = { from: at, to: inserted ? at : at + 1, newFrom: newAt, newTo: inserted ? newAt + 1 : newAt };
-        const next = hunks.at(-1);
-        if (next?.from === hunk.to && next.newFrom === hunk.newTo) Object.assign(next, { from: at, newFrom: newAt });
-        else hunks.push(hunk);
-      }
-      return hunks.reverse();
-    }
+/** The fewest differences within `range`. Returns undefined if there are too many, or if finding them takes too long. */
+function exactDiff<T>(before: readonly T[], after: readonly T[], range: Hunk): Hunk[] | undefined {
+  let { from, newFrom } = range;
+  const limits = { maxEditLength: MAX_DIFFERENCES, timeout: MAX_EXACT_MS };
+  const runs = diffArrays(before.slice(from, range.to), after.slice(newFrom, range.newTo), limits);
+  if (!runs) return undefined;
+  const hunks: Hunk[] = [];
+  for (const { added, removed, count } of runs) {
+    const to = added ? from : from + count;
+    const newTo = removed ? newFrom : newFrom + count;
+    const last = hunks.at(-1);
+    if (added && last?.to === from && last.newTo === newFrom) last.newTo = newTo;
+    else if (added || removed) hunks.push({ from, to, newFrom, newTo });
+    [from, newFrom] = [to, newTo];
   }
+  return hunks;
 }
 
 type Anchor = readonly [at: number, newAt: number];
