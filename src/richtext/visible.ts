@@ -56,7 +56,7 @@ export function segmentsOf(html: string, root: Element): Segment[] {
     if (separate) flush(inside, inside || formula !== undefined);
     else if (node.tag !== "label") elements.push(node);
   };
-  visit(root, false);
+  for (const child of root.children) visit(child, false);
   flush(false);
   return segments;
 }

@@ -146,3 +146,10 @@ Deno.test("one item of a long list or table changes alone, wherever it is", () =
   assert.equal(viewOf(html(rewrite(html(list), split))).text, split);
   assert.equal(rewrite(html(list), split).match(/data-list-item-id/g).length, 200);
 });
+
+Deno.test("words can be added at either end of text that is in no element", () => {
+  const edited = (content, find, replace) => applyEdits({ kind: "html", content }, [{ find, replace }]).content;
+  assert.equal(edited("<p>One</p>two", "two", "two three"), "<p>One</p>two three");
+  assert.equal(edited("two", "two", "one two"), "one two");
+  assert.equal(viewOf({ kind: "html", content: edited("a b c", "b", "b\n\n## H\n\nd") }).text, "a b\n\n## H\n\nd c");
+});
