@@ -50,7 +50,7 @@ export const CLIENTS: Record<string, Client> = {
     asksForTokens: true,
   },
   "codex": {
-    // JSON's strings and lists of strings are TOML's too.
+    // JSON strings and arrays of strings are also valid TOML.
     render: ([command, ...args], env) =>
       [
         `[mcp_servers.${nameFor(env)}]`,

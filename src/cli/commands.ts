@@ -7,18 +7,18 @@ import { helpText } from "./help.ts";
 import { print } from "./output.ts";
 import { setup } from "./setup.ts";
 
-/** Everything but serving. Resolves to the exit code. */
+/** Runs a command such as `doctor`, or --help or --version. Resolves to the exit code. */
 export async function runCommand(
   { words, options }: CommandLine,
-  readSources: () => Promise<Sources>,
+  readSources: () => Sources,
   entry: URL,
 ): Promise<number> {
   const [command, ...rest] = words.map((word) => word.toLowerCase());
   if (options.has("help") || command === "help") print(helpText());
   else if (options.has("version")) print(`trilium-mcp ${VERSION}`);
-  else if (command === "setup") await setup(rest.join("-"), await readSources(), entry);
+  else if (command === "setup") setup(rest.join("-"), readSources(), entry);
   else if (command === "token" && rest.length === 0) print(newToken());
-  else if (command === "health" && rest.length === 0) await health(await readSources());
+  else if (command === "health" && rest.length === 0) await health(readSources());
   else if (command === "doctor" && rest.length === 0) return await doctor(readSources, entry) ? 0 : 1;
   else {
     // The word is not repeated, since it could be a token that has lost its flag.
@@ -29,5 +29,5 @@ export async function runCommand(
 
 /** Hexadecimal, so that it needs no quoting anywhere. */
 function newToken(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(32)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return crypto.getRandomValues(new Uint8Array(32)).toHex();
 }

@@ -10,13 +10,13 @@ import { granted, startWorker } from "../sandbox/worker.ts";
 import { print } from "./output.ts";
 import type { Finding } from "./probe.ts";
 
-/** Prints what works, what does not and how to fix it. Resolves to whether everything does. */
-export async function doctor(readSources: () => Promise<Sources>, entry: URL): Promise<boolean> {
+/** Prints what works, what does not and how to fix it. Resolves to true if every check passes. */
+export async function doctor(readSources: () => Sources, entry: URL): Promise<boolean> {
   print(`trilium-mcp ${VERSION} on Deno ${Deno.version.deno}\n`);
   try {
-    const sources = await readSources();
+    const sources = readSources();
     if (sources.files.length === 0 && isFile(".env")) {
-      show({
+      printFinding({
         level: "note",
         text: "The .env here is not read, since a back end is set elsewhere. --env-file reads it.",
       });
@@ -24,49 +24,49 @@ export async function doctor(readSources: () => Promise<Sources>, entry: URL): P
     const settings = settingsFrom(sources);
     const permissions = serverPermissions(settings);
     const files = sources.files.length > 0 ? ` (read ${sources.files.join(" and ")})` : "";
-    show({ level: "ok", text: `The settings are valid${files}.` });
+    printFinding({ level: "ok", text: `The settings are valid${files}.` });
     const findings = await startWorker<Settings, Finding[]>(entry, "doctor", permissions).send(settings);
-    findings.forEach(show);
-    section("The assistant may", allowances(settings));
-    section("The process may reach", reach(settings, permissions));
+    findings.forEach(printFinding);
+    printSection("The assistant may", describeAllowed(settings));
+    printSection("The process may reach", describeReach(settings, permissions));
     return findings.every(({ level }) => level !== "FAIL");
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    show({ level: "FAIL", text: error.message });
+    printFinding({ level: "FAIL", text: error.message });
     return false;
   }
 }
 
-function show({ level, text }: Finding): void {
+function printFinding({ level, text }: Finding): void {
   print(`${level.padEnd(6)}${text.replaceAll("\n", "\n        ")}`);
 }
 
-function section(title: string, rows: Record<string, string | undefined>): void {
+function printSection(title: string, rows: Record<string, string | undefined>): void {
   print(`\n${title}`);
   for (const [name, text] of Object.entries(rows)) if (text) print(`  ${name.padEnd(14)}${text}`);
 }
 
-function changes(rights: Rights, where: string): string {
+function describeRights(rights: Rights, where: string): string {
   if (rights.delete) return `create, change and delete ${where}`;
   return rights.update
     ? `create and change ${where}; not delete (DELETING_DISABLED)`
     : "not create, change or delete (UPDATING_DISABLED, --read-only)";
 }
 
-function allowances(settings: Settings): Record<string, string | undefined> {
+function describeAllowed(settings: Settings): Record<string, string | undefined> {
   const { trilium, silverbullet, allowScripts, allowSharing, timeZone } = settings;
   const notes = (root: string): string => root === "root" ? "all notes" : `the notes under ${root}`;
   const pages = silverbullet?.prefix ? `the pages in ${silverbullet.prefix}` : "all pages";
   return {
-    Trilium: trilium && `read ${notes(trilium.root)}; ${changes(trilium.rights, notes(trilium.writeRoot))}`,
-    SilverBullet: silverbullet && `read ${pages}; ${changes(silverbullet.rights, "them")}`,
+    Trilium: trilium && `read ${notes(trilium.root)}; ${describeRights(trilium.rights, notes(trilium.writeRoot))}`,
+    SilverBullet: silverbullet && `read ${pages}; ${describeRights(silverbullet.rights, "them")}`,
     Scripts: `${allowScripts ? "" : "not "}write anything that runs as code (ALLOW_SCRIPTS)`,
     Sharing: trilium && `${allowSharing ? "" : "not "}publish notes (ALLOW_SHARING)`,
     Dates: `take "today" from the time zone ${timeZone} (TZ)`,
   };
 }
 
-function reach(
+function describeReach(
   settings: Settings,
   { net, read: [folder], write }: ServerPermissions,
 ): Record<string, string | undefined> {

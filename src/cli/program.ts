@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { PUBLIC } from "../sandbox/allowed_hosts.ts";
 import { ENV_PERMISSION } from "../config/table.ts";
 
@@ -18,24 +19,19 @@ export const BROAD_FLAGS = [
   `--allow-env=${ENV_PERMISSION}`,
 ];
 
-export interface Needs {
+export interface RequiredAccess {
   /** `host:port`, or entries of CLIP_ALLOWED_HOSTS. */
   net: string[];
   read: string[];
   write: string[];
 }
 
-export function pathOf(url: URL): string {
-  const path = decodeURIComponent(url.pathname);
-  return Deno.build.os === "windows" ? path.replace(/^\/(?=\w:)/, "").replaceAll("/", "\\") : path;
-}
-
-/** The command that starts this same program: the binary, or Deno with no more permissions than `needs`. */
-export function commandFor(entry: URL, { net, read, write }: Needs): string[] {
+/** The command that starts this same program: the binary, or Deno with only the permissions given. */
+export function commandFor(entry: URL, { net, read, write }: RequiredAccess): string[] {
   if (Deno.build.standalone) return [Deno.execPath()];
   const local = entry.protocol === "file:";
   const jsr = /^https:\/\/jsr\.io\/(@[^/]+\/[^/]+)\/([^/]+)\//.exec(entry.href);
-  // Deno reads two commas as one that belongs to the path.
+  // In a permission list, a comma inside a path is written twice.
   const allow = (name: string, list: string[]): string[] =>
     list.length > 0 ? [`--allow-${name}=${list.map((item) => item.replaceAll(",", ",,")).join(",")}`] : [];
   return [
@@ -46,9 +42,9 @@ export function commandFor(entry: URL, { net, read, write }: Needs): string[] {
     ...(local ? [] : ["--no-config"]),
     ...(local || jsr ? [] : [`--import-map=${new URL("../deno.json", entry)}`]),
     ...(net.includes(PUBLIC) ? ["--allow-net"] : allow("net", net)),
-    ...allow("read", local ? [pathOf(new URL(".", entry)), ...read] : read),
+    ...allow("read", local ? [fileURLToPath(new URL(".", entry)), ...read] : read),
     ...allow("write", write),
     `--allow-env=${ENV_PERMISSION}`,
-    local ? pathOf(entry) : jsr ? `jsr:${jsr[1]}@${jsr[2]}` : entry.href,
+    local ? fileURLToPath(entry) : jsr ? `jsr:${jsr[1]}@${jsr[2]}` : entry.href,
   ];
 }

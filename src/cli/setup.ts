@@ -4,7 +4,6 @@ import { Sources } from "../config/sources.ts";
 import { ROWS } from "../config/table.ts";
 import { UserError } from "../lib/errors.ts";
 import { log } from "../lib/log.ts";
-import type { Settings } from "../lib/settings.ts";
 import { addressesOf } from "../launcher/permissions.ts";
 import { granted } from "../sandbox/worker.ts";
 import { CLIENTS, type Environment, PLACEHOLDER } from "./client_configs.ts";
@@ -14,13 +13,14 @@ import { systemdUnit } from "./systemd_unit.ts";
 
 export const TARGETS = [...Object.keys(CLIENTS), "systemd"];
 
-/** Prints a configuration that carries the present settings, tokens excepted. What to do with it goes to stderr. */
-export async function setup(target: string, sources: Sources, entry: URL): Promise<void> {
+/** Prints a configuration with the current settings, except for tokens. Instructions go to stderr. */
+export function setup(target: string, sources: Sources, entry: URL): void {
   const name = TARGETS.find((name) => name.replace("-", "") === target.replace(/[-_ ]/g, ""));
   if (!name) throw new UserError(`setup needs one of: ${TARGETS.join(", ")}.`);
   const client = CLIENTS[name];
   const env = environmentFrom(sources, !client);
-  const settings = await check(env);
+  // Validated first, so that a configuration that would not start is never printed.
+  const settings = settingsFrom(new Sources({ words: [], options: new Map(), values: new Map() }, env));
   env.TZ = settings.timeZone;
   env.TOOLS ??= "compact";
   const net = [...addressesOf(settings).keys(), ...(env.CLIP_ALLOWED_HOSTS ? settings.clipAllowedHosts : [])];
@@ -66,12 +66,7 @@ function environmentFrom(sources: Sources, overHttp: boolean): Environment {
   return env;
 }
 
-/** A configuration that would not start is not printed. */
-async function check(env: Environment): Promise<Settings> {
-  return settingsFrom(await Sources.read({ words: [], options: new Map(), values: new Map() }, env));
-}
-
-/** A folder of its own, since the assistant can upload whatever is in it. */
+/** Creates a dedicated folder, since the assistant can upload whatever is in it. */
 function makeFilesDir(home: string | undefined): string | undefined {
   const path = `${home}/trilium-mcp-files`;
   if (home && granted({ name: "write", path })) {

@@ -1,9 +1,10 @@
+import { fileURLToPath } from "node:url";
 import { type Environment, PLACEHOLDER } from "./client_configs.ts";
-import { commandFor, pathOf } from "./program.ts";
+import { commandFor } from "./program.ts";
 
 /** Where a dynamic user's StateDirectory really is; /var/lib/trilium-mcp is a link to it. */
 const STATE = "/var/lib/private/trilium-mcp";
-/** systemd's specifier for the folder of credentials, kept apart from a user's own `%` until quoting. */
+/** systemd's `%d`, the credentials folder. NUL stands for the `%`, so that `quoted` escapes only a user's own `%`. */
 const CREDENTIALS = "\0d";
 
 const HARDENING = `DynamicUser=yes
@@ -55,8 +56,8 @@ export function systemdUnit(entry: URL, given: Environment, net: string[]): stri
   }
   const folder = env.FILES_DIR ??= STATE;
   const command = commandFor(entry, { net, read: [CREDENTIALS, folder], write: [folder] });
-  const source = Deno.build.standalone || entry.protocol !== "file:" ? [] : [pathOf(new URL("..", entry))];
-  // The sandbox hides home and temporary folders.
+  const source = Deno.build.standalone || entry.protocol !== "file:" ? [] : [fileURLToPath(new URL("..", entry))];
+  // The hardening hides home and temporary folders, so a program that lives there is mounted back in.
   const hidden = [command[0]!, ...source].filter((path) => /^\/(home|root|tmp|var\/tmp)\//.test(path));
 
   return [

@@ -7,8 +7,8 @@ const ASSIGNMENT = /^(?:export\s+)?([a-z_][\w.-]*)\s*=\s*(.*)$/i;
 const QUOTED = /^("[^"]*"|'[^']*'|`[^`]*`)\s*(#.*)?$/;
 
 /**
- * Our variables in a .env file. `parseEnv` drops or shortens what it does not understand, and a lost TRILIUM_ROOT would
- * open everything, so it gets one checked line at a time. Messages name the line and never show it.
+ * Reads our variables from a .env file. `parseEnv` silently drops what it does not understand, and a lost TRILIUM_ROOT
+ * would expose every note, so each line is checked first. Errors give the line's number, never its text.
  */
 export function parseEnvFile(text: string, path: string): Layer {
   const layer: Layer = new Map();

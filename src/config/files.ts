@@ -1,4 +1,5 @@
 import { UserError } from "../lib/errors.ts";
+import { granted } from "../sandbox/worker.ts";
 
 /** Runs `read` on a path that a setting names. Messages leave the path out, since a misplaced token could be there. */
 export function readPath<T>(label: string, path: string, read: (path: string) => T): T {
@@ -19,10 +20,10 @@ export function readPath<T>(label: string, path: string, read: (path: string) =>
 }
 
 export function mayRead(path: string): boolean {
-  return Deno.permissions.querySync({ name: "read", path }).state === "granted";
+  return granted({ name: "read", path });
 }
 
-/** Without a leading BOM. */
+/** Reads UTF-8, and drops a leading BOM. */
 export function readText(label: string, path: string): string {
   return new TextDecoder().decode(readPath(label, path, Deno.readFileSync));
 }

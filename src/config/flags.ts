@@ -25,7 +25,7 @@ const FOR_SILVERBULLET: Record<string, string> = {
   "token-file": "SB_AUTH_TOKEN_FILE",
 };
 
-/** Its messages name a flag and never a value, which could be a token. */
+/** Errors name the flag but never its value, which could be a token. */
 export function parseFlags(args: string[]): CommandLine {
   const { tokens } = parseArgs({
     // npm needs `--` before a script's flags, and `deno task` passes it on.

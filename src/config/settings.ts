@@ -62,7 +62,11 @@ function rightsFrom(sources: Sources): Rights {
   return { update, delete: remove };
 }
 
-function accessFrom(sources: Sources, urlName: string, tokenName: string): { url: string; token: string } | undefined {
+function urlAndTokenFrom(
+  sources: Sources,
+  urlName: string,
+  tokenName: string,
+): { url: string; token: string } | undefined {
   const url = sources.get(urlName, value.asBackendUrl);
   const token = sources.get(tokenName, value.asToken);
   if (url && token) return { url, token };
@@ -73,18 +77,18 @@ function accessFrom(sources: Sources, urlName: string, tokenName: string): { url
   if (token) throw new UserError(`${urlName} is not set, although ${tokenName} is.${advice}`);
 }
 
-/** In sb-mcp, --url and --token mean SilverBullet. */
+/** A hint for people who come from sb-mcp, where --url and --token mean SilverBullet. */
 function backendAdvice({ line }: Sources): string {
-  const open = line.values.values().some((given) => given.forSilverBullet);
-  return open ? " If --url or --token is meant for SilverBullet, add --backend silverbullet." : "";
+  const ambiguous = line.values.values().some((given) => given.forSilverBullet);
+  return ambiguous ? " If --url or --token is meant for SilverBullet, add --backend silverbullet." : "";
 }
 
 function triliumFrom(sources: Sources, rights: Rights): TriliumSettings | undefined {
-  const access = accessFrom(sources, "TRILIUM_URL", "TRILIUM_TOKEN");
-  if (!access) return undefined;
+  const login = urlAndTokenFrom(sources, "TRILIUM_URL", "TRILIUM_TOKEN");
+  if (!login) return undefined;
   const root = sources.get("TRILIUM_ROOT", value.asNoteId) ?? "root";
   return {
-    ...access,
+    ...login,
     timeoutMs: sources.get("TIMEOUT_MS", value.asMilliseconds) ?? TIMEOUT_MS,
     rights,
     root,
@@ -93,9 +97,9 @@ function triliumFrom(sources: Sources, rights: Rights): TriliumSettings | undefi
 }
 
 function silverBulletFrom(sources: Sources, rights: Rights): SilverBulletSettings | undefined {
-  const access = accessFrom(sources, "SB_URL", "SB_AUTH_TOKEN");
-  return access && {
-    ...access,
+  const login = urlAndTokenFrom(sources, "SB_URL", "SB_AUTH_TOKEN");
+  return login && {
+    ...login,
     timeoutMs: sources.get(["SB_TIMEOUT_MS", "TIMEOUT_MS"], value.asMilliseconds) ?? TIMEOUT_MS,
     rights: sources.get("SB_READ_ONLY", value.asBoolean) ? NO_RIGHTS : rights,
     prefix: sources.get("SB_PREFIX", value.asPrefix) ?? "",
@@ -104,11 +108,11 @@ function silverBulletFrom(sources: Sources, rights: Rights): SilverBulletSetting
 
 function httpFrom(sources: Sources): HttpSettings {
   const token = sources.get("MCP_AUTH_TOKEN", value.asToken);
-  const open = sources.line.options.has("no-auth");
-  if (!token && !open) {
+  const noAuth = sources.line.options.has("no-auth");
+  if (!token && !noAuth) {
     throw new UserError("HTTP needs MCP_AUTH_TOKEN (`trilium-mcp token` makes one), or --no-auth to go without.");
   }
-  if (token && open) {
+  if (token && noAuth) {
     throw new UserError(`Both --no-auth and ${sources.find("MCP_AUTH_TOKEN")!.label} are set. Keep one.`);
   }
   return {

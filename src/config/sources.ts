@@ -1,7 +1,9 @@
 import { UserError } from "../lib/errors.ts";
+import { parseEnvFile } from "./env_file.ts";
 import { isFile, readText } from "./files.ts";
 import { HOME_VARIABLES, ROWS, VARIABLES, variablesOf } from "./table.ts";
 
+/** The text of one setting, before it is parsed. */
 export interface Given {
   text: string;
   /** Names the setting, and where it was given, in a message. */
@@ -23,8 +25,8 @@ export interface CommandLine {
 
 const BACKEND_VARIABLES = VARIABLES.filter((name) => /^(TRILIUM|SB)_(URL|(AUTH_)?TOKEN)/.test(name));
 
-/** With only SB_URL set, --token can mean nothing but SilverBullet's token; and so for --url with only SB_AUTH_TOKEN. */
-function completeSilverBullet(flags: Layer, configured: string[]): void {
+/** Gives --token to SilverBullet when SB_URL is the only other back-end variable, and --url when SB_AUTH_TOKEN is. */
+function redirectFlagToSilverBullet(flags: Layer, configured: string[]): void {
   const [flagged = "", other = "", ...more] = configured;
   const { text, label, forSilverBullet } = flags.get(flagged) ?? {};
   if (!forSilverBullet || !other.startsWith("SB_") || more.length > 0) return;
@@ -41,40 +43,34 @@ export class Sources {
   readonly home: string | undefined;
   readonly #layers: Layer[];
 
-  private constructor(line: CommandLine, environment: Layer, home: string | undefined) {
+  constructor(line: CommandLine, environment: Record<string, string | undefined>) {
     this.line = line;
-    this.home = home;
-    this.#layers = [line.values, environment];
-  }
-
-  static async read(line: CommandLine, environment: Record<string, string | undefined>): Promise<Sources> {
+    this.home = HOME_VARIABLES.map((name) => environment[name]).find(Boolean);
     const layer: Layer = new Map();
     for (const name of VARIABLES) {
       // Docker's --env-file and Windows' `set` leave the quotes in a value.
       const text = environment[name]?.trim().replace(/^(["'])(.*)\1$/, "$2").trim();
       if (text) layer.set(name, { text, label: name });
     }
-    const sources = new Sources(line, layer, HOME_VARIABLES.map((name) => environment[name]).find(Boolean));
+    this.#layers = [line.values, layer];
     const named = line.options.get("env-file");
-    if (named) await sources.#add(sources.#expand(named), "the file of --env-file");
+    if (named) this.#addFile(this.#expandHome(named), "the file of --env-file");
     // Clients start us inside other people's repositories, whose .env must not redirect a token or switch writing on.
-    const configured = BACKEND_VARIABLES.filter((name) => sources.#layers.some((layer) => layer.has(name)));
-    if (configured.length === 0 && isFile(".env")) await sources.#add(".env", ".env");
-    completeSilverBullet(line.values, configured);
-    return sources;
+    const configured = BACKEND_VARIABLES.filter((name) => this.#layers.some((layer) => layer.has(name)));
+    if (configured.length === 0 && isFile(".env")) this.#addFile(".env", ".env");
+    redirectFlagToSilverBullet(line.values, configured);
   }
 
-  #expand(path: string): string {
+  #expandHome(path: string): string {
     return this.home && /^~([/\\]|$)/.test(path) ? this.home + path.slice(1) : path;
   }
 
-  async #add(path: string, label: string): Promise<void> {
-    const { parseEnvFile } = await import("./env_file.ts");
+  #addFile(path: string, label: string): void {
     this.#layers.push(parseEnvFile(readText(label, path), path));
     this.files.push(path);
   }
 
-  /** The variable that decides the first of these settings to be given, as it was written. */
+  /** Finds the first of these settings in the first source that has any of them. */
   find(...names: string[]): Given & { variable: string } | undefined {
     const rows = names.map((name) => ROWS.find((row) => row.name === name)!);
     for (const layer of this.#layers) {
@@ -82,12 +78,12 @@ export class Sources {
         const [variable, ...others] = variablesOf(row).filter((name) => layer.has(name));
         if (!variable) continue;
         const { text, label } = layer.get(variable)!;
-        const rival = row.secret && others.map((name) => layer.get(name)!).find((other) => other.text !== text);
-        if (rival) throw new UserError(`Both ${label} and ${rival.label} are set. Keep one.`);
+        const conflicting = row.secret && others.map((name) => layer.get(name)!).find((other) => other.text !== text);
+        if (conflicting) throw new UserError(`Both ${label} and ${conflicting.label} are set. Keep one.`);
         if (/^\$\{.*\}$/.test(text)) {
           throw new UserError(`${label} holds a \${...} placeholder that nothing filled in.`);
         }
-        return { variable, text: /_(FILE|DIR)$/.test(variable) ? this.#expand(text.trim()) : text.trim(), label };
+        return { variable, text: /_(FILE|DIR)$/.test(variable) ? this.#expandHome(text.trim()) : text.trim(), label };
       }
     }
   }

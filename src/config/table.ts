@@ -68,7 +68,7 @@ export const ROWS: Row[] = [
 ];
 
 export const OPTIONS: Option[] = [
-  { flag: "backend", value: "NAME", help: "Whom --url and --token mean: trilium (default) or silverbullet" },
+  { flag: "backend", value: "NAME", help: "The back end of --url and --token: trilium (default) or silverbullet" },
   { flag: "read-only", help: "Switches updating and deleting off, whatever else is set" },
   { flag: "no-auth", help: "Serves HTTP without a token" },
   { flag: "env-file", value: "PATH", help: "Reads variables from this file" },
@@ -78,7 +78,7 @@ export const OPTIONS: Option[] = [
 
 export const SHORT_FLAGS: Record<string, string> = { url: "u", token: "t", prefix: "p", help: "h", version: "v" };
 
-/** All the variables of one setting, the one that wins first. */
+/** All the variables of one setting, in order of precedence. */
 export function variablesOf({ name, aliases = [], secret }: Row): string[] {
   return [name, ...aliases].flatMap((variable) => secret ? [variable, `${variable}_FILE`] : [variable]);
 }

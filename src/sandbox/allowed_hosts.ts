@@ -41,7 +41,7 @@ export function isWebUrl(url: URL): boolean {
   return url.protocol === "http:" || url.protocol === "https:";
 }
 
-/** The list for addresses that a model wrote, which could carry notes to a server of anyone's choosing. */
+/** The list without `public`. It applies to addresses that a model wrote, which could leak notes to any server. */
 export function namedOnly(allowedHosts: string[]): string[] {
   return allowedHosts.filter((entry) => entry !== PUBLIC);
 }

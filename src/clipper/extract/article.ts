@@ -2,7 +2,7 @@ import { Readability } from "@mozilla/readability";
 import { flattenCode } from "./code.ts";
 import { attribute, type DomDocument, type DomElement, toDocument } from "./dom.ts";
 import type { Part } from "./flow.ts";
-import { settleImages } from "./images.ts";
+import { chooseImageSources } from "./images.ts";
 import { escapeText, linkTag, resolve } from "./links.ts";
 import { markMaths, MATH_CLASS } from "./maths.ts";
 import { sanitise } from "./sanitise.ts";
@@ -86,7 +86,7 @@ function prepare(html: string, url: string): { document: DomDocument; base: stri
   for (const element of document.querySelectorAll("base")) element.remove();
   flattenCode(document);
   markMaths(document);
-  settleImages(document);
+  chooseImageSources(document);
   // Readability removes a paragraph without text, even if it holds a player.
   for (const player of document.querySelectorAll("video, audio")) player.append("Player");
   return { document, base };

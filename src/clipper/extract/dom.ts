@@ -54,7 +54,7 @@ export function attribute(element: DomElement | null, name: string): string {
 
 /**
  * Parses as a browser does, which linkedom's own parser does not, and copies the tree node by node, so that the document
- * holds exactly what was counted. It gets no address, or linkedom would lend it the worker's own. Links are resolved
+ * holds exactly what was counted. The empty `location` keeps linkedom from using the worker's URL. Links are resolved
  * later, where their total size is counted.
  */
 export function toDocument(html: string): DomDocument {

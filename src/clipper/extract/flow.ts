@@ -19,15 +19,15 @@ export interface Mark {
  */
 export class Flow {
   readonly #blocks: { tag?: string; parts: Part[] }[] = [];
-  readonly #spend: (characters: number) => void;
+  readonly #countOutput: (characters: number) => void;
   #line: { tag: string; parts: Part[] } | undefined;
   #open: readonly Mark[] = [];
   /** A space or line breaks, written only if more follows on the line. */
   #gap = "";
 
-  /** `spend` is told how much is written, and throws when that is too much. */
-  constructor(spend: (characters: number) => void) {
-    this.#spend = spend;
+  /** `countOutput` is called with the length of each piece of markup, and throws when the note gets too large. */
+  constructor(countOutput: (characters: number) => void) {
+    this.#countOutput = countOutput;
   }
 
   get isEmpty(): boolean {
@@ -51,7 +51,7 @@ export class Flow {
     const differs = this.#open.findIndex((mark, index) => mark.open !== marks[index]?.open);
     const kept = differs < 0 ? this.#open.length : differs;
     const tags = this.#closeFrom(kept) + this.#gap + marks.slice(kept).map((mark) => mark.open).join("");
-    this.#spend(tags.length + (typeof part === "string" ? part.length : 0));
+    this.#countOutput(tags.length + (typeof part === "string" ? part.length : 0));
     this.#line.parts.push(tags, part);
     this.#open = marks;
     this.#gap = "";

@@ -8,7 +8,7 @@ const WANTED_WIDTH = 1400;
 const PLACEHOLDER_LENGTH = 200;
 
 /** Leaves each image with the one address that a browser would end up showing, and removes tracking pixels. */
-export function settleImages(document: DomDocument): void {
+export function chooseImageSources(document: DomDocument): void {
   for (const image of document.querySelectorAll("img")) {
     const src = attribute(image, "src");
     const lazy = LAZY_SOURCES.map((name) => attribute(image, name)).find((value) => /[./]/.test(value));
@@ -27,7 +27,7 @@ export function settleImages(document: DomDocument): void {
   }
 }
 
-/** The address of an image that `settleImages` and Readability have seen; empty for a placeholder. */
+/** The address of an image that `chooseImageSources` and Readability have seen; empty for a placeholder. */
 export function sourceOf(image: DomElement): string {
   const src = bestOfSet(image) || attribute(image, "src");
   const placeholder = src.length < PLACEHOLDER_LENGTH && /^data:image\/(gif|svg)/.test(src);

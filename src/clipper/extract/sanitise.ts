@@ -49,7 +49,7 @@ interface Context {
 }
 
 /**
- * Writes what `root` says in the editor's own markup. Nothing is copied through: every tag is written here, and all
+ * Rewrites the content of `root` in the editor's own markup. Nothing is copied through: every tag is written here, and all
  * that comes from the page is escaped text, a number, or an address with a known scheme.
  */
 export function sanitise(root: DomElement, base: string): Part[] {
@@ -65,13 +65,13 @@ class Writer {
   }
 
   /** Absolute addresses and repeated formats can make a note far larger than its page. */
-  readonly #spend = (characters: number): void => {
+  readonly #countOutput = (characters: number): void => {
     this.#written += characters;
     if (this.#written > EDIT_BYTES) throw new UserError(`its note would be larger than ${formatBytes(EDIT_BYTES)}`);
   };
 
   contents(nodes: DomNode[], marks: readonly Mark[]): Flow {
-    const flow = new Flow(this.#spend);
+    const flow = new Flow(this.#countOutput);
     for (const node of nodes) this.#node(node, { flow, marks, line: "p" });
     return flow;
   }
@@ -109,7 +109,7 @@ class Writer {
       return flow.inline(span, [], context.line);
     }
 
-    // The note's title is the first level.
+    // h1 becomes h2, because the note's title is the first level.
     const heading = /^h[1-6]$/.test(tag) ? tag.replace("1", "2") : undefined;
     const inner = { flow, marks: this.#marksInside(element, marks), line: heading ?? context.line };
     const isBlock = heading || BLOCKS.has(tag);
@@ -129,7 +129,7 @@ class Writer {
 
   #code(pre: DomElement, flow: Flow): void {
     const code = escapeText(pre.textContent.replace(/^\n+/, "").trimEnd());
-    this.#spend(code.length);
+    this.#countOutput(code.length);
     if (code) flow.block([`<pre><code class="language-${languageOf(pre)}">${code}</code></pre>`]);
   }
 
@@ -143,7 +143,7 @@ class Writer {
     const parts = items.map((nodes) => this.contents(nodes, marks)).filter((item) => !item.isEmpty)
       .flatMap((item) => ["<li>", ...item.finish({ bare: true }), "</li>"]);
     const tag = tagOf(list) === "ol" ? "ol" : "ul";
-    if (parts.length > 0) flow.block([`<${tag}${numbers(list, "start")}>`, ...parts, `</${tag}>`]);
+    if (parts.length > 0) flow.block([`<${tag}${numericAttributes(list, "start")}>`, ...parts, `</${tag}>`]);
   }
 
   #table(table: DomElement, context: Context): void {
@@ -155,16 +155,16 @@ class Writer {
       for (const child of table.childNodes) this.#node(child, context);
       return;
     }
-    const heads = (row: DomElement): boolean =>
+    const isHeader = (row: DomElement): boolean =>
       tagOf(row.parentElement!) === "thead" || cellsOf(row).every((cell) => tagOf(cell) === "th");
-    const firstBodyRow = Math.max(0, rows.findIndex((row) => !heads(row)));
+    const firstBodyRow = Math.max(0, rows.findIndex((row) => !isHeader(row)));
     const section = (tag: string, own: DomElement[]): Part[] =>
       own.length === 0 ? [] : [
         `<${tag}>`,
         ...own.flatMap((row) => [
           "<tr>",
           ...cellsOf(row).flatMap((cell) => [
-            `<${tagOf(cell)}${numbers(cell, "colspan", "rowspan")}>`,
+            `<${tagOf(cell)}${numericAttributes(cell, "colspan", "rowspan")}>`,
             ...this.contents(cell.childNodes, marks).finish({ bare: true }),
             `</${tagOf(cell)}>`,
           ]),
@@ -194,12 +194,12 @@ class Writer {
     const link = marks.find(({ close }) => close === "</a>");
     // The address comes first, since Trilium takes the first thing in the tag that looks like one.
     const tag = `<img src="${escapeValue(src)}"${alt && ` alt="${escapeValue(alt)}"`}${
-      numbers(image, "width", "height")
+      numericAttributes(image, "width", "height")
     }>`;
     const stored = link ? link.open + tag + link.close : tag;
     // Alternative text mostly repeats the caption, so it stays out of the article's words.
     const missing = WEB.test(src) ? `${linkTag(src, alt)}Image</a>` : "";
-    this.#spend(stored.length);
+    this.#countOutput(stored.length);
     return { src, stored, missing };
   }
 
@@ -237,8 +237,8 @@ class Writer {
   }
 }
 
-/** Those of the attributes that hold a plain number, as markup. */
-function numbers(element: DomElement, ...wanted: string[]): string {
+/** The wanted attributes as markup, leaving out any whose value is not a plain number. */
+function numericAttributes(element: DomElement, ...wanted: string[]): string {
   return wanted.filter((name) => /^[1-9]\d{0,3}$/.test(attribute(element, name)))
     .map((name) => ` ${name}="${attribute(element, name)}"`).join("");
 }

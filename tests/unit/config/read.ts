@@ -9,7 +9,7 @@ export const TRILIUM = { TRILIUM_URL: "http://nas:8080", TRILIUM_TOKEN: TOKEN };
 export const SILVERBULLET = { SB_URL: "http://nas:3000", SB_AUTH_TOKEN: TOKEN };
 
 export async function read(env, ...args) {
-  return settingsFrom(await Sources.read(parseFlags(args), env));
+  return await Promise.try(() => settingsFrom(new Sources(parseFlags(args), env)));
 }
 
 /** A refusal is one line that matches and holds no token. */
