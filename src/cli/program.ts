@@ -2,12 +2,13 @@ import { fileURLToPath } from "node:url";
 import { PUBLIC } from "../sandbox/allowed_hosts.ts";
 import { ENV_PERMISSION } from "../config/table.ts";
 
-/** What every way of running the program needs besides its permissions. The V8 flags collect garbage sooner. */
+/** What every way of running the program needs besides its permissions. */
 export const RUNTIME_FLAGS = [
   "--no-prompt",
   "--unstable-worker-options",
   "--unstable-no-legacy-abort",
-  "--v8-flags=--max-semi-space-size=4,--heap-growing-percent=50",
+  // A young generation of fixed size: few collections at start-up, and little growth under load.
+  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--heap-growing-percent=50",
 ];
 
 /** For a binary or a task, which cannot know the user's addresses. The launcher hands its workers narrower sets. */

@@ -7,12 +7,17 @@ import { standIn, WRITABLE } from "./cases/main_job.ts";
 /** Outside the lock file, all of which Deno downloads before the server's first start. */
 const outsider = (module) => ({ command: [Deno.execPath(), "run", "-q", "--no-config", "--no-lock", "-A", module] });
 
-// The other tests use the 1.x client.
-for (
-  const [mode, revision] of [["legacy", "2025-11-25"], [{ pin: "2026-07-28" }, "2026-07-28"], ["auto", "2026-07-28"]]
-) {
+/** The 1.x client does not tell which revision it has negotiated. */
+const CLIENTS = {
+  "the 1.x client": { major: 1 },
+  "the 2.x client pinned to 2025": { major: 2, mode: "legacy", revision: "2025-11-25" },
+  "the 2.x client pinned to 2026": { major: 2, mode: { pin: "2026-07-28" }, revision: "2026-07-28" },
+  "the 2.x client that probes": { major: 2, mode: "auto", revision: "2026-07-28" },
+};
+
+for (const [name, { major, mode, revision }] of Object.entries(CLIENTS)) {
   for (const transport of ["stdio", "HTTP"]) {
-    Deno.test(`the 2.x client in mode ${JSON.stringify(mode)} works over ${transport}`, async () => {
+    Deno.test(`${name} lists, writes with progress and cancels over ${transport}`, async () => {
       await using trilium = await standIn();
       const noteIds = await Promise.all(["a", "b", "c"].map((title) => trilium.note("root", title)));
       const held = hold(trilium.standIn, ({ url }) => url.includes("app-info"));
@@ -20,8 +25,8 @@ for (
       await using server = transport === "HTTP" ? await spawnHttp(SOURCE, { args: ["--no-auth"], env }) : undefined;
       const [command, ...args] = SOURCE.command;
       const stdio = { command, args, env: { ...env, DENO_DIR: Deno.env.get("DENO_DIR") } };
-      await using client = spawn(outsider(join(ROOT, "tests/e2e/fixtures/newer_client.ts")), {
-        args: [JSON.stringify({ mode, noteIds, url: server?.url, stdio })],
+      await using client = spawn(outsider(join(ROOT, "tests/e2e/fixtures/sdk_client.ts")), {
+        args: [JSON.stringify({ major, mode, noteIds, url: server?.url, stdio })],
       });
       await client.waitFor(() => held.arrived);
       await client.write("cancel");

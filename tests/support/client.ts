@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
+import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { connectClipper } from "../../src/clipper/client.ts";
 import { connectSandbox } from "../../src/sandbox/client.ts";
 import { serveSandbox } from "../../src/sandbox/host.ts";
@@ -48,7 +47,7 @@ export function parseResult(result) {
 /** Shorthands around a connected MCP client. */
 export function helpersFor(client) {
   const call = async (name, args = {}, options = undefined) =>
-    parseResult(await client.callTool({ name, arguments: args }, undefined, options));
+    parseResult(await client.callTool({ name, arguments: args }, options));
   return {
     client,
     call,

@@ -1,7 +1,6 @@
 // Starts the real program as a process, in any of the forms it ships in.
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { ROOT } from "../../scripts/deno.ts";
 import { BROAD_FLAGS } from "../../src/cli/program.ts";
 import { VARIABLES } from "../../src/config/table.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { connectHttp, connectOver, environment, spawnHttp, tempDir, triliumEnv, until } from "../../support/process.ts";
 import { openSilverBullet } from "../../support/silverbullet/mod.ts";
 import { openTrilium } from "../../support/trilium/backend.ts";
