@@ -46,17 +46,27 @@ for (const [name, { major, mode, revision }] of Object.entries(CLIENTS)) {
 }
 
 // The suite's other scenarios need its fixture tools, or capabilities other than tools.
+const SCENARIOS = {
+  "2025-11-25": ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"],
+  "2026-07-28": ["server-stateless", "http-header-validation", "tools-list", "dns-rebinding-protection"],
+};
+/** The checks that call the fixture tool `test_missing_capability`. */
+const NEED_A_FIXTURE = ["sep-2575-server-rejects-undeclared-capability", "sep-2575-missing-capability-http-400"];
+
 Deno.test("passes the conformance scenarios for a server of tools", async (t) => {
   await using trilium = await standIn();
   await using server = await spawnHttp(SOURCE, { args: ["--no-auth"], env: triliumEnv(trilium) });
-  for (const scenario of ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"]) {
-    await t.step(scenario, async () => {
-      const suite = outsider("npm:@modelcontextprotocol/conformance@0.1.16");
-      const { code, stdout, stderr } = await run(suite, {
-        args: ["server", "--url", server.url, "--scenario", scenario],
+  const suite = outsider("npm:@modelcontextprotocol/conformance@0.2.0-alpha.12");
+  for (const [revision, scenarios] of Object.entries(SCENARIOS)) {
+    for (const scenario of scenarios) {
+      await t.step(`${revision} ${scenario}`, async () => {
+        const { stdout, stderr } = await run(suite, {
+          args: ["server", "--url", server.url, "--scenario", scenario, "--spec-version", revision],
+        });
+        const expected = scenario === "server-stateless" ? NEED_A_FIXTURE : [];
+        assert.match(stdout, new RegExp(`Passed: [1-9]\\d*/\\d+, ${expected.length} failed`), stdout + stderr);
+        for (const check of expected) assert.match(stdout, new RegExp(`${check}.*FAILURE`));
       });
-      assert.equal(code, 0, stdout + stderr);
-      assert.match(stdout, /Passed: ([1-9])\/\1, 0 failed/);
-    });
+    }
   }
 });

@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { REQUEST_BYTES } from "../../lib/limits.ts";
 import { NOT_JSON, tooLarge } from "../rpc.ts";
-import { isModern, withEraOfBody } from "./era.ts";
+import { resolveEra } from "./era.ts";
 
 const REQUEST_CANCELLED = -32800;
 
@@ -46,9 +46,9 @@ export class McpEndpoint {
     } catch {
       return Response.json(NOT_JSON, { status: 400 });
     }
-    const request = withEraOfBody(received, parsedBody);
+    const { isModern, request } = resolveEra(received, parsedBody);
     this.#senders.set(request, `${peer} ${request.headers.get("user-agent")}`);
-    if (isModern(parsedBody)) return await this.#modern.fetch(request, { parsedBody });
+    if (isModern) return await this.#modern.fetch(request, { parsedBody });
 
     // The SDK's handler would answer every 2025 request with a stream. JSON is quicker; only progress needs a stream.
     const enableJsonResponse = [parsedBody].flat().every((each) => each?.params?._meta?.progressToken === undefined);

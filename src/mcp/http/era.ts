@@ -7,25 +7,31 @@ const MODERN_REVISION = "2026-07-28";
 /** A parsed request body, not yet validated. */
 type Body = { method?: unknown; params?: { name?: unknown; uri?: unknown; _meta?: Record<string, unknown> } } | null;
 
-/** Whether the body names a revision in the way of the 2026 era. The SDK's list holds the revisions up to 2025. */
-export function isModern(body: Body): boolean {
-  const revision = body?.params?._meta?.[PROTOCOL_VERSION_META_KEY];
-  return revision !== undefined && !SUPPORTED_PROTOCOL_VERSIONS.includes(revision as string);
-}
+/** In the SDK's terms, the revisions up to 2025 are "legacy" and later ones "modern". Its list holds the former. */
+const namesModern = (revision: unknown): boolean =>
+  revision !== undefined && revision !== null && !SUPPORTED_PROTOCOL_VERSIONS.includes(revision as string);
 
 /**
- * Some clients name one era in the version header and the other in the body, which the SDK refuses. For those, returns
- * the request with the headers that its body calls for.
+ * Decides a request's era by its body. Some clients name the other era in the version header, which the SDK refuses,
+ * so their request is returned with the headers that its body calls for.
  */
-export function withEraOfBody(request: Request, body: Body): Request {
+export function resolveEra(request: Request, body: Body): { isModern: boolean; request: Request } {
   const header = request.headers.get(VERSION_HEADER);
-  const headerIsOld = header === null || SUPPORTED_PROTOCOL_VERSIONS.includes(header);
-  if (isModern(body) ? !headerIsOld : header !== MODERN_REVISION) return request;
+  const isModern = namesModern(body?.params?._meta?.[PROTOCOL_VERSION_META_KEY]) ||
+    (body?.method === "server/discover" && namesModern(header));
+  const erasDiffer = isModern ? !namesModern(header) : header === MODERN_REVISION;
+  if (!erasDiffer) return { isModern, request };
+
   const headers = new Headers(request.headers);
-  if (headerIsOld) {
+  if (isModern) {
     headers.set(VERSION_HEADER, MODERN_REVISION);
-    headers.set("mcp-method", encodeURI(String(body?.method).toWellFormed()));
-    headers.set("mcp-name", `=?base64?${toBytes(String(body?.params?.name ?? body?.params?.uri)).toBase64()}?=`);
+    // Both values are encoded, because a header cannot hold every string.
+    headers.set("mcp-method", encodeURI(textOf(body?.method)));
+    headers.set("mcp-name", `=?base64?${toBytes(textOf(body?.params?.name ?? body?.params?.uri)).toBase64()}?=`);
   } else headers.delete(VERSION_HEADER);
-  return new Request(request.url, { method: "POST", headers, signal: request.signal });
+  return { isModern, request: new Request(request.url, { method: "POST", headers, signal: request.signal }) };
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" ? value.toWellFormed() : "";
 }

@@ -116,12 +116,15 @@ Deno.test("the body decides the era, whichever the version header names", async 
   }
 });
 
-Deno.test("an unknown revision, and a 2026 header that names another tool than the body, are refused", async () => {
+Deno.test("an unknown revision, a malformed method, and a 2026 header that names another tool than the body, are refused", async () => {
   const { send, status } = serve();
   assert.equal(await status({ "mcp-protocol-version": "2099-01-01" }), 400);
   const message = modern(toolCall(1, "echo", {}), "2099-01-01");
   const future = await send({ message, "mcp-protocol-version": "2099-01-01" });
   assert.deepEqual((await future.json()).error.data.supported, ["2026-07-28"]);
+  for (const odd of ["a\nb\ud800", { toString: 1 }]) {
+    assert.equal(await status({ message: modern({ ...PING, method: odd }) }), 400);
+  }
   const headers = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "other" };
   assert.equal(await status({ message: modern(toolCall(1, "echo", {})), ...headers }), 400);
 });
