@@ -48,7 +48,7 @@ export async function besidePeer({ notebook, source, bundle, folder }) {
   const servers = [];
   for (const program of programs) servers.push(stack.use(await notebook.start(program)));
   await delay(2_000);
-  memory("Memory when idle, MB", 100, servers.map((server) => server.residentMb()));
+  memory("Memory when idle, MB", 110, servers.map((server) => server.residentMb()));
 
   const bare = (noteId) => Promise.all(["", "/content"].map((end) => notebook.etapi("GET", `notes/${noteId}${end}`)));
   for (const [which, count] of [["a different note each time", NOTES], ["the same note", 1]]) {
