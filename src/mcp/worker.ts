@@ -5,6 +5,7 @@ import type { Settings } from "../lib/settings.ts";
 import { connectSandbox } from "../sandbox/client.ts";
 import { serveParent } from "../sandbox/worker.ts";
 import { createApp } from "../tools/app.ts";
+import { serveStdio } from "./stdio.ts";
 
 export interface ServerStart {
   settings: Settings;
@@ -34,7 +35,7 @@ async function serve({ settings, sandboxPort }: ServerStart, stop: Promise<void>
   const clipper = connectClipper(connectSandbox(sandboxPort), settings.clipAllowedHosts, settings.trilium?.timeoutMs);
   const app = createApp(settings, clipper);
   if (settings.http) await (await import("./http.ts")).serveHttp(app, settings.http, stop);
-  else await (await import("./stdio.ts")).serveStdio(app, stop);
+  else await serveStdio(app, stop);
 }
 
 function describe(error: unknown): string {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { REQUEST_BYTES } from "../../../src/lib/limits.ts";
-import { hold, modern, spawn, toolCall, triliumEnv, until } from "../../support/process.ts";
+import { environment, hold, modern, spawn, toolCall, triliumEnv, until } from "../../support/process.ts";
 import { standIn, WRITABLE } from "./main_job.ts";
 
 export const isPut = (request) => request.method === "PUT";
@@ -90,6 +90,26 @@ export function stdioCases(test) {
     }
     await server.closeInput();
     assert.deepEqual(await server.exited, { code: 0, stdout: "", stderr: "" });
+  });
+
+  test("finishes a write and exits when the client closes stdout", async ({ command: [executable, ...args], ...own }) => {
+    await using trilium = await standIn();
+    const noteId = await trilium.note("root", "Log", "<p>start</p>");
+    const held = hold(trilium.standIn, isPut);
+    const env = environment({ ...own.env, ...triliumEnv(trilium, WRITABLE) });
+    const options = { args, env, clearEnv: true, cwd: own.cwd, stdin: "piped", stdout: "piped" };
+    await using child = new Deno.Command(executable, options).spawn();
+    await child.stdout.cancel();
+    const input = child.stdin.getWriter();
+    const send = (message) => input.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`));
+    await send(toolCall(1, "append_to_note", { noteId, content: "kept" }));
+    await until(() => held.arrived);
+    await send({ jsonrpc: "2.0", id: 2, method: "ping" });
+    await pause();
+    held.release();
+    assert.equal((await child.status).code, 0);
+    await input.close().catch(() => {});
+    assert.equal(await trilium.content(noteId), "<p>start</p><p>kept</p>");
   });
 
   test("finishes and answers a write on SIGTERM over stdio", async (program) => {
