@@ -1,4 +1,5 @@
 // Writes docs/tools.md from the registry: deno task docs
+import { ownerGrant } from "../src/lib/grant.ts";
 import { Registry } from "../src/tools/registry.ts";
 import { TOOLS } from "../src/tools/mod.ts";
 import { ALL_RIGHTS, settingsFor } from "../tests/support/client.ts";
@@ -42,7 +43,8 @@ function section({ name, description, inputSchema: { properties = {}, required =
 
 export function toolReference() {
   const backend = { url: "http://127.0.0.1", token: "" };
-  const listed = new Registry(settingsFor({ trilium: backend, silverbullet: backend, rights: ALL_RIGHTS })).list();
+  const grant = ownerGrant(settingsFor({ trilium: backend, silverbullet: backend, rights: ALL_RIGHTS }));
+  const listed = new Registry(grant, { hasFilesDir: false }).list();
   const part = (title, wanted) =>
     `\n## ${title}\n` +
     listed.filter(({ name }) => TOOLS.find((tool) => tool.name === name).backend === wanted).map(section).join("");

@@ -1,17 +1,20 @@
 import { connectClipper } from "../clipper/client.ts";
-import { Operation } from "../journal/call.ts";
+import { newCall } from "../journal/call.ts";
+import { Locks } from "../journal/locks.ts";
 import { ifFound, UserError } from "../lib/errors.ts";
+import { ownerGrant } from "../lib/grant.ts";
 import { fetchTrusting } from "../lib/http.ts";
 import type { Settings, SilverBulletSettings, TriliumSettings } from "../lib/settings.ts";
 import { counted } from "../lib/text.ts";
-import { EXCLUDE_LABEL } from "../trilium/access/visibility.ts";
-import { openTrilium } from "../trilium/mod.ts";
-import { Registry } from "../tools/registry.ts";
-import { Connection } from "../silverbullet/api/connection.ts";
-import { checkStatus } from "../silverbullet/api/status.ts";
-import { endpointOf, Etapi, hasHistory } from "../trilium/api/etapi.ts";
 import { connectSandbox } from "../sandbox/client.ts";
 import { serveParent } from "../sandbox/worker.ts";
+import { checkStatus } from "../silverbullet/api/status.ts";
+import { Transport } from "../silverbullet/api/transport.ts";
+import { Registry } from "../tools/registry.ts";
+import { EXCLUDE_LABEL } from "../trilium/access/visibility.ts";
+import { Etapi, hasHistory } from "../trilium/api/etapi.ts";
+import { endpointOf } from "../trilium/api/transport.ts";
+import { openTrilium } from "../trilium/mod.ts";
 import { explainCertificate } from "./certificate_advice.ts";
 
 export interface Finding {
@@ -44,7 +47,7 @@ async function collect(check: AsyncIterable<Finding> | Iterable<Finding>, url?: 
 }
 
 function* checkTools(settings: Settings): Generator<Finding> {
-  const tools = new Registry(settings).list();
+  const tools = new Registry(ownerGrant(settings), { hasFilesDir: settings.filesDir !== undefined }).list();
   const writers = tools.filter(({ annotations }) => !annotations.readOnlyHint).length;
   if (tools.length === 0) throw new UserError("No tool is offered. TOOLS names only tools that are switched off.");
   yield { level: "ok", text: `${counted(tools.length, "tool")} offered; ${writers || "none"} can change something.` };
@@ -59,9 +62,9 @@ function* checkTransport(name: string, url: string): Generator<Finding> {
 }
 
 async function* checkTrilium(trilium: TriliumSettings, settings: Settings): AsyncGenerator<Finding> {
-  const { url, token, root, writeRoot } = trilium;
+  const { url, root, writeRoot } = trilium;
   const fetch = fetchTrusting(settings.caCerts);
-  const etapi = new Etapi(endpointOf(trilium, fetch), token);
+  const etapi = new Etapi(endpointOf(trilium, fetch));
   const info = await etapi.appInfo();
   yield { level: "ok", text: `Trilium ${info.appVersion} answers at ${url} and accepts the token.` };
   yield* checkTransport("Trilium", url);
@@ -69,10 +72,10 @@ async function* checkTrilium(trilium: TriliumSettings, settings: Settings): Asyn
     yield { level: "note", text: "The tools for history, reading revisions and undeleting need Trilium 0.102." };
   }
 
-  // Through the policy layer, so that a root which it would hide is found out too. Reading needs no clipper.
+  // Through the access rules, so that a root which it would hide is found out too. Reading needs no clipper.
   const clipper = connectClipper(connectSandbox(new MessageChannel().port1), []);
-  const call = { signal: new AbortController().signal, operation: new Operation(), progress(): void {} };
-  const confined = openTrilium(trilium, settings, { fetch, clipper }).confine(call);
+  const backend = openTrilium(settings, { fetch, clipper, locks: new Locks() });
+  const confined = backend.forCall(newCall(ownerGrant(settings))).operations;
   for (const [noteId, setting] of new Map([[writeRoot, "TRILIUM_WRITE_ROOT"], [root, "TRILIUM_ROOT"]])) {
     if (noteId === "root") continue;
     const stored = await ifFound(etapi.note(noteId));
@@ -91,7 +94,7 @@ async function* checkTrilium(trilium: TriliumSettings, settings: Settings): Asyn
 async function* checkSilverBullet(settings: SilverBulletSettings, caCerts?: string): AsyncGenerator<Finding> {
   const { url, prefix, rights } = settings;
   const { version, open, readOnly, pages } = await checkStatus(
-    new Connection(settings, fetchTrusting(caCerts)),
+    new Transport(settings, fetchTrusting(caCerts)),
     prefix,
   );
   const access = open ? "needs no token" : "accepts the token";

@@ -1,30 +1,47 @@
-/** One tool call, as the layers below the tools see it. */
+import type { Grant } from "../lib/grant.ts";
+import { Operation } from "./operation.ts";
+
+/** One tool call, as the layers below the tools see it. Plain data: a back end adds its own fields to a copy. */
 export interface Call {
-  /** Aborts when the client cancels. Reads stop at once; a write that has begun is finished. */
+  grant: Grant;
+  /** The name that the client gives itself, where it is known. */
+  client?: string;
+  /** Aborts requests when the client cancels, until the first write. From then on the call's work is finished. */
   signal: AbortSignal;
+  /** Aborts whenever the client cancels. A bulk change looks at it between two notes. */
+  cancelled: AbortSignal;
   operation: Operation;
+  /** What the caller should know although the call worked. */
+  notices: Set<string>;
   progress(done: number, total: number): void;
 }
 
-/** How to take one change back. */
-export interface UndoStep {
-  /** The note or page. An operation's steps for one subject are undone together or not at all. */
-  subject: string;
-  /** How much content the step keeps in memory. */
-  bytes?: number;
-  /** Says what has changed since, if that forbids the undo. */
-  conflict(call: Call): Promise<string | undefined>;
-  /** Writes through `call`, so that an undo can be undone in turn. */
-  revert(call: Call): Promise<void>;
+export interface CallOptions {
+  client?: string;
+  signal?: AbortSignal;
+  progress?: Call["progress"];
 }
 
-/** What one call has changed. The confined clients fill it in, and the call wrapper reports it. */
-export class Operation {
-  readonly steps: UndoStep[] = [];
-  /** Things the caller should know although the call worked. */
-  readonly notices: Set<string> = new Set();
-  /** Why some or all of it cannot be undone. */
-  readonly irreversible: Set<string> = new Set();
-  /** A request that changes something was sent and not plainly refused. */
-  touched = false;
+export function newCall(grant: Grant, options: CallOptions = {}): Call {
+  const { client, signal: cancelled = new AbortController().signal, progress = () => {} } = options;
+  const operation = new Operation();
+  const requests = new AbortController();
+  const abortUnlessBegun = (): void => operation.hasBegun ? undefined : requests.abort(cancelled.reason);
+  if (cancelled.aborted) abortUnlessBegun();
+  else cancelled.addEventListener("abort", abortUnlessBegun, { once: true });
+  return { grant, client, signal: requests.signal, cancelled, operation, notices: new Set(), progress };
+}
+
+/** A table of functions whose first argument, the call, has been filled in. */
+export type Bound<Table> = {
+  [Name in keyof Table]: Table[Name] extends (call: never, ...rest: infer Args) => infer Result
+    ? (...args: Args) => Result
+    : never;
+};
+
+export function bindCall<C extends Call, Table extends Record<string, (call: C, ...rest: never[]) => unknown>>(
+  call: C,
+  table: Table,
+): Bound<Table> {
+  return Object.fromEntries(Object.entries(table).map(([name, task]) => [name, task.bind(null, call)])) as Bound<Table>;
 }

@@ -23,7 +23,7 @@ export function httpHandler(endpoint: McpEndpoint, settings: HttpSettings): Hand
 
 /** Serves until `stop`, then lets the running writes finish and answers them. */
 export async function serveHttp(app: App, settings: HttpSettings, stop: Promise<void>): Promise<void> {
-  const endpoint = new McpEndpoint(() => createMcpServer(app));
+  const endpoint = new McpEndpoint(() => createMcpServer(app.toolsFor(app.ownerGrant)));
   const server = listen(settings, httpHandler(endpoint, settings));
   await stop;
   const closed = server.shutdown();

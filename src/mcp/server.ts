@@ -1,20 +1,20 @@
 import { CLIENT_INFO_META_KEY, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { VERSION } from "../lib/version.ts";
-import type { App } from "../tools/app.ts";
+import type { Toolset } from "../tools/app.ts";
 
 type Envelope = { [CLIENT_INFO_META_KEY]?: { name: string } };
 
 /**
  * An MCP server for one stdio connection or one HTTP request, in either era of the protocol: the revisions up to 2025,
- * which begin with `initialize`, or 2026-07-28, where each request names its revision. All state is in `app`.
+ * which begin with `initialize`, or 2026-07-28, where each request names its revision. It keeps no state.
  */
-export function createMcpServer(app: App): Server {
+export function createMcpServer(tools: Toolset): Server {
   const server = new Server(
     { name: "trilium-mcp", version: VERSION },
-    { capabilities: { tools: {} }, instructions: app.instructions },
+    { capabilities: { tools: {} }, instructions: tools.instructions },
   );
   // The SDK's type wants plain JSON values, which an interface never is to TypeScript.
-  server.setRequestHandler("tools/list", () => ({ tools: app.registry.list() as never }));
+  server.setRequestHandler("tools/list", () => ({ tools: tools.list() as never }));
   server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
     const progressToken = params._meta?.progressToken;
     const options = {
@@ -26,7 +26,7 @@ export function createMcpServer(app: App): Server {
         mcpReq.notify({ method: "notifications/progress", params: { progressToken, progress, total } }).catch(() => {});
       },
     };
-    return app.call(params.name, params.arguments, options);
+    return tools.call(params.name, params.arguments, options);
   });
   // Runs before the SDK's validation, which refuses the `"arguments": null` that some clients send.
   server.use("tools/call", (request, context, next) => {

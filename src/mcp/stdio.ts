@@ -21,7 +21,7 @@ import { LineReader, type Oversized } from "./stdio_lines.ts";
 export async function serveStdio(app: App, stop: Promise<void>): Promise<void> {
   const stdoutClosed = Promise.withResolvers<void>();
   const transport = new StdioTransport(stdoutClosed.resolve);
-  const connection = serveConnection(() => createMcpServer(app), { transport });
+  const connection = serveConnection(() => createMcpServer(app.toolsFor(app.ownerGrant)), { transport });
   if (Deno.stdin.isTerminal()) log("Waiting for an MCP client on stdin. `setup` shows how to connect one; see --help.");
   await Promise.race([transport.readAll(), stop, stdoutClosed.promise]);
   await shutDown(app, () => connection.close());

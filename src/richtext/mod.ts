@@ -10,3 +10,7 @@ export { shortDiff } from "./short_diff.ts";
 export type { Source } from "./source.ts";
 export { listTasks, type Task } from "./view/tasks.ts";
 export { viewOf } from "./view/view.ts";
+export { isActiveSvg, newActiveContent } from "./guard/active.ts";
+export { embeddedNoteIds, newImages, replaceImages } from "./guard/images.ts";
+export { escapeStrayAddresses, newlyRewritten } from "./guard/rewrites.ts";
+export { tagsOf } from "./guard/tags.ts";

@@ -1,28 +1,55 @@
-import type { Call } from "../journal/call.ts";
+import { bindCall, type Bound, type Call } from "../journal/call.ts";
+import { type ChangeHandler, handlerFor } from "../journal/change.ts";
+import type { Locks } from "../journal/locks.ts";
 import type { Fetch } from "../lib/http.ts";
-import type { Settings, SilverBulletSettings } from "../lib/settings.ts";
-import { Connection } from "./api/connection.ts";
-import { Files } from "./api/files.ts";
+import type { Settings } from "../lib/settings.ts";
 import { Folder } from "./access/folder.ts";
+import { Files } from "./api/files.ts";
+import { Transport } from "./api/transport.ts";
+import type { SilverBulletBackend, SilverBulletCall } from "./backend.ts";
+import { KINDS } from "./changes.ts";
+import { movePage } from "./operations/move.ts";
 import { PageIndex } from "./operations/page_index.ts";
-import { Space } from "./operations/space.ts";
-import { Writer } from "./operations/writer.ts";
+import { listPages, readPage, status } from "./operations/read.ts";
+import { search } from "./operations/search.ts";
+import { appendToPage, deletePage, replaceInPage, replacePage } from "./operations/write.ts";
 
-export type { Page, Saved } from "./operations/edit.ts";
-export type { Hit } from "./operations/search.ts";
-export type { Space };
+/** All that a tool can do in SilverBullet. Each of these applies the access rules itself. */
+const OPERATIONS = {
+  status,
+  listPages,
+  readPage,
+  search,
+  replacePage,
+  appendToPage,
+  replaceInPage,
+  movePage,
+  deletePage,
+};
+
+/** What a tool receives: the operations, bound to its call. */
+export type Space = Bound<typeof OPERATIONS>;
+
+export interface OpenSilverBullet {
+  forCall(call: Call): { operations: Space; changes: ChangeHandler };
+  close(): void;
+}
 
 /** Sends no request. */
-export function openSpace(
-  own: SilverBulletSettings,
+export function openSilverBullet(
   settings: Settings,
-  { fetch }: { fetch: Fetch },
-): { confine(call: Call): Space; close(): void } {
-  const connection = new Connection(own, fetch);
-  const files = new Files(connection);
-  const folder = new Folder(files, own.prefix);
-  const index = new PageIndex(folder, settings);
-  const writer = new Writer(files, folder, (name) => index.changed(name));
-  const parts = { connection, files, folder, writer, index, rights: own.rights, allowScripts: settings.allowScripts };
-  return { confine: (call) => new Space(parts, call), close: () => index.close() };
+  { fetch, locks }: { fetch: Fetch; locks: Locks },
+): OpenSilverBullet {
+  const transport = new Transport(settings.silverbullet!, fetch);
+  const backend: SilverBulletBackend = { transport, files: new Files(transport), locks, indexes: new Map() };
+  return {
+    forCall(plain) {
+      const grant = plain.grant as SilverBulletCall["grant"];
+      const folder = new Folder(backend.files, grant.silverbullet.prefix);
+      const index = backend.indexes.getOrInsertComputed(folder.prefix, () => new PageIndex(folder, settings));
+      const call: SilverBulletCall = { ...plain, grant, backend, folder, index };
+      return { operations: bindCall(call, OPERATIONS), changes: handlerFor(call, KINDS) };
+    },
+    close: () => backend.indexes.forEach((index) => index.close()),
+  };
 }

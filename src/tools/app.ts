@@ -1,49 +1,64 @@
 import type { Clipper } from "../clipper/client.ts";
+import { type Call, type CallOptions, newCall } from "../journal/call.ts";
+import { type Grant, ownerGrant } from "../lib/grant.ts";
 import type { Settings } from "../lib/settings.ts";
-import { UndoLog } from "../journal/journal.ts";
-import type { Backends } from "./backends.ts";
-import { type CallOptions, callTool } from "./call.ts";
+import { type Backends, openBackends } from "./backends.ts";
+import { callTool } from "./call.ts";
 import { instructionsFor } from "./instructions.ts";
-import { Registry } from "./registry.ts";
-import type { ToolResult } from "./render.ts";
+import { type ListedTool, Registry } from "./registry.ts";
+import { renderError, type ToolResult } from "./render.ts";
+
+/** The tools as one grant sees them. */
+export interface Toolset {
+  instructions: string;
+  list(): ListedTool[];
+  call(name: string, args: unknown, options: CallOptions): Promise<ToolResult>;
+}
 
 /** The server without a transport: one per process, shared by every connection and request. */
 export interface App {
-  instructions: string;
-  registry: Registry;
-  call(name: string, args: unknown, options: CallOptions): Promise<ToolResult>;
+  ownerGrant: Grant;
+  toolsFor(grant: Grant): Toolset;
   /** Refuses new calls, lets the running writes finish, and stops background work. */
   close(): Promise<void>;
 }
 
 /** Sends no request. Throws a `UserError` when TOOLS names a tool that does not exist. */
 export function createApp(settings: Settings, clipper: Clipper): App {
-  const registry = new Registry(settings);
-  const undoLog = new UndoLog();
   // A client lists the tools at every start, and in most conversations calls none.
   let backends: Promise<Backends> | undefined;
-  const open = async (): Promise<Backends> => (await import("./backends.ts")).openBackends(settings, clipper, undoLog);
-
-  const writes = new Set<Promise<ToolResult>>();
+  const toolsets = new WeakMap<Grant, Toolset>();
+  const runningWrites = new Set<Promise<ToolResult>>();
   let closing = false;
-  return {
-    instructions: instructionsFor(settings, registry),
-    registry,
-    call(name, args, options): Promise<ToolResult> {
-      const caller = { registry, undoLog, closing };
-      const result = (backends ??= open())
-        .then(({ contextFor }) => callTool({ ...caller, contextFor }, name, args, options));
-      if (registry.writes(name)) {
-        const forget = (): boolean => writes.delete(result);
-        writes.add(result);
-        result.then(forget, forget);
-      }
-      return result;
-    },
+
+  function run(registry: Registry, name: string, args: unknown, call: Call): Promise<ToolResult> {
+    if (closing) return Promise.resolve(renderError("The server is shutting down. Try again when it is back."));
+    const result = (backends ??= openBackends(settings, clipper)).then((opened) =>
+      callTool(registry, name, args, opened.contextFor(call))
+    );
+    if (!registry.writes(name)) return result;
+    runningWrites.add(result);
+    return result.finally(() => runningWrites.delete(result));
+  }
+
+  function createToolset(grant: Grant): Toolset {
+    const registry = new Registry(grant, { hasFilesDir: settings.filesDir !== undefined });
+    return {
+      instructions: instructionsFor(grant, registry),
+      list: () => registry.list(),
+      call: (name, args, options) => run(registry, name, args, newCall(grant, options)),
+    };
+  }
+
+  const app: App = {
+    ownerGrant: ownerGrant(settings),
+    toolsFor: (grant) => toolsets.getOrInsertComputed(grant, createToolset),
     async close(): Promise<void> {
       closing = true;
-      await Promise.all(writes);
+      await Promise.allSettled(runningWrites);
       (await backends)?.close();
     },
   };
+  app.toolsFor(app.ownerGrant);
+  return app;
 }

@@ -1,47 +1,45 @@
 import type { Clipper } from "../clipper/client.ts";
 import type { Call } from "../journal/call.ts";
-import { fetchTrusting } from "../lib/http.ts";
-import { Previews } from "./shared/previews.ts";
-import type { Settings } from "../lib/settings.ts";
-import type { UndoLog } from "../journal/journal.ts";
+import { Journal } from "../journal/journal.ts";
+import { Locks } from "../journal/locks.ts";
+import { undoOperation } from "../journal/undo.ts";
 import { FilesDir } from "../lib/files_dir.ts";
+import { fetchTrusting } from "../lib/http.ts";
+import type { Settings } from "../lib/settings.ts";
 import type { ToolContext } from "./define.ts";
 
+/** All that callers share. */
 export interface Backends {
   contextFor(call: Call): ToolContext;
   /** Stops background work. */
   close(): void;
 }
 
-/** Loads the clients of the back ends that are configured. Sends no request. */
-export async function openBackends(settings: Settings, clipper: Clipper, undoLog: UndoLog): Promise<Backends> {
-  const fetch = fetchTrusting(settings.caCerts);
-  const trilium = settings.trilium &&
-    (await import("../trilium/mod.ts")).openTrilium(settings.trilium, settings, { fetch, clipper });
-  const space = settings.silverbullet &&
-    (await import("../silverbullet/mod.ts")).openSpace(settings.silverbullet, settings, { fetch });
-  const shared = {
-    files: new FilesDir(settings.filesDir),
-    clipper,
-    undoLog,
-    previews: new Previews(),
-    timeZone: settings.timeZone,
-  };
+/** Loads the back ends that are configured. Sends no request. */
+export async function openBackends(settings: Settings, clipper: Clipper): Promise<Backends> {
+  const [journal, locks] = [new Journal(), new Locks()];
+  const services = { fetch: fetchTrusting(settings.caCerts), clipper, locks };
+  const triliumBackend = settings.trilium && (await import("../trilium/mod.ts")).openTrilium(settings, services);
+  const spaceBackend = settings.silverbullet &&
+    (await import("../silverbullet/mod.ts")).openSilverBullet(settings, services);
+  const shared = { files: new FilesDir(settings.filesDir), clipper, journal, timeZone: settings.timeZone };
   return {
-    // The registry offers a tool only when its back end is configured.
-    contextFor: (call) => ({
-      ...call,
-      ...shared,
-      get trilium() {
-        return trilium!.confine(call);
-      },
-      get space() {
-        return space!.confine(call);
-      },
-    }),
+    contextFor(call): ToolContext {
+      const trilium = call.grant.trilium && triliumBackend?.forCall(call);
+      const space = call.grant.silverbullet && spaceBackend?.forCall(call);
+      const handlers = { trilium: trilium?.changes, silverbullet: space?.changes };
+      return {
+        ...call,
+        ...shared,
+        // The registry offers a tool only when the grant covers its back end.
+        trilium: trilium?.operations!,
+        space: space?.operations!,
+        undo: (id) => undoOperation({ ...call, journal, locks, handlers }, id),
+      };
+    },
     close(): void {
-      trilium?.close();
-      space?.close();
+      triliumBackend?.close();
+      spaceBackend?.close();
     },
   };
 }

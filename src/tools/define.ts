@@ -1,8 +1,8 @@
 import type { z } from "zod";
 import type { Clipper } from "../clipper/client.ts";
 import type { Call } from "../journal/call.ts";
-import type { Previews } from "./shared/previews.ts";
-import type { UndoLog } from "../journal/journal.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { UndoOutcome } from "../journal/undo.ts";
 import type { FilesDir } from "../lib/files_dir.ts";
 import type { Space } from "../silverbullet/mod.ts";
 import type { Trilium } from "../trilium/mod.ts";
@@ -15,14 +15,14 @@ import type { Trilium } from "../trilium/mod.ts";
  */
 export type Access = "read" | "export" | "calendar" | "create" | "update" | "delete";
 
-/** All that a tool can reach. The clients are already confined to what the owner allows. */
+/** All that a tool can reach. `trilium` and `space` apply the access rules of the call's grant. */
 export interface ToolContext extends Call {
   trilium: Trilium;
   space: Space;
   files: FilesDir;
   clipper: Clipper;
-  undoLog: UndoLog;
-  previews: Previews;
+  journal: Journal;
+  undo(operationId: string): Promise<UndoOutcome>;
   timeZone: string;
 }
 
@@ -49,6 +49,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** Reaches beyond the user's own notes. */
   openWorld?: true;
   description: string;
+  /** A sentence or two for the server's instructions. It names no other tool, since that may not be offered. */
+  hint?: string;
   input: Shape;
   /** Throws a `UserError` to fail. The call wrapper adds `operationId` and notices to the reply. */
   run(args: z.output<z.ZodObject<Shape>>, context: ToolContext): Promise<Reply>;

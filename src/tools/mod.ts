@@ -1,3 +1,4 @@
+import type { Tool } from "./define.ts";
 import { createAttachment } from "./etapi/attachments/create_attachment.ts";
 import { deleteAttachment } from "./etapi/attachments/delete_attachment.ts";
 import { getAttachment } from "./etapi/attachments/get_attachment.ts";
@@ -19,9 +20,6 @@ import { getInboxNote } from "./etapi/calendar/get_inbox_note.ts";
 import { getMonthNote } from "./etapi/calendar/get_month_note.ts";
 import { getWeekNote } from "./etapi/calendar/get_week_note.ts";
 import { getYearNote } from "./etapi/calendar/get_year_note.ts";
-import { clipUrl } from "./notes/clip_url.ts";
-import type { Tool } from "./define.ts";
-import { createNote } from "./notes/create_note.ts";
 import { deleteNote } from "./etapi/notes/delete_note.ts";
 import { exportNote } from "./etapi/notes/export_note.ts";
 import { getNote } from "./etapi/notes/get_note.ts";
@@ -35,12 +33,13 @@ import { getNoteHistory } from "./etapi/revisions/get_note_history.ts";
 import { getNoteRevisions } from "./etapi/revisions/get_note_revisions.ts";
 import { getRevision } from "./etapi/revisions/get_revision.ts";
 import { getRevisionContent } from "./etapi/revisions/get_revision_content.ts";
-import { searchNotes } from "./notes/search_notes.ts";
-import { SILVERBULLET_TOOLS } from "./silverbullet/mod.ts";
 import { createBackup } from "./etapi/system/create_backup.ts";
 import { getApplicationInformation } from "./etapi/system/get_application_information.ts";
+import { undo } from "./journal/undo.ts";
 import { appendToJournal } from "./notes/append_to_journal.ts";
 import { appendToNote } from "./notes/append_to_note.ts";
+import { clipUrl } from "./notes/clip_url.ts";
+import { createNote } from "./notes/create_note.ts";
 import { editNote } from "./notes/edit_note.ts";
 import { getTree } from "./notes/get_tree.ts";
 import { listTasks } from "./notes/list_tasks.ts";
@@ -49,9 +48,18 @@ import { readNote } from "./notes/read_note.ts";
 import { removeAttributes } from "./notes/remove_attributes.ts";
 import { replaceInNotes } from "./notes/replace_in_notes.ts";
 import { restoreRevision } from "./notes/restore_revision.ts";
+import { searchNotes } from "./notes/search_notes.ts";
 import { setAttributes } from "./notes/set_attributes.ts";
-import { undo } from "./journal/undo.ts";
 import { writeNote } from "./notes/write_note.ts";
+import { sbAppendToPage } from "./silverbullet/append_to_page.ts";
+import { sbDeletePage } from "./silverbullet/delete_page.ts";
+import { sbListPages } from "./silverbullet/list_pages.ts";
+import { sbMovePage } from "./silverbullet/move_page.ts";
+import { sbReadPage } from "./silverbullet/read_page.ts";
+import { sbReplaceInPage } from "./silverbullet/replace_in_page.ts";
+import { sbSearch } from "./silverbullet/search.ts";
+import { sbStatus } from "./silverbullet/status.ts";
+import { sbWritePage } from "./silverbullet/write_page.ts";
 
 /** Every tool, in the order that clients list them: those to prefer come first. */
 export const TOOLS: readonly Tool[] = [
@@ -107,5 +115,13 @@ export const TOOLS: readonly Tool[] = [
   createNoteRevision,
   getApplicationInformation,
   createBackup,
-  ...SILVERBULLET_TOOLS,
+  sbStatus,
+  sbListPages,
+  sbReadPage,
+  sbSearch,
+  sbWritePage,
+  sbAppendToPage,
+  sbReplaceInPage,
+  sbMovePage,
+  sbDeletePage,
 ];

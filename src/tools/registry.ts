@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { quote, UserError } from "../lib/errors.ts";
-import type { Rights, Settings } from "../lib/settings.ts";
+import type { Grant } from "../lib/grant.ts";
+import type { Rights } from "../lib/settings.ts";
 import type { Tool } from "./define.ts";
 import { TOOLS } from "./mod.ts";
-import { withoutDeadEnds } from "./advice.ts";
 import { type JsonSchema, schemaOf } from "./schema.ts";
 
 export interface ListedTool {
@@ -13,50 +13,52 @@ export interface ListedTool {
   annotations: { readOnlyHint: boolean; destructiveHint?: boolean; openWorldHint: boolean };
 }
 
-/** The one place that decides which tools the settings allow. */
+const BY_NAME = new Map(TOOLS.map((tool) => [tool.name, tool]));
+
+/** The one place that decides which tools a grant allows. */
 export class Registry {
-  readonly #settings: Settings;
-  readonly #offered: Map<string, Tool>;
+  /** Those that are offered. */
+  readonly tools: readonly Tool[];
+  readonly #grant: Grant;
+  readonly #hasFilesDir: boolean;
   #list: ListedTool[] | undefined;
 
-  constructor(settings: Settings) {
-    this.#settings = settings;
-    const unknown = Array.isArray(settings.tools) &&
-      settings.tools.find((name) => !TOOLS.some((tool) => tool.name === name));
+  constructor(grant: Grant, { hasFilesDir }: { hasFilesDir: boolean }) {
+    this.#grant = grant;
+    this.#hasFilesDir = hasFilesDir;
+    const unknown = typeof grant.tools !== "string" && grant.tools.find((name) => !BY_NAME.has(name));
     if (unknown) {
       throw new UserError(`TOOLS names ${quote(unknown)}, which is not a tool. Use all, compact, or names of tools.`);
     }
-    this.#offered = new Map(TOOLS.filter((tool) => !this.#refusal(tool)).map((tool) => [tool.name, tool]));
+    this.tools = TOOLS.filter((tool) => !this.#refusal(tool));
   }
 
   has(name: string): boolean {
-    return this.#offered.has(name);
+    return this.tools.includes(BY_NAME.get(name)!);
   }
 
   /** The tool, or a `UserError` that names the setting which would offer it. */
   get(name: string): Tool {
-    const offered = this.#offered.get(name);
-    if (offered) return offered;
-    const known = TOOLS.find((tool) => tool.name === name && this.#rights(tool).length > 0);
-    throw new UserError(
-      known ? `${name} is switched off: ${this.#refusal(known)}.` : `There is no tool named ${quote(name)}.`,
-    );
+    const tool = BY_NAME.get(name);
+    if (!tool || this.#rights(tool).length === 0) throw new UserError(`There is no tool named ${quote(name)}.`);
+    if (!this.has(name)) throw new UserError(`${name} is switched off: ${this.#refusal(tool)}.`);
+    return tool;
   }
 
   /** Whether a call of this tool can change anything. */
   writes(name: string): boolean {
-    const tool = this.#offered.get(name);
-    if (!tool || tool.access === "read") return false;
-    if (tool.access === "export") return this.#settings.filesDir !== undefined;
+    const tool = BY_NAME.get(name)!;
+    if (!this.has(name) || tool.access === "read") return false;
+    if (tool.access === "export") return this.#hasFilesDir;
     return this.#rights(tool).some((rights) => rights.update);
   }
 
   list(): ListedTool[] {
-    return this.#list ??= [...this.#offered.values()].map((tool) => {
+    return this.#list ??= this.tools.map((tool) => {
       const writes = this.writes(tool.name);
       return {
         name: tool.name,
-        description: withoutDeadEnds(tool.description, (name) => this.has(name)),
+        description: this.withoutDeadEnds(tool.description),
         inputSchema: { ...schemaOf(z.object(tool.input)), type: "object" },
         annotations: {
           readOnlyHint: !writes,
@@ -67,11 +69,21 @@ export class Registry {
     });
   }
 
-  /** The rights in each configured back end that the tool serves. */
+  /**
+   * Drops the sentences of the first line that send the reader to a tool which is not offered. Whatever quotes a note
+   * stays, and so does the first sentence, which says what happened, unless `keepFirst` is false.
+   */
+  withoutDeadEnds(text: string, { keepFirst = true }: { keepFirst?: boolean } = {}): string {
+    const isKept = (sentence: string, index: number): boolean =>
+      (index === 0 && keepFirst) || sentence.includes('"') ||
+      (sentence.match(/\b[a-z]+(?:_[a-z]+)+\b/g) ?? []).every((word) => !BY_NAME.has(word) || this.has(word));
+    return text.replace(/^.*/, (line) => line.split(/(?<=\.) /).filter(isKept).join(" "));
+  }
+
+  /** The rights in each back end that the tool serves and the grant covers. */
   #rights({ backend }: Tool): Rights[] {
-    const { trilium, silverbullet } = this.#settings;
-    const served = backend === "any" ? [trilium, silverbullet] : [this.#settings[backend]];
-    return served.flatMap((settings) => settings ? [settings.rights] : []);
+    const served = backend === "any" ? [this.#grant.trilium, this.#grant.silverbullet] : [this.#grant[backend]];
+    return served.filter((rights) => rights !== undefined);
   }
 
   #refusal(tool: Tool): string | undefined {
@@ -84,7 +96,7 @@ export class Registry {
     if ((tool.access === "create" || tool.access === "update") && !rights.some((granted) => granted.update)) {
       return `the owner can allow it with UPDATING_DISABLED=false, ${unless}`;
     }
-    const { tools } = this.#settings;
+    const { tools } = this.#grant;
     const chosen = tools === "all" || (tools === "compact" ? tool.compact : tools.includes(tool.name));
     return chosen ? undefined : "the TOOLS setting leaves it out";
   }

@@ -1,17 +1,13 @@
 import type { Clipper } from "../clipper/client.ts";
-import type { Call } from "../journal/call.ts";
+import { bindCall, type Bound, type Call } from "../journal/call.ts";
+import { type ChangeHandler, handlerFor } from "../journal/change.ts";
+import type { Locks } from "../journal/locks.ts";
 import type { Fetch } from "../lib/http.ts";
-import { KeyedQueue } from "../lib/queue.ts";
-import type { Settings, TriliumSettings } from "../lib/settings.ts";
-import { endpointOf } from "./api/etapi.ts";
-import { scanNotes, selectNotes } from "./search/candidates.ts";
-import { attachmentsOf, getAttachment, readAttachment, readNote } from "./operations/read_content.ts";
-import { exportNote } from "./operations/export.ts";
-import { findNotes } from "./search/find.ts";
-import { getRevision, historyOf, readRevision, revisionsOf } from "./operations/history.ts";
-import { appInfo, backlinksOf, getAttribute, getBranch, getNote, pathOf, treeOf } from "./operations/read_notes.ts";
-import { Recent } from "./recent.ts";
-import { type Connection, Session } from "./session.ts";
+import type { Settings } from "../lib/settings.ts";
+import { endpointOf } from "./api/transport.ts";
+import { type TriliumBackend, triliumCall } from "./backend.ts";
+import { Caches } from "./caches.ts";
+import { KINDS } from "./changes/kinds.ts";
 import {
   createAttachment,
   deleteAttachment,
@@ -23,35 +19,58 @@ import { createAttribute, deleteAttribute, updateAttribute } from "./operations/
 import { createBackup } from "./operations/backup.ts";
 import { cloneNote, refreshOrder, updateBranch } from "./operations/branches.ts";
 import { calendarNote, inboxNote } from "./operations/calendar.ts";
-import { type Change, writeContent, type WriteOptions, type Written } from "./operations/write_content.ts";
 import { assertCanCreateUnder, createNote, findOrCreateChild } from "./operations/create.ts";
 import { deleteBranch, deleteNote } from "./operations/delete.ts";
+import {
+  appendToNote,
+  diffOf,
+  editNote,
+  htmlOf,
+  replaceContent,
+  replaceInNote,
+  rewriteNote,
+} from "./operations/edit_text.ts";
+import { exportNote } from "./operations/export.ts";
+import { getRevision, historyOf, readRevision, revisionsOf } from "./operations/history.ts";
 import { updateNote } from "./operations/metadata.ts";
 import { moveNote } from "./operations/move.ts";
+import { previewReplacement, takePreview } from "./operations/previews.ts";
+import { attachmentsOf, getAttachment, readAttachment, readNote } from "./operations/read_content.ts";
+import { appInfo, backlinksOf, getAttribute, getBranch, getNote, pathOf, treeOf } from "./operations/read_notes.ts";
+import { findInNote, tasksUnder, viewNote } from "./operations/read_text.ts";
 import { createRevision, restoreRevision } from "./operations/revisions.ts";
 import { undeleteNote } from "./operations/undelete.ts";
+import { selectNotes } from "./search/candidates.ts";
+import { findNotes } from "./search/find.ts";
+import { Indexes } from "./search/index/mod.ts";
 
-/** All that a tool can do in Trilium. Each of these applies the owner's limits itself. */
+/** All that a tool can do in Trilium. Each of these applies the access rules itself. */
 const OPERATIONS = {
   appInfo,
   getNote,
   readNote,
+  viewNote,
+  findInNote,
   pathOf,
   treeOf,
   backlinksOf,
   findNotes,
   selectNotes,
-  scanNotes,
+  tasksUnder,
+  previewReplacement,
+  takePreview,
   exportNote,
   createNote,
   assertCanCreateUnder,
   findOrCreateChild,
   updateNote,
-  /** Takes only the options that a tool may set. */
-  writeContent(session: Session, noteId: string, change: Change, options: WriteOptions = {}): Promise<Written> {
-    const { expectedHash, whole, revision, dryRun } = options;
-    return writeContent(session, noteId, change, { expectedHash, whole, revision, dryRun });
-  },
+  editNote,
+  appendToNote,
+  rewriteNote,
+  replaceInNote,
+  replaceContent,
+  diffOf,
+  htmlOf,
   deleteNote,
   undeleteNote,
   getBranch,
@@ -84,36 +103,27 @@ const OPERATIONS = {
   createBackup,
 };
 
-type Bound<F> = F extends (session: Session, ...rest: infer Args) => infer Result ? (...args: Args) => Result : never;
+/** What a tool receives: the operations, bound to its call. */
+export type Trilium = Bound<typeof OPERATIONS>;
 
-/** The confined client that tools receive. */
-export type Trilium = { [Name in keyof typeof OPERATIONS]: Bound<typeof OPERATIONS[Name]> };
+export interface OpenTrilium {
+  forCall(call: Call): { operations: Trilium; changes: ChangeHandler };
+  /** Stops background work. */
+  close(): void;
+}
 
+/** Sends no request. */
 export function openTrilium(
-  trilium: TriliumSettings,
   settings: Settings,
-  { fetch, clipper }: { fetch: Fetch; clipper: Clipper },
-): { confine(call: Call): Trilium; close(): void } {
-  const connection: Connection = {
-    ...trilium,
-    settings,
-    endpoint: endpointOf(trilium, fetch),
-    clipper,
-    queue: new KeyedQueue(),
-    recent: new Recent(),
-    onWrite: new Set(),
-    onClose: new Set(),
-  };
+  { fetch, clipper, locks }: { fetch: Fetch; clipper: Clipper; locks: Locks },
+): OpenTrilium {
+  const endpoint = endpointOf(settings.trilium!, fetch);
+  const backend: TriliumBackend = { endpoint, clipper, locks, caches: new Caches(), indexes: new Indexes(settings) };
   return {
-    confine(call): Trilium {
-      const session = new Session(connection, call);
-      const operations: Record<string, (session: Session, ...args: never[]) => unknown> = OPERATIONS;
-      const bound: Record<string, unknown> = {};
-      for (const name in operations) bound[name] = operations[name]!.bind(null, session);
-      return bound as Trilium;
+    forCall(plain) {
+      const call = triliumCall(backend, plain);
+      return { operations: bindCall(call, OPERATIONS), changes: handlerFor(call, KINDS) };
     },
-    close(): void {
-      for (const stop of connection.onClose) stop();
-    },
+    close: () => backend.indexes.close(),
   };
 }

@@ -80,7 +80,7 @@ export async function connect(options) {
   );
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
   const client = new Client({ name: "test", version: "0" });
-  await createMcpServer(app).connect(serverSide);
+  await createMcpServer(app.toolsFor(app.ownerGrant)).connect(serverSide);
   await client.connect(clientSide);
   return {
     ...helpersFor(client),

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { filetypemime } from "magic-bytes.js";
 import { UserError } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
-import { isActiveSvg } from "../../richtext/guard/mod.ts";
+import { isActiveSvg } from "../../richtext/guard/active.ts";
 import type { ImageDownloads } from "../fetch/mod.ts";
 
 export interface FetchedFile {

@@ -1,7 +1,7 @@
 import { NotFoundError, quote, UserError } from "../../lib/errors.ts";
+import { toText } from "../../lib/text.ts";
 import type { FileEntry, Files, StoredFile } from "../api/files.ts";
 import { foldName, type PageRef, parsePageRef, pathFault } from "../syntax/page_name.ts";
-import { toText } from "../../lib/text.ts";
 
 /**
  * How a tool treats `Page#Heading` and the like, which could also be a mistaken name such as `Issue#12`. A read takes it
@@ -25,6 +25,12 @@ export class Folder {
     return `${this.prefix}${name}.md`;
   }
 
+  /** The relative name of a page of the space, which must lie inside. */
+  nameOf(wholeName: string): string {
+    if (!wholeName.startsWith(this.prefix)) throw new NotFoundError("There is no such page.");
+    return wholeName.slice(this.prefix.length);
+  }
+
   /** The entries of the whole space that lie inside, under their relative names. */
   inside(entries: FileEntry[]): FileEntry[] {
     const { prefix } = this;
@@ -46,7 +52,7 @@ export class Folder {
     const { literal, base, heading, linked } = this.#relative(parsePageRef(given));
     if (base === undefined) return literal;
     // The server stores names that its editor cannot open, and such a page must stay within reach.
-    if (!pathFault(literal) && await this.#files.glance(this.pathOf(literal), signal)) return literal;
+    if (!pathFault(literal) && await this.#files.readOnce(this.pathOf(literal), signal)) return literal;
     if (linked || intent === "read") return base;
     if (intent === "passage" && heading) {
       const file = await this.read(base, { signal });

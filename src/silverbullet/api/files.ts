@@ -4,7 +4,7 @@ import { BackendError, ConflictError, quote, UserError } from "../../lib/errors.
 import type { Answer } from "../../lib/http.ts";
 import { formatBytes, MB } from "../../lib/limits.ts";
 import { encodeSegment } from "../../lib/url_path.ts";
-import { type Connection, jsonOf } from "./connection.ts";
+import { jsonOf, type Transport } from "./transport.ts";
 
 export interface FileEntry {
   name: string;
@@ -47,17 +47,17 @@ const sentEtag = ({ headers }: Answer): string | undefined =>
 
 /** The `/.fs` API. Paths are whole paths in the space. */
 export class Files {
-  readonly #connection: Connection;
+  readonly #transport: Transport;
 
-  constructor(connection: Connection) {
-    this.#connection = connection;
+  constructor(transport: Transport) {
+    this.#transport = transport;
   }
 
   async list(signal?: AbortSignal): Promise<FileEntry[]> {
-    const answer = await this.#connection.send("GET", "/.fs", { signal });
+    const answer = await this.#transport.send("GET", "/.fs", { signal });
     const entries = answer.status === 200 && jsonOf(answer);
     if (Array.isArray(entries) && entries.every((entry) => typeof entry?.name === "string")) return entries;
-    throw this.#connection.unexpected(answer, "list the space");
+    throw this.#transport.unexpected(answer, "list the space");
   }
 
   /**
@@ -68,13 +68,13 @@ export class Files {
     path: string,
     { signal, listed }: { signal?: AbortSignal; listed?: FileEntry } = {},
   ): Promise<StoredFile | undefined> {
-    let file = await this.glance(path, signal);
+    let file = await this.readOnce(path, signal);
     if (!file || file.conditional) return file;
     if (file.bytes.length === listed?.size && file.lastModified === listed.lastModified) return file;
     for (const pause of SETTLE_DELAYS_MS) {
       const wait = Math.max(pause, file.bytes.length % BLOCK_BYTES === 0 ? BLOCK_DELAY_MS : 0);
       if (wait > 0) await delay(wait, undefined, { signal });
-      const again = await this.glance(path, signal);
+      const again = await this.readOnce(path, signal);
       if (!again) return undefined;
       const agree = again.etag === file.etag && again.lastModified === file.lastModified;
       if (agree && again.size === again.bytes.length) return again;
@@ -84,14 +84,14 @@ export class Files {
   }
 
   /** One request, which may catch the file half-written. */
-  async glance(path: string, signal?: AbortSignal): Promise<StoredFile | undefined> {
+  async readOnce(path: string, signal?: AbortSignal): Promise<StoredFile | undefined> {
     const tooLarge = (): Error => new UserError(`${quote(path)} is larger than ${formatBytes(READ_BYTES)}.`);
-    const answer = await this.#connection.send("GET", route(path), { signal, limit: { bytes: READ_BYTES, tooLarge } });
+    const answer = await this.#transport.send("GET", route(path), { signal, limit: { bytes: READ_BYTES, tooLarge } });
     if (answer.status === 404) {
-      await this.#connection.confirmAddress(signal);
+      await this.#transport.confirmAddress(signal);
       return undefined;
     }
-    if (!describesFile(answer)) throw this.#connection.unexpected(answer, `read ${quote(path)}`);
+    if (!describesFile(answer)) throw this.#transport.unexpected(answer, `read ${quote(path)}`);
     const content = contentOf(answer.bytes);
     return {
       ...content,
@@ -104,7 +104,7 @@ export class Files {
 
   /** Whether the server has an ETag for this file, as those do that honour conditional writes. */
   async hasEtag(path: string, signal?: AbortSignal): Promise<boolean> {
-    const answer = await this.#connection.send("GET", route(path), { signal, headers: { "X-Get-Meta": "true" } });
+    const answer = await this.#transport.send("GET", route(path), { signal, headers: { "X-Get-Meta": "true" } });
     return sentEtag(answer) !== undefined;
   }
 
@@ -113,7 +113,7 @@ export class Files {
    * `etag` (absent, without one). Servers up to 2.10 do not look.
    */
   async change(path: string, bytes: Content["bytes"] | undefined, etag: string | undefined): Promise<boolean> {
-    const answer = await this.#connection.send(bytes ? "PUT" : "DELETE", route(path), {
+    const answer = await this.#transport.send(bytes ? "PUT" : "DELETE", route(path), {
       body: bytes,
       headers: {
         "X-Source": "external",
@@ -125,9 +125,9 @@ export class Files {
     const isPage = answer.headers.get("content-type")?.startsWith("text/html");
     if (bytes ? describesFile(answer) : answer.status === 200 && !isPage) return true;
     // Up to 2.9 a read-only server fails with 500, and only its settings tell why.
-    if ((answer.status === 500 || answer.status === 403) && (await this.#connection.config()).readOnly) {
+    if ((answer.status === 500 || answer.status === 403) && (await this.#transport.config()).readOnly) {
       throw new BackendError("This SilverBullet server is read-only; its owner can change that.", { status: 403 });
     }
-    throw this.#connection.unexpected(answer, `${bytes ? "write" : "delete"} ${quote(path)}`);
+    throw this.#transport.unexpected(answer, `${bytes ? "write" : "delete"} ${quote(path)}`);
   }
 }

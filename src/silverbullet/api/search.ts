@@ -1,5 +1,5 @@
 import { UserError } from "../../lib/errors.ts";
-import { type Connection, jsonOf } from "./connection.ts";
+import { jsonOf, type Transport } from "./transport.ts";
 
 export type Scope = "pages" | "meta" | "all";
 
@@ -15,19 +15,19 @@ export interface ServerHit {
 const SERVER_SEARCH_PAGES = 50;
 
 /** A server without search answers with its web page, a 404 or a 405. */
-export async function hasNaturalSearch(connection: Connection, signal?: AbortSignal): Promise<boolean> {
-  const answer = await connection.send("GET", "/.search/status", { signal });
+export async function hasNaturalSearch(transport: Transport, signal?: AbortSignal): Promise<boolean> {
+  const answer = await transport.send("GET", "/.search/status", { signal });
   const status = jsonOf(answer) as { capabilities?: { modes?: string[] } } | undefined;
   return status?.capabilities?.modes?.includes("natural") === true;
 }
 
 /** Searches by meaning, in the pages named in `include` or else in all. */
 export async function searchNaturally(
-  connection: Connection,
+  transport: Transport,
   request: { query: string; scope: Scope; include?: string[] },
   signal?: AbortSignal,
 ): Promise<{ items: ServerHit[]; partial?: boolean }> {
-  const answer = await connection.send("POST", "/.search/query", {
+  const answer = await transport.send("POST", "/.search/query", {
     signal,
     repeatable: true,
     headers: { "Content-Type": "application/json", "X-Await-Index": "1" },
@@ -36,5 +36,5 @@ export async function searchNaturally(
   const reply = jsonOf(answer) as { items?: ServerHit[]; partial?: boolean; message?: string } | undefined;
   if (answer.status === 200 && Array.isArray(reply?.items)) return { items: reply.items, partial: reply.partial };
   if (typeof reply?.message === "string") throw new UserError(`SilverBullet's search failed: ${reply.message}`);
-  throw connection.unexpected(answer, "search");
+  throw transport.unexpected(answer, "search");
 }

@@ -1,6 +1,6 @@
-import type { Connection } from "./connection.ts";
 import { Files } from "./files.ts";
 import { hasNaturalSearch } from "./search.ts";
+import type { Transport } from "./transport.ts";
 
 export interface Status {
   /** Servers before 2.6 do not tell. */
@@ -15,13 +15,13 @@ export interface Status {
 }
 
 /** Only reads. Throws a `UserError` that names the setting when the address or the token is wrong. */
-export async function checkStatus(connection: Connection, prefix: string, signal?: AbortSignal): Promise<Status> {
-  const { readOnly } = await connection.config(signal);
-  const files = new Files(connection);
+export async function checkStatus(transport: Transport, prefix: string, signal?: AbortSignal): Promise<Status> {
+  const { readOnly } = await transport.config(signal);
+  const files = new Files(transport);
   const [ping, open, naturalSearch, entries] = await Promise.all([
-    connection.send("GET", "/.ping", { signal }),
-    connection.isOpen(signal),
-    hasNaturalSearch(connection, signal),
+    transport.send("GET", "/.ping", { signal }),
+    transport.isOpen(signal),
+    hasNaturalSearch(transport, signal),
     files.list(signal),
   ]);
   const version = ping.headers.get("x-server-version") ?? undefined;

@@ -1,15 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import { type Call, Operation } from "../../journal/call.ts";
+import pMap from "p-map";
 import { quote, UserError } from "../../lib/errors.ts";
 import { BULK_NOTES } from "../../lib/limits.ts";
-import { mapPooled } from "../../lib/pool.ts";
 import { toBytes, toText } from "../../lib/text.ts";
+import { assertNoNewScript, assertPageWritable, assertRight, assertSize } from "../access/rules.ts";
 import { contentOf, type FileEntry } from "../api/files.ts";
+import { type SilverBulletCall, withPages } from "../backend.ts";
+import { KINDS, type PageChange, writePage } from "../changes.ts";
 import { type Move, rewriteLinks } from "../syntax/links.ts";
-import { checkNewName } from "../syntax/page_name.ts";
-import { checkScripts, checkSize, type Edit, editPage } from "./edit.ts";
-import type { Parts } from "./parts.ts";
+import { checkNewName, parsePageRef } from "../syntax/page_name.ts";
+import { editPage, type PageEdit } from "./edit.ts";
 
 export interface Moved {
   from: string;
@@ -22,15 +23,21 @@ export interface Moved {
 
 const PARALLEL_WRITES = 4;
 
-export async function movePage(parts: Parts, from: string, to: string, call: Call): Promise<Moved> {
-  const { files, folder, index } = parts;
-  const { signal, operation } = call;
+/** Nothing of the user's is lost, so the right to update is enough. */
+export async function movePage(call: SilverBulletCall, page: string, target: string): Promise<Moved> {
+  assertRight(call, "update");
+  const { backend: { files }, folder, index, signal, notices } = call;
+  // Either name is refused before a request is made for the other.
+  for (const given of [page, target]) parsePageRef(given);
+  const [from, to] = [await folder.resolve(page, "whole", signal), await folder.resolve(target, "whole", signal)];
   if (from === to) throw new UserError(`The page is already named ${quote(to)}.`);
   checkNewName(to);
   const source = await folder.read(from, { signal });
   if (!source) throw await folder.notFound(from, signal);
-  if (source.readOnly) throw new UserError(`The page ${quote(from)} is read-only in SilverBullet.`);
-  await checkVacant(parts, to, signal);
+  assertPageWritable(call, from, source);
+  if (await files.readOnce(folder.pathOf(to), signal)) {
+    throw new UserError(`The page ${quote(to)} already exists, and a move never overwrites. Choose another name.`);
+  }
 
   const entries = await files.list(signal);
   const move: Move = { from: folder.prefix + from, to: folder.prefix + to };
@@ -51,26 +58,20 @@ export async function movePage(parts: Parts, from: string, to: string, call: Cal
   }
 
   // With one subject the page and its links are undone together, or links would be left pointing at nothing.
-  await relocate(parts, { from, to, relink: (text) => relink(from, text) }, call);
-  const finishing = { ...call, signal: new AbortController().signal };
+  await relocate(call, from, to, (text) => relink(from, text));
   const moved: Moved = { from, to, updated: [], failed: [] };
-  await mapPooled(linking, PARALLEL_WRITES, async (name) => {
-    const edit: Edit = { intent: "passage", change: ({ text }) => relink(name, text) };
+  await pMap(linking, async (name) => {
+    const edit: PageEdit = { intent: "passage", change: ({ text }) => relink(name, text) };
     try {
-      if ((await editPage(parts, name, edit, finishing, from)).outcome === "updated") moved.updated.push(name);
+      if ((await editPage(call, name, edit, from)).outcome === "updated") moved.updated.push(name);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       moved.failed.push(`${name}: ${error.message}`);
     }
-  });
+  }, { concurrency: PARALLEL_WRITES });
   moved.updated.sort();
-  if (folder.prefix) operation.notices.add(`Links in pages outside ${folder.prefix} were not looked at.`);
+  if (folder.prefix) notices.add(`Links in pages outside ${folder.prefix} were not looked at.`);
   return moved;
-}
-
-async function checkVacant({ files, folder }: Parts, name: string, signal: AbortSignal): Promise<void> {
-  if (!await files.glance(folder.pathOf(name), signal)) return;
-  throw new UserError(`The page ${quote(name)} already exists, and a move never overwrites. Choose another name.`);
 }
 
 /** From 2.11 `[[Note]]` finds `folder/Note`, as long as no other page has that name. */
@@ -81,39 +82,28 @@ function shortNameLost({ from, to }: Move, entries: FileEntry[]): string | undef
 }
 
 /** There is no rename, so this copies and then deletes: at no moment is the text in neither place. */
-function relocate(
-  parts: Parts,
-  { from, to, relink }: { from: string; to: string; relink(text: string): string },
-  call: Call,
-): Promise<void> {
-  const { folder, writer } = parts;
-  return writer.hold([from, to], async () => {
-    const source = await folder.read(from, { signal: call.signal });
-    if (!source) throw await folder.notFound(from, call.signal);
-    checkSize(from, source.bytes.length);
+function relocate(call: SilverBulletCall, from: string, to: string, relink: (text: string) => string): Promise<void> {
+  const { folder, operation, signal } = call;
+  return withPages(call, [from, to], async () => {
+    const source = await folder.read(from, { signal });
+    if (!source) throw await folder.notFound(from, signal);
+    assertSize(from, source.bytes.length);
     const text = toText(source.bytes);
     const relinked = isUtf8(source.bytes) ? relink(text) : text;
-    checkScripts(parts, text, relinked);
+    assertNoNewScript(call, text, relinked);
     const copy = contentOf(relinked === text ? source.bytes : toBytes(relinked));
-    await writer.apply({ name: to, before: undefined, after: copy, subject: from }, call);
-
-    const removal = new Operation();
+    const start = operation.records.length;
+    await writePage(call, { name: to, before: undefined, after: copy, subject: from });
     try {
-      await writer.apply({ name: from, before: source, after: undefined, subject: from }, {
-        ...call,
-        operation: removal,
-      });
-      call.operation.steps.push(...removal.steps);
+      await writePage(call, { name: from, before: source, after: undefined, subject: from });
     } catch (error) {
       // The copy goes again only when the original is known to be there still.
-      if (removal.touched || !await folder.read(from, {})) {
-        call.operation.steps.pop();
-        throw new UserError(`${(error as Error).message} Its text is now also in ${quote(to)}; no link was changed.`);
-      }
-      await writer.apply({ name: to, before: copy, after: undefined }, { ...call, operation: removal });
-      call.operation.steps.pop();
-      call.operation.touched = false;
-      throw error;
+      const keepsCopy = operation.isInDoubt || !await folder.read(from, {});
+      if (!keepsCopy) await KINDS.page.revert(call, operation.records[start]!.change as PageChange);
+      operation.discardFrom(start);
+      if (!keepsCopy) throw error;
+      operation.isInDoubt = true;
+      throw new UserError(`${(error as Error).message} Its text is now also in ${quote(to)}; no link was changed.`);
     }
   });
 }

@@ -1,15 +1,15 @@
+import pLimit from "p-limit";
+import pMap from "p-map";
 import type { Call } from "../../journal/call.ts";
 import { BackendError, quote, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES } from "../../lib/limits.ts";
-import { mapPooled } from "../../lib/pool.ts";
-import { KeyedQueue } from "../../lib/queue.ts";
 import type { Settings } from "../../lib/settings.ts";
 import { counted, toText } from "../../lib/text.ts";
 import { idleTimeFor, OnDemand } from "../../search/on_demand.ts";
 import { IndexFullError, TextIndex } from "../../search/text_index.ts";
+import type { Folder } from "../access/folder.ts";
 import type { FileEntry } from "../api/files.ts";
 import { isMetaPage } from "../api/meta.ts";
-import type { Folder } from "../access/folder.ts";
 
 /** The text of the folder's pages. */
 export interface Indexed {
@@ -34,12 +34,12 @@ async function openIndexed(): Promise<Indexed> {
   return { index, pages: new Map(), close: () => index.close() };
 }
 
-/** Keeps the index level with the file list, reading only the pages whose time or size has changed. */
+/** Keeps the index in step with the file list, reading only the pages whose time or size has changed. */
 export class PageIndex {
   readonly #folder: Folder;
   readonly #kept: boolean;
   readonly #held: OnDemand<Indexed>;
-  readonly #queue = new KeyedQueue();
+  readonly #queue = pLimit(1);
   readonly #written = new Set<string>();
 
   constructor(folder: Folder, settings: Settings) {
@@ -49,13 +49,13 @@ export class PageIndex {
   }
 
   /** Our own write is read again whatever the list says. */
-  changed(name: string): void {
-    this.#written.add(name);
+  pageChanged(wholeName: string): void {
+    this.#written.add(wholeName);
   }
 
   /** Runs `task` on the pages as `entries` lists them. Pages that could not be read are named in a notice. */
   use<T>(entries: FileEntry[], call: Call, task: (indexed: Indexed) => T): Promise<T> {
-    return this.#queue.run("", async () => {
+    return this.#queue(async () => {
       try {
         const indexed = await this.#held.use();
         await this.#refresh(indexed, entries, call);
@@ -78,7 +78,7 @@ export class PageIndex {
     );
     for (const [name, { version }] of pages) {
       const entry = listed.get(name);
-      if (entry && version === versionOf(entry) && !this.#written.has(name)) continue;
+      if (entry && version === versionOf(entry) && !this.#written.has(this.#folder.prefix + name)) continue;
       pages.delete(name);
       index.remove(name);
     }
@@ -87,7 +87,7 @@ export class PageIndex {
     const missing = [...listed].filter(([name]) => !pages.has(name));
     const skipped: string[] = [];
     let full: IndexFullError | undefined;
-    await mapPooled(missing, PARALLEL_READS, async ([name, entry], done) => {
+    await pMap(missing, async ([name, entry], done) => {
       if (full || entry.size > EDIT_BYTES) return void skipped.push(name);
       if (done % 100 === 99) call.progress(done, missing.length);
       try {
@@ -103,10 +103,10 @@ export class PageIndex {
         if (error instanceof IndexFullError) full = error;
         skipped.push(name);
       }
-    });
+    }, { concurrency: PARALLEL_READS });
     if (skipped.length === 0) return;
     const names = skipped.slice(0, 5).map(quote).join(", ");
     const reason = full ? `${full.message} SB_PREFIX narrows what it holds.` : "They are too large or unreadable.";
-    call.operation.notices.add(`Not searched: ${counted(skipped.length, "page")} (${names}). ${reason}`);
+    call.notices.add(`Not searched: ${counted(skipped.length, "page")} (${names}). ${reason}`);
   }
 }

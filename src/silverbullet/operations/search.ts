@@ -1,9 +1,8 @@
-import type { Call } from "../../journal/call.ts";
 import { quote, UserError } from "../../lib/errors.ts";
 import { bestPassage } from "../../search/passage.ts";
 import { parseTerms } from "../../search/query.ts";
 import { hasNaturalSearch, type Scope, searchNaturally } from "../api/search.ts";
-import type { Parts } from "./parts.ts";
+import type { SilverBulletCall } from "../backend.ts";
 
 export interface SearchRequest {
   query: string;
@@ -28,12 +27,12 @@ export interface Found {
   total: number;
 }
 
-export async function search(parts: Parts, request: SearchRequest, call: Call): Promise<Found> {
+export async function search(call: SilverBulletCall, request: SearchRequest): Promise<Found> {
   const { query, mode, scope, offset, limit } = request;
-  if (mode === "natural") return await searchOnServer(parts, request, call);
+  if (mode === "natural") return await searchOnServer(call, request);
   const terms = parseTerms(query, { phrase: mode === "phrase" });
   if (terms.length === 0) throw new UserError(`The query ${quote(query)} has no letter or digit to search for.`);
-  return await parts.index.use(await parts.folder.list(call.signal), call, ({ index, pages }) => {
+  return await call.index.use(await call.folder.list(call.signal), call, ({ index, pages }) => {
     const accept = (name: string): boolean => scope === "all" || pages.get(name)!.meta === (scope === "meta");
     const matches = index.search(terms, { accept });
     const hits = matches.slice(offset, offset + limit).map(({ key, missing }) => {
@@ -45,11 +44,10 @@ export async function search(parts: Parts, request: SearchRequest, call: Call): 
 }
 
 async function searchOnServer(
-  { connection, folder }: Parts,
+  { backend: { transport }, folder, signal, notices }: SilverBulletCall,
   { query, scope, offset, limit }: SearchRequest,
-  { signal, operation }: Call,
 ): Promise<Found> {
-  if (!await hasNaturalSearch(connection, signal)) {
+  if (!await hasNaturalSearch(transport, signal)) {
     throw new UserError(
       'Mode "natural" is unavailable: this SilverBullet server has no semantic search. Use "words" or "phrase".',
     );
@@ -62,8 +60,8 @@ async function searchOnServer(
     )
     : undefined;
   if (include?.length === 0) return { hits: [], total: 0 };
-  const { items, partial } = await searchNaturally(connection, { query, scope, include }, signal);
-  if (partial) operation.notices.add("The server's search is incomplete, so pages may be missing.");
+  const { items, partial } = await searchNaturally(transport, { query, scope, include }, signal);
+  if (partial) notices.add("The server's search is incomplete, so pages may be missing.");
   const pages = Map.groupBy(
     items.filter(({ page }) => page.startsWith(prefix)),
     ({ page }) => page.slice(prefix.length),

@@ -7,9 +7,10 @@ export const undo = defineTool({
   access: "update",
   compact: true,
   description: "Take back a write by its operationId. Refuses to overwrite later changes.",
+  hint: "A write returns an operationId for undo.",
   input: { operationId: z.string().trim() },
-  async run({ operationId }, context) {
-    const { undone, skipped } = await context.undoLog.undo(operationId, context);
+  async run({ operationId }, { undo }) {
+    const { undone, skipped } = await undo(operationId);
     return {
       fields: { undone: undone.length > 5 ? undone.length : undone.join(", "), skipped: skipped.length || undefined },
       text: skipped.map((line) => `Skipped ${line}`).join("\n") || undefined,

@@ -10,6 +10,7 @@ export const getTree = defineTool({
   compact: true,
   description:
     "The tree below a note (default root) as an indented list of titles and ids. +N counts children not shown.",
+  hint: "Browse with get_tree.",
   input: { noteId: NoteId.optional(), depth: z.int().min(1).max(100).default(3), offset: Offset },
   async run({ noteId = "root", depth, offset }, { trilium }) {
     const lines = (await trilium.treeOf(noteId, depth)).map((

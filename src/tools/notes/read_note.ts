@@ -1,16 +1,15 @@
 import { z } from "zod";
-import type { View } from "../../richtext/mod.ts";
 import { UserError } from "../../lib/errors.ts";
 import { RESULT_TOKENS } from "../../lib/limits.ts";
 import { estimateTokens, fitsOneResult, pageOfList, pageOfText } from "../../lib/paging.ts";
 import { partialHash } from "../../lib/partial_hash.ts";
-import type { Trilium } from "../../trilium/mod.ts";
+import { findSection, outlineOf } from "../../richtext/sections.ts";
 import { formatAttribute, isLink } from "../../trilium/api/attributes.ts";
 import { isText } from "../../trilium/api/mime.ts";
 import type { Note } from "../../trilium/api/types.ts";
+import type { Trilium } from "../../trilium/mod.ts";
 import { defineTool, type Fields, type Reply, type ToolContext } from "../define.ts";
 import { NoteId, Offset } from "../shared/params.ts";
-import { loadContent, sourceOf, withoutText } from "../shared/source.ts";
 
 const OUTLINE_TOKENS = 1_200;
 const LIST_TOKENS = 700;
@@ -49,14 +48,14 @@ async function describe(note: Note, trilium: Trilium): Promise<Fields> {
 }
 
 /** Other files are not sent unasked, since a client may put all their base64 in front of the model. */
-async function pictureOf({ noteId, mime }: Note, { trilium, operation }: ToolContext): Promise<Reply["binary"]> {
-  if (!/^image\/(?:png|jpeg|gif|webp)$/.test(mime)) return void operation.notices.add("get_note_content returns it.");
+async function pictureOf({ noteId, mime }: Note, { trilium, notices }: ToolContext): Promise<Reply["binary"]> {
+  if (!/^image\/(?:png|jpeg|gif|webp)$/.test(mime)) return void notices.add("get_note_content returns it.");
   try {
     const { bytes } = (await trilium.readNote(noteId, { binary: true })).content;
     return bytes && { bytes, mime, uri: `trilium://notes/${noteId}` };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    operation.notices.add(error.message);
+    notices.add(error.message);
   }
 }
 
@@ -67,6 +66,7 @@ export const readNote = defineTool({
   compact: true,
   description:
     "Read a note as Markdown, with its path, attributes, attachments and backlinks. A long note gives its first part and outline, an image note its image. A note link without {plain} may show an earlier title of its note.",
+  hint: "Read a note with read_note.",
   input: {
     noteId: NoteId,
     section: z.string().trim().optional().describe("A heading: read only its section"),
@@ -75,53 +75,39 @@ export const readNote = defineTool({
   },
   async run({ noteId, section, outline, offset }, context) {
     const { trilium } = context;
-    const [{ note, content }, converter] = await Promise.all([trilium.readNote(noteId), loadContent()]);
+    const { note, hash, view, stored, description } = await trilium.viewNote(noteId);
     // What surrounds a note is told once, with its beginning.
     const about = section || outline || offset ? { title: note.title } : await describe(note, trilium);
-    const description = withoutText(note);
     if (description) {
       const binary = isText(note) ? undefined : await pictureOf(note, context);
-      return { fields: { ...about, contentHash: content.hash }, text: `(This note is ${description}.)`, binary };
+      return { fields: { ...about, contentHash: hash }, text: `(This note is ${description}.)`, binary };
     }
-
-    const stored = content.text!;
-    let view: View;
-    try {
-      view = converter.viewOf(sourceOf(note, stored));
-    } catch (error) {
-      if (!(error instanceof converter.LimitError)) throw error;
-      const { text, nextOffset } = pageOfText(stored, offset, RESULT_TOKENS - estimateTokens(JSON.stringify(about)));
-      const contentHash = nextOffset === undefined ? content.hash : partialHash(content.hash);
-      return {
-        fields: {
-          ...about,
-          shownAs: "stored, since it is too large or too deeply nested to convert",
-          contentHash,
-          nextOffset,
-        },
-        text,
-      };
+    if (!view) {
+      const { text, nextOffset } = pageOfText(stored!, offset, RESULT_TOKENS - estimateTokens(JSON.stringify(about)));
+      const contentHash = nextOffset === undefined ? hash : partialHash(hash);
+      const shownAs = "stored, since it is too large or too deeply nested to convert";
+      return { fields: { ...about, shownAs, contentHash, nextOffset }, text };
     }
     if (outline) {
-      const { results, nextOffset } = pageOfList(converter.outlineOf(view), { offset });
+      const { results, nextOffset } = pageOfList(outlineOf(view), { offset });
       return {
-        fields: { ...about, contentHash: partialHash(content.hash), nextOffset },
+        fields: { ...about, contentHash: partialHash(hash), nextOffset },
         text: results.join("\n") || "(No headings.)",
       };
     }
-    const { start, end } = !section ? { start: 0, end: view.text.length } : converter.findSection(view, section);
+    const { start, end } = !section ? { start: 0, end: view.text.length } : findSection(view, section);
     const budget = RESULT_TOKENS - estimateTokens(JSON.stringify(about));
     const wanted = view.text.slice(start, end);
     const withOutline = !section && !offset && view.headings.length > 0 && !fitsOneResult(wanted, budget);
     const { text, nextOffset } = pageOfText(wanted, offset, withOutline ? budget - OUTLINE_TOKENS : budget);
-    const headings = withOutline ? pageOfList(converter.outlineOf(view), { budget: OUTLINE_TOKENS }) : undefined;
+    const headings = withOutline ? pageOfList(outlineOf(view), { budget: OUTLINE_TOKENS }) : undefined;
     const complete = nextOffset === undefined && wanted.trim().length === view.text.trim().length;
     return {
       fields: {
         ...about,
         outline: headings &&
           [...headings.results.map((line) => line.trim()), ...headings.nextOffset ? ["…"] : []].join(" | "),
-        contentHash: complete ? content.hash : partialHash(content.hash),
+        contentHash: complete ? hash : partialHash(hash),
         nextOffset: nextOffset && `${nextOffset} (cut off; ${wanted.length} characters in all)`,
       },
       text,

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { defineTool } from "../define.ts";
 import { editReply } from "../shared/edit_reply.ts";
-import { inMarkdown } from "../shared/markdown.ts";
 import { Hash, NoteId } from "../shared/params.ts";
-import { loadContent } from "../shared/source.ts";
 
 /** The lines that read_note puts above a note are sometimes sent back with it. */
 function withoutHeader(content: string, hash: string): string {
@@ -25,13 +23,8 @@ export const writeNote = defineTool({
     section: z.string().optional().describe("A heading"),
     dryRun: z.boolean().default(false),
   },
-  async run({ noteId, content, expectedHash, section, dryRun }, context) {
-    const { rewrite } = await loadContent();
-    const written = await context.trilium.writeContent(
-      noteId,
-      inMarkdown(context, (source) => rewrite(source, withoutHeader(content, expectedHash), section)),
-      { expectedHash, dryRun, whole: section === undefined },
-    );
-    return await editReply(written, dryRun);
+  async run({ noteId, content, ...options }, { trilium }) {
+    const written = await trilium.rewriteNote(noteId, withoutHeader(content, options.expectedHash), options);
+    return await editReply(trilium, written, options.dryRun);
   },
 });

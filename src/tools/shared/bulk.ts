@@ -39,12 +39,12 @@ export async function selectTargets(
 }
 
 /**
- * Changes the notes one by one; `change` gives whether it changed its note. A note that fails is named and the rest go on,
+ * Changes the notes one by one; `change` returns whether it changed its note. A note that fails is named and the rest go on,
  * unless Trilium itself has stopped answering. Cancelling stops between two notes.
  */
 export async function changeEach<T extends Target>(
   targets: T[],
-  { signal, progress }: Call,
+  { cancelled, progress }: Call,
   { verb, dryRun = false }: { verb: string; dryRun?: boolean },
   change: (target: T) => Promise<boolean>,
 ): Promise<Reply> {
@@ -52,7 +52,7 @@ export async function changeEach<T extends Target>(
   const failures = new Map<string, string[]>();
   let unchanged = 0;
   for (const [index, target] of targets.entries()) {
-    signal.throwIfAborted();
+    cancelled.throwIfAborted();
     try {
       if (await change(target)) changed.push(target);
       else unchanged++;

@@ -1,16 +1,17 @@
+import type { Trilium } from "../../trilium/mod.ts";
 import type { Written } from "../../trilium/operations/write_content.ts";
 import type { Fields, Reply } from "../define.ts";
-import { loadContent, sourceOf } from "./source.ts";
 
 /** What an edit did, or would do, with a short diff. */
 export async function editReply(
-  { note, changed, before, after, contentHash }: Written,
+  trilium: Trilium,
+  written: Written,
   dryRun: boolean,
   fields: Fields = {},
 ): Promise<Reply> {
-  const { shortDiff } = await loadContent();
+  const { changed, contentHash } = written;
   return {
     fields: { dryRun: dryRun || undefined, ...fields, changed: changed ? undefined : false, contentHash },
-    text: changed ? shortDiff(sourceOf(note, before), sourceOf(note, after)) : undefined,
+    text: changed ? await trilium.diffOf(written) : undefined,
   };
 }

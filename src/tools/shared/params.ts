@@ -44,3 +44,9 @@ export const PLACEMENT = {
 };
 
 export const CREATION_DATES = { dateCreated: z.string().optional(), utcDateCreated: z.string().optional() };
+
+/** Some clients drop the server's instructions, so the descriptions teach it too. */
+export const SYNTAX =
+  "Markdown has - [ ] tasks, pipe tables, > [!TIP] boxes, $maths$, [^1] footnotes, ![[noteId]] to " +
+  "include a note, and HTML tags for the rest. [Its title](#root/noteId) links a note and follows renames; " +
+  "other words stay as written.";

@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
+import type { FilesDir } from "../../lib/files_dir.ts";
 import { BASE64_UPLOAD_BYTES, formatBytes } from "../../lib/limits.ts";
 import { toBytes } from "../../lib/text.ts";
-import type { FilesDir } from "../../lib/files_dir.ts";
 
 /** Beside a content parameter. */
 export const UPLOAD = {
@@ -38,27 +38,4 @@ export async function uploadedBytes(
     throw new UserError(`The content is over ${formatBytes(BASE64_UPLOAD_BYTES)}. Upload a larger file by its path.`);
   }
   return bytes;
-}
-
-const MIMES = new Map(Object.entries({
-  png: "image/png",
-  jpg: "image/jpeg",
-  jpeg: "image/jpeg",
-  gif: "image/gif",
-  webp: "image/webp",
-  avif: "image/avif",
-  svg: "image/svg+xml",
-  pdf: "application/pdf",
-  json: "application/json",
-  zip: "application/zip",
-  txt: "text/plain",
-  md: "text/markdown",
-  csv: "text/csv",
-  mp3: "audio/mpeg",
-  mp4: "video/mp4",
-}));
-
-/** The type that the first name with a known extension suggests. */
-export function mimeOfFile(...names: (string | undefined)[]): string | undefined {
-  return names.map((name) => MIMES.get(/\.(\w+)\s*$/.exec(name ?? "")?.[1]?.toLowerCase() ?? "")).find(Boolean);
 }

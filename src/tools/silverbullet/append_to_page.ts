@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { defineTool } from "../define.ts";
-import { editedFields, PageName } from "./shared.ts";
-import { splitBom, withEndingsOf } from "./text.ts";
+import { PageName, savedFields } from "./shared.ts";
 
 export const sbAppendToPage = defineTool({
   name: "sb_append_to_page",
@@ -15,15 +14,6 @@ export const sbAppendToPage = defineTool({
     separator: z.string().default("\n\n").describe("Replaces the page's trailing whitespace"),
   },
   async run({ page, content, separator }, { space }) {
-    const saved = await space.edit(page, {
-      intent: "passage",
-      create: () => content,
-      change({ text }) {
-        const { bom, body } = splitBom(text);
-        const kept = body.trimEnd();
-        return bom + kept + withEndingsOf(body, (kept ? separator : "") + splitBom(content).body);
-      },
-    });
-    return { fields: editedFields(saved) };
+    return { fields: savedFields(await space.appendToPage(page, content, separator)) };
   },
 });

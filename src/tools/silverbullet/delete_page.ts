@@ -1,5 +1,5 @@
 import { defineTool } from "../define.ts";
-import { checkEtag, IfMatch, PageName } from "./shared.ts";
+import { IfMatch, PageName } from "./shared.ts";
 
 export const sbDeletePage = defineTool({
   name: "sb_delete_page",
@@ -9,7 +9,7 @@ export const sbDeletePage = defineTool({
   description: "Delete a SilverBullet page. There is no trash: only undo brings it back, while this server runs.",
   input: { page: PageName, ifMatch: IfMatch },
   async run({ page, ifMatch }, { space }) {
-    const name = await space.delete(page, (current) => checkEtag(current, ifMatch));
+    const name = await space.deletePage(page, ifMatch);
     return { fields: { page: name, result: "deleted" } };
   },
 });

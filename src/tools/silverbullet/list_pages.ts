@@ -11,6 +11,7 @@ export const sbListPages = defineTool({
   access: "read",
   compact: true,
   description: "List SilverBullet pages with their size and last change.",
+  hint: "sb_list_pages gives exact names.",
   input: {
     prefix: z.string().optional().describe("Only names that start with this"),
     limit: z.int().min(1).max(1000).default(100),
@@ -21,7 +22,7 @@ export const sbListPages = defineTool({
   async run({ prefix = "", limit, sort, includeAttachments, offset }, { space }) {
     const start = folded(prefix.trim().replace(/^\//, ""));
     const byName = new Intl.Collator("en").compare;
-    const lines = (await space.list())
+    const lines = (await space.listPages())
       .map((entry) => ({ ...entry, isPage: entry.name.endsWith(".md"), name: entry.name.replace(/\.md$/, "") }))
       .filter(({ name, isPage }) => (isPage || includeAttachments) && folded(name).startsWith(start))
       .sort((a, b) => (sort === "modified" ? b.lastModified - a.lastModified : 0) || byName(a.name, b.name))

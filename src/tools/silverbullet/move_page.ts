@@ -12,7 +12,7 @@ export const sbMovePage = defineTool({
   description: "Rename or move a SilverBullet page and update the links to it. Never overwrites another page.",
   input: { page: PageName, to: z.string().describe("The whole new name") },
   async run({ page, to }, { space }) {
-    const moved = await space.move(page, to);
+    const moved = await space.movePage(page, to);
     const lines = [
       ...moved.failed.map((reason) => `links NOT updated in ${reason}`),
       ...moved.updated.map((name) => `links updated in ${name}`),

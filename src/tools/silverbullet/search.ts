@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { pageOfList } from "../../lib/paging.ts";
-import type { Hit } from "../../silverbullet/mod.ts";
+import type { Hit } from "../../silverbullet/operations/search.ts";
 import { defineTool } from "../define.ts";
 import { Offset } from "../shared/params.ts";
 
@@ -16,6 +16,7 @@ export const sbSearch = defineTool({
   access: "read",
   compact: true,
   description: "Search the names and text of SilverBullet pages. Best first, each with line, heading and excerpt.",
+  hint: "Find pages with sb_search.",
   input: {
     query: z.string(),
     mode: z.enum(["words", "phrase", "natural"]).default("words").describe("natural: by meaning, if the server can"),

@@ -7,7 +7,7 @@ export const sbStatus = defineTool({
   compact: true,
   description: "Check the SilverBullet connection and token, and what the server supports.",
   input: {},
-  async run(_args, { space }) {
+  async run(_args, { space, grant }) {
     const status = await space.status();
     return {
       fields: {
@@ -22,7 +22,7 @@ export const sbStatus = defineTool({
           : "ignored by this server, so each page is compared right before it is written. An edit that someone saves " +
             "in that instant can still be lost; SilverBullet 2.11 closes the gap.",
         searchModes: status.naturalSearch ? "words, phrase, natural" : "words, phrase",
-        folder: space.prefix || undefined,
+        folder: grant.silverbullet?.prefix || undefined,
         pages: status.pages,
       },
     };

@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { ConflictError, quote, UserError } from "../../lib/errors.ts";
+import { UserError } from "../../lib/errors.ts";
 import { defineTool } from "../define.ts";
-import { checkEtag, IfMatch, isLong, normalEtag, PageName } from "./shared.ts";
-import { splitBom, withEndingsOf } from "./text.ts";
+import { IfMatch, PageName, savedFields } from "./shared.ts";
 
 export const sbWritePage = defineTool({
   name: "sb_write_page",
@@ -10,6 +9,7 @@ export const sbWritePage = defineTool({
   access: "update",
   compact: true,
   description: "Create a SilverBullet page or replace all its text. For a part, use sb_replace_in_page.",
+  hint: "Prefer small edits to sb_write_page, and pass it a read's etag as ifMatch.",
   input: {
     page: PageName,
     content: z.string().describe("Markdown"),
@@ -22,28 +22,6 @@ export const sbWritePage = defineTool({
         'ifMatch is for a page that exists, and mode "create" for one that does not. Give one of them.',
       );
     }
-    const saved = await space.edit(page, {
-      intent: "whole",
-      create(name) {
-        if (ifMatch === undefined) return content;
-        throw new ConflictError(`The page ${quote(name)} no longer exists. To create it, leave out ifMatch.`);
-      },
-      change(current) {
-        if (mode === "create") {
-          throw new ConflictError(`The page ${quote(current.name)} already exists. Edit it, or choose another name.`);
-        }
-        checkEtag(current, ifMatch);
-        if (isLong(current) && normalEtag(ifMatch ?? "") !== current.etag) {
-          throw new UserError(
-            `The page ${quote(current.name)} is longer than one result, so replacing it needs ifMatch with the plain ` +
-              "etag from the last piece of sb_read_page, not a partial one. For a passage, use sb_replace_in_page.",
-          );
-        }
-        const { bom, body } = splitBom(current.text);
-        if (content === body) return current.text;
-        return (splitBom(content).bom ? "" : bom) + withEndingsOf(body, content);
-      },
-    });
-    return { fields: { page: saved.name, result: saved.outcome, etag: saved.etag } };
+    return { fields: savedFields(await space.replacePage(page, content, { mustBeNew: mode === "create", ifMatch })) };
   },
 });

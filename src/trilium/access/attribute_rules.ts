@@ -1,25 +1,22 @@
-import { quote, UserError } from "../../lib/errors.ts";
-import { isLabelOn, ownedAttributes } from "../api/attributes.ts";
+import { UserError } from "../../lib/errors.ts";
+import { effectiveName, isLabelOn, ownedAttributes } from "../api/attributes.ts";
 import type { Attribute, Note } from "../api/types.ts";
-import type { Session } from "../session.ts";
+import type { TriliumCall } from "../backend.ts";
 import { subtreeOf } from "./lookup.ts";
-import { assertNotScript, effectiveName, isScriptAttribute, needsScripts } from "./scripts.ts";
+import { assertNotScript, isScriptAttribute, needsScripts } from "./scripts.ts";
 import { isShareAttribute, needsSharing, wouldPublish } from "./sharing.ts";
 import { isTemplateRelation, owedToTemplate } from "./templates.ts";
-import { assertWritable, EXCLUDE_LABEL, isConcealed, isVisible, resolveId, visibleNote } from "./visibility.ts";
+import {
+  assertWritable,
+  EXCLUDE_LABEL,
+  isConcealed,
+  isExclusion,
+  isVisible,
+  resolveId,
+  visibleNote,
+} from "./visibility.ts";
 
 type Fields = Pick<Attribute, "type" | "name" | "value">;
-
-/** Trilium would turn any other character into `_`, and its search would then miss the attribute. */
-export function checkName(name: string): void {
-  if (!/^[\p{L}\p{N}_:]+$/u.test(name)) {
-    throw new UserError(`${quote(name)} is not an attribute name: use letters, digits, _ and : only.`);
-  }
-}
-
-export function isExclusion({ type, name }: Fields): boolean {
-  return type === "label" && effectiveName(name) === EXCLUDE_LABEL.toLowerCase();
-}
 
 /** The relations that a definition such as `#relation:parent="inverse=child"` has Trilium put on each target. */
 function inversesOf({ type, name, value }: Fields): Fields[] {
@@ -32,8 +29,8 @@ function inversesOf({ type, name, value }: Fields): Fields[] {
     }));
 }
 
-function assertUnguarded({ connection }: Session, attribute: Fields, subject: string): void {
-  const { allowScripts, allowSharing } = connection.settings;
+function assertUnguarded({ grant }: TriliumCall, attribute: Fields, subject: string): void {
+  const { allowScripts, allowSharing } = grant;
   const inverses = inversesOf(attribute);
   if (isExclusion(attribute)) {
     throw new UserError(`Only the owner can remove or override #${EXCLUDE_LABEL}, in Trilium.`);
@@ -43,14 +40,14 @@ function assertUnguarded({ connection }: Session, attribute: Fields, subject: st
     throw needsScripts(`${subject} controls scripts`);
   }
   if (!allowSharing && isShareAttribute(attribute)) throw needsSharing(`${subject} controls sharing`);
-  if (!connection.rights.delete && effectiveName(attribute.name) === "versioninglimit") {
+  if (!grant.trilium.delete && effectiveName(attribute.name) === "versioninglimit") {
     throw new UserError(`${subject} erases revisions. The owner can allow that with DELETING_DISABLED=false.`);
   }
 }
 
 /** A template passes on all its attributes, and an empty note gets a copy of its content, type and descendants. */
 async function assertTemplateUsable(
-  session: Session,
+  call: TriliumCall,
   note: Note,
   template: Note,
   adding: boolean,
@@ -60,26 +57,26 @@ async function assertTemplateUsable(
   if (template.noteId.startsWith("_template_") || seen.has(template.noteId)) return;
   seen.add(template.noteId);
   const unusable = new UserError(`Note ${[...seen][0]} cannot be used as a template here.`);
-  const copied = adding ? (await subtreeOf(session, template)).slice(1) : [];
+  const copied = adding ? (await subtreeOf(call, template)).slice(1) : [];
   if (copied.some(isConcealed)) throw unusable;
   const copiedAttributes = copied.flatMap(ownedAttributes);
-  for (const attribute of [...await owedToTemplate(session, note, template.attributes), ...copiedAttributes]) {
-    assertUnguarded(session, attribute, "An attribute of the template");
+  for (const attribute of [...await owedToTemplate(call, note, template.attributes), ...copiedAttributes]) {
+    assertUnguarded(call, attribute, "An attribute of the template");
   }
   for (const each of [template, ...copied]) {
-    await assertNotScript(session, { ...each, parentNoteIds: [...each.parentNoteIds, note.noteId] });
+    await assertNotScript(call, { ...each, parentNoteIds: [...each.parentNoteIds, note.noteId] });
   }
   if (!adding) return;
-  await assertNotScript(session, { ...note, type: template.type, mime: template.mime });
-  if (await wouldPublish(session, note)) {
+  await assertNotScript(call, { ...note, type: template.type, mime: template.mime });
+  if (await wouldPublish(call, note)) {
     throw needsSharing(`Note ${note.noteId} is shared, so a copy of the template would be published`);
   }
   // Each copy is filled from its own template in turn.
   for (const { value } of copiedAttributes.filter(isTemplateRelation)) {
-    const further = await session.lookup(value);
+    const further = await call.notes.get(value);
     if (!further || value.startsWith("_template_")) continue;
-    if (!await isVisible(session, further)) throw unusable;
-    await assertTemplateUsable(session, note, further, true, seen);
+    if (!await isVisible(call, further)) throw unusable;
+    await assertTemplateUsable(call, note, further, true, seen);
   }
 }
 
@@ -87,14 +84,19 @@ async function assertTemplateUsable(
  * The rules are the same for adding and removing: if a guarded attribute could be removed, its note could be edited and
  * the removal undone.
  */
-export async function assertMayChange(session: Session, note: Note, attribute: Fields, adding: boolean): Promise<void> {
+export async function assertMayChange(
+  call: TriliumCall,
+  note: Note,
+  attribute: Fields,
+  adding: boolean,
+): Promise<void> {
   // Hiding more is always allowed.
   if (adding && isExclusion(attribute) && isLabelOn({ attributes: [attribute as Attribute] }, attribute.name)) return;
   const subject = `${attribute.type === "label" ? "#" : "~"}${attribute.name}`;
-  assertUnguarded(session, attribute, subject);
-  const { root, writeRoot } = session.connection;
+  assertUnguarded(call, attribute, subject);
+  const { root, writeRoot } = call.grant.trilium;
   // Trilium also writes an inverse when it copies or undeletes a note, where no target can be checked.
-  if (adding && inversesOf(attribute).length > 0 && resolveId(session, writeRoot) !== root) {
+  if (adding && inversesOf(attribute).length > 0 && resolveId(call, writeRoot) !== root) {
     throw new UserError(
       `${subject} has Trilium change a relation's targets, which may lie outside TRILIUM_WRITE_ROOT.`,
     );
@@ -104,11 +106,21 @@ export async function assertMayChange(session: Session, note: Note, attribute: F
   const inverses = note.attributes
     .filter(({ name }) => effectiveName(name) === `relation:${effectiveName(attribute.name)}`).flatMap(inversesOf);
   if (!adding && inverses.length === 0 && !isTemplateRelation(attribute)) return;
-  const target = await visibleNote(session, attribute.value);
+  const target = await visibleNote(call, attribute.value);
   for (const inverse of inverses) {
-    await assertWritable(session, target);
-    assertUnguarded(session, inverse, `The inverse of ${subject}`);
-    if (isTemplateRelation(inverse)) await assertTemplateUsable(session, target, note, adding);
+    await assertWritable(call, target);
+    assertUnguarded(call, inverse, `The inverse of ${subject}`);
+    if (isTemplateRelation(inverse)) await assertTemplateUsable(call, target, note, adding);
   }
-  if (isTemplateRelation(attribute)) await assertTemplateUsable(session, note, target, adding);
+  if (isTemplateRelation(attribute)) await assertTemplateUsable(call, note, target, adding);
+}
+
+export async function assertMayReplace(
+  call: TriliumCall,
+  note: Note,
+  attribute: Fields,
+  fields: Fields,
+): Promise<void> {
+  await assertMayChange(call, note, attribute, false);
+  await assertMayChange(call, note, fields, true);
 }

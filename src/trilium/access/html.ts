@@ -1,14 +1,15 @@
 import { Buffer } from "node:buffer";
 import type { FetchedImage } from "../../clipper/client.ts";
-import { attachmentIdsIn, unstoredImagesIn } from "../../richtext/guard/references.ts";
-import type { Tag } from "../../richtext/guard/tags.ts";
 import { ifFound, quote, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
 import { counted } from "../../lib/text.ts";
+import { attachmentIdsIn, unstoredImagesIn } from "../../richtext/guard/references.ts";
+import type { Tag } from "../../richtext/guard/tags.ts";
+import { loadRichtext } from "../../richtext/lazy.ts";
+import type { TriliumCall } from "../backend.ts";
+import { visibleAttachment } from "./owned.ts";
 import { isScriptedSvg, needsScripts } from "./scripts.ts";
 import { noSuchNote, visibleOwner } from "./visibility.ts";
-import { visibleAttachment } from "../operations/read_content.ts";
-import type { Session } from "../session.ts";
 
 export interface ScreenOptions {
   /** Images that the caller has fetched already, by `src`. Nothing else is fetched then. */
@@ -34,19 +35,22 @@ function decodeInline(src: string): FetchedImage | undefined {
   return { bytes, mime: mime!.toLowerCase(), name: `image.${subtype!.toLowerCase()}` };
 }
 
-async function gatherImages(session: Session, sources: string[], options: ScreenOptions): Promise<Screened["uploads"]> {
-  const { clipper, settings } = session.connection;
+async function gatherImages(
+  call: TriliumCall,
+  sources: string[],
+  options: ScreenOptions,
+): Promise<Screened["uploads"]> {
   const fetched = options.images
     ? { images: options.images, warnings: [] }
-    : await clipper.namedImages(sources, session.call.signal);
-  for (const warning of fetched.warnings) session.notice(warning);
+    : await call.backend.clipper.namedImages(sources, call.signal);
+  for (const warning of fetched.warnings) call.notices.add(warning);
   const uploads = new Map<string, FetchedImage>();
   for (const src of sources) {
     const image = fetched.images.get(src) ?? decodeInline(src);
-    if (image && (settings.allowScripts || !await isScriptedSvg(image.mime, image.bytes))) uploads.set(src, image);
+    if (image && (call.grant.allowScripts || !await isScriptedSvg(image.mime, image.bytes))) uploads.set(src, image);
   }
   if (uploads.size < sources.length) {
-    session.notice(
+    call.notices.add(
       `${counted(sources.length - uploads.size, "image")} became a link: an outside image is stored only if ` +
         "CLIP_ALLOWED_HOSTS names its host and it holds no script.",
     );
@@ -59,22 +63,22 @@ async function gatherImages(session: Session, sources: string[], options: Screen
  * is refused like what is hidden, or the difference would tell them apart.
  */
 async function assertNothingPulledIn(
-  session: Session,
+  call: TriliumCall,
   added: { attachmentIds: Set<string>; noteIds: Set<string> },
   trusted: Set<string> | undefined,
 ): Promise<void> {
   for (const id of added.attachmentIds) {
     if (id === PLACEHOLDER_ID || trusted?.has(id)) continue;
-    if (!trusted || await ifFound(session.etapi.attachment(id))) await visibleAttachment(session, id);
+    if (!trusted || await ifFound(call.etapi.attachment(id))) await visibleAttachment(call, id);
   }
   for (const id of added.noteIds) {
-    if (!trusted || await session.lookup(id)) await visibleOwner(session, id, noSuchNote(id));
+    if (!trusted || await call.notes.get(id)) await visibleOwner(call, id, noSuchNote(id));
   }
 }
 
 /** Checks what `written` adds to `before`. What the owner already had in the note is left as it is. */
 export async function screenHtml(
-  session: Session,
+  call: TriliumCall,
   written: string,
   before: string,
   options: ScreenOptions = {},
@@ -82,25 +86,25 @@ export async function screenHtml(
   if (written.length > Math.max(EDIT_BYTES, before.length)) {
     throw new UserError(`A text note may hold ${formatBytes(EDIT_BYTES)} at most. Split it, or store it as a file.`);
   }
-  const guard = await import("../../richtext/guard/mod.ts");
+  const richtext = await loadRichtext();
   const assertInert = (content: string, tags: Tag[]): void => {
-    const active = !session.connection.settings.allowScripts && guard.newActiveContent(content, tags, before);
+    const active = !call.grant.allowScripts && richtext.newActiveContent(content, tags, before);
     if (active) throw needsScripts(`The content has ${active} outside a code block`);
   };
-  const writtenTags = guard.tagsOf(written);
-  const html = guard.escapeStrayAddresses(written, writtenTags, before);
-  const tags = html === written ? writtenTags : guard.tagsOf(html);
+  const writtenTags = richtext.tagsOf(written);
+  const html = richtext.escapeStrayAddresses(written, writtenTags, before);
+  const tags = html === written ? writtenTags : richtext.tagsOf(html);
   assertInert(html, tags);
 
-  const images = guard.newImages(tags, before);
-  const uploads = await gatherImages(session, [...new Set(images.map(({ src }) => src))], options);
-  const render = (addresses: Map<string, string>): string => guard.replaceImages(html, images, addresses);
+  const images = richtext.newImages(tags, before);
+  const uploads = await gatherImages(call, [...new Set(images.map(({ src }) => src))], options);
+  const render = (addresses: Map<string, string>): string => richtext.replaceImages(html, images, addresses);
 
   const draft = render(new Map([...uploads.keys()].map((src) => [src, `api/attachments/${PLACEHOLDER_ID}/image`])));
   // What counts is what is sent, and taking an image out of broken markup can change how the rest is read.
-  const draftTags = draft === html ? tags : guard.tagsOf(draft);
+  const draftTags = draft === html ? tags : richtext.tagsOf(draft);
   if (draft !== html) assertInert(draft, draftTags);
-  const rewritten = guard.newlyRewritten(draft, draftTags, before);
+  const rewritten = richtext.newlyRewritten(draft, draftTags, before);
   if (rewritten) {
     throw new UserError(
       `Trilium would turn ${quote(rewritten)} into other markup. Mend the tag; ` +
@@ -113,10 +117,10 @@ export async function screenHtml(
       `Trilium would fetch ${quote(smuggled)}, which stands in a comment or a malformed image tag. Remove it.`,
     );
   }
-  const embedded = guard.embeddedNoteIds(draftTags);
-  await assertNothingPulledIn(session, {
+  const embedded = richtext.embeddedNoteIds(draftTags);
+  await assertNothingPulledIn(call, {
     attachmentIds: attachmentIdsIn(draft).difference(attachmentIdsIn(before)),
-    noteIds: embedded.size === 0 ? embedded : embedded.difference(guard.embeddedNoteIds(guard.tagsOf(before))),
+    noteIds: embedded.size === 0 ? embedded : embedded.difference(richtext.embeddedNoteIds(richtext.tagsOf(before))),
   }, options.trustedAttachmentIds);
   return { uploads, render };
 }

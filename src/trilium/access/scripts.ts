@@ -1,7 +1,10 @@
 import { UserError } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
-import type { Attribute, Note } from "../api/types.ts";
-import type { Session } from "../session.ts";
+import { loadRichtext } from "../../richtext/lazy.ts";
+import { effectiveName } from "../api/attributes.ts";
+import type { Attribute, ContentKind, Note } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
+import { formatOf } from "../formats/mod.ts";
 import { findAll } from "./lookup.ts";
 
 const lowerCased = (names: string): Set<string> => new Set(names.toLowerCase().split(" "));
@@ -25,11 +28,6 @@ export function needsScripts(what: string): UserError {
   return new UserError(`${what}, so it could make Trilium run code. The owner can allow that with ALLOW_SCRIPTS=true.`);
 }
 
-/** The name that an attribute has, or gives to new children, for comparing. */
-export function effectiveName(name: string): string {
-  return name.toLowerCase().replace(/^(?:child:)+/, "");
-}
-
 export function isScriptAttribute({ type, name, value }: Pick<Attribute, "type" | "name" | "value">): boolean {
   const effective = effectiveName(name);
   if (type === "relation") return RELATIONS.includes(effective) || effective.startsWith("runon");
@@ -50,10 +48,10 @@ export function canRun({ type, mime }: Candidate): boolean {
   return type !== "text" && /script|jsx|html|css|ejs/i.test(mime);
 }
 
-async function isTargetOfScriptRelation(session: Session, noteId: string): Promise<boolean> {
+async function isTargetOfScriptRelation(call: TriliumCall, noteId: string): Promise<boolean> {
   const search = RELATIONS.map((name) => `~${name}.noteId = ${noteId}`).join(" OR ");
   // Launchers lie in the hidden subtree, which a search from the root leaves out.
-  const owners = await Promise.all(["root", "_lbRoot"].map((from) => findAll(session, `# ${search}`, from)));
+  const owners = await Promise.all(["root", "_lbRoot"].map((from) => findAll(call, `# ${search}`, from)));
   return owners.flat().length > 0;
 }
 
@@ -62,48 +60,47 @@ export function isAlwaysLive({ type, mime }: Candidate): boolean {
   return /env\s*=\s*(?:back|front)end/i.test(mime) || SYSTEM_TYPES.has(type.toLowerCase());
 }
 
-export async function isLive(session: Session, note: Candidate, seen: Set<string> = new Set()): Promise<boolean> {
+export async function isLive(call: TriliumCall, note: Candidate, seen: Set<string> = new Set()): Promise<boolean> {
   if (isAlwaysLive(note)) return true;
   const labels = note.attributes.filter(({ type }) => type === "label").map(({ name }) => name.toLowerCase());
   if (labels.some((name) => SERVED.has(name) || (note.type !== "text" && RUN.has(name)))) return true;
   if (!canRun(note)) return false;
-  if (note.noteId && await isTargetOfScriptRelation(session, note.noteId)) return true;
+  if (note.noteId && await isTargetOfScriptRelation(call, note.noteId)) return true;
   for (const parentId of note.parentNoteIds.filter((id) => !seen.has(id))) {
     seen.add(parentId);
-    const parent = await session.lookup(parentId);
-    if (parent && canRun(parent) && await isLive(session, parent, seen)) return true;
+    const parent = await call.notes.get(parentId);
+    if (parent && canRun(parent) && await isLive(call, parent, seen)) return true;
   }
   return false;
 }
 
 /** Covers a script's title too, which Trilium puts into the code that it runs. */
-export async function assertNotScript(session: Session, note: Candidate): Promise<void> {
-  if (session.connection.settings.allowScripts || !await isLive(session, note)) return;
+export async function assertNotScript(call: TriliumCall, note: Candidate): Promise<void> {
+  if (call.grant.allowScripts || !await isLive(call, note)) return;
   throw needsScripts(`${note.noteId ? `Note ${note.noteId} is or` : "The note"} would be a live script, style or page`);
 }
 
-type FileKind = { type?: string; role?: string; mime: string };
+type FileKind = ContentKind & { role?: string };
 
 /** Trilium serves an image from its own origin, under whatever mime it has. */
-export function assertNotPage(session: Session, { type, role, mime }: FileKind): void {
+export function assertNotPage(call: TriliumCall, { type, role, mime }: FileKind): void {
   const isPage = (type ?? role) === "image" && /html|xml/i.test(mime) && !/^image\/svg\+xml/i.test(mime);
-  if (isPage && !session.connection.settings.allowScripts) throw needsScripts(`An image of type ${mime} is a page`);
+  if (isPage && !call.grant.allowScripts) throw needsScripts(`An image of type ${mime} is a page`);
 }
 
 /** Checks content other than a text note's HTML, in the formats that can carry a script. */
 export async function assertInertFile(
-  session: Session,
+  call: TriliumCall,
   { type, role, mime }: FileKind,
   bytes: Uint8Array,
 ): Promise<void> {
-  if (session.connection.settings.allowScripts) return;
-  if (type === "mindMap" && /dangerouslySetInnerHTML|javascript:|\\u00[2-7]/i.test(toText(bytes))) {
-    throw needsScripts("The mind map holds raw HTML or a javascript: address");
-  }
-  assertNotPage(session, { type, role, mime });
+  if (call.grant.allowScripts) return;
+  const script = formatOf({ type, mime }).scriptIn?.(toText(bytes));
+  if (script) throw needsScripts(script);
+  assertNotPage(call, { type, role, mime });
   if (await isScriptedSvg(mime, bytes)) throw needsScripts("The SVG holds a script or handler");
 }
 
 export async function isScriptedSvg(mime: string, bytes: Uint8Array): Promise<boolean> {
-  return /svg/i.test(mime) && (await import("../../richtext/guard/mod.ts")).isActiveSvg(toText(bytes));
+  return /svg/i.test(mime) && (await loadRichtext()).isActiveSvg(toText(bytes));
 }

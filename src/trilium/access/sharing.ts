@@ -1,10 +1,9 @@
 import { UserError } from "../../lib/errors.ts";
+import { effectiveName } from "../api/attributes.ts";
+import { SHARE_ROOT } from "../api/ids.ts";
 import type { Attribute, Note } from "../api/types.ts";
-import type { Session } from "../session.ts";
-import { effectiveName } from "./scripts.ts";
+import type { TriliumCall } from "../backend.ts";
 import { isUnder } from "./visibility.ts";
-
-export const SHARE_ROOT = "_share";
 
 const LABELS = new Set(
   ("shareRoot shareAlias shareIndex shareRaw shareCredentials shareHiddenFromTree shareDisallowRobotIndexing " +
@@ -24,19 +23,19 @@ export function isPassword({ type, name }: Pick<Attribute, "type" | "name">): bo
 }
 
 /** Whether putting a note under `parent` would publish it against the owner's settings. */
-export async function wouldPublish(session: Session, parent: Note): Promise<boolean> {
-  return !session.connection.settings.allowSharing && await isUnder(session, parent, SHARE_ROOT);
+export async function wouldPublish(call: TriliumCall, parent: Note): Promise<boolean> {
+  return !call.grant.allowSharing && await isUnder(call, parent, SHARE_ROOT);
 }
 
-export async function assertNotPublishing(session: Session, parent: Note): Promise<void> {
-  if (await wouldPublish(session, parent)) {
+export async function assertNotPublishing(call: TriliumCall, parent: Note): Promise<void> {
+  if (await wouldPublish(call, parent)) {
     throw needsSharing(`Note ${parent.noteId} is shared, so whatever is put under it would be published`);
   }
 }
 
 /** A clone that is also shared from elsewhere would lose a password that it only inherits. */
-export function assertPasswordsStay(session: Session, leaving: Note[]): void {
-  if (session.connection.settings.allowSharing) return;
+export function assertPasswordsStay(call: TriliumCall, leaving: Note[]): void {
+  if (call.grant.allowSharing) return;
   const atRisk = leaving.some((note) =>
     note.parentNoteIds.length > 1 && note.attributes.some((each) => isPassword(each) && each.noteId !== note.noteId)
   );

@@ -1,16 +1,17 @@
 import { NotFoundError, UserError } from "../../lib/errors.ts";
-import { isLabelOn } from "../api/attributes.ts";
+import { effectiveName, isLabelOn } from "../api/attributes.ts";
 import { isSystemId } from "../api/ids.ts";
-import type { Note } from "../api/types.ts";
-import type { Session } from "../session.ts";
+import type { Attribute, Note } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
+import { subtreeOf } from "./lookup.ts";
 
-// Everything here goes by a note's current metadata.
+// Who may see and change a note. Everything here goes by the note's current metadata.
 
 export const EXCLUDE_LABEL = "excludeFromLlm";
 
 /** As an argument, `root` is the configured root. */
-export function resolveId({ connection }: Session, noteId: string): string {
-  return noteId === "root" ? connection.root : noteId;
+export function resolveId({ grant }: TriliumCall, noteId: string): string {
+  return noteId === "root" ? grant.trilium.root : noteId;
 }
 
 /** The one answer for a note that is missing and for one that is hidden. */
@@ -22,13 +23,18 @@ export function isExcluded(note: Note): boolean {
   return isLabelOn(note, EXCLUDE_LABEL);
 }
 
-/** Hidden wherever it lies. */
+/** The attribute hides its note, or new children. */
+export function isExclusion({ type, name }: Pick<Attribute, "type" | "name">): boolean {
+  return type === "label" && effectiveName(name) === EXCLUDE_LABEL.toLowerCase();
+}
+
+/** Protected or excluded: hidden from every caller, wherever it lies. */
 export function isConcealed(note: Note): boolean {
   return note.isProtected || isExcluded(note);
 }
 
-/** The fewest steps up from `note` to `ancestorId`, by any of its parents; nothing if there is no way. */
-export async function depthBelow(session: Session, note: Note, ancestorId: string): Promise<number | undefined> {
+/** The fewest steps up from `note` to `ancestorId`, by any of its parents; undefined if it does not lie below it. */
+export async function depthBelow(call: TriliumCall, note: Note, ancestorId: string): Promise<number | undefined> {
   if (note.noteId === ancestorId) return 0;
   const seen = new Set([note.noteId, "root"]);
   for (let level = [note], depth = 1; level.length > 0; depth++) {
@@ -36,34 +42,34 @@ export async function depthBelow(session: Session, note: Note, ancestorId: strin
     if (parentIds.has(ancestorId)) return depth;
     const unseen = [...parentIds.difference(seen)];
     for (const id of unseen) seen.add(id);
-    level = (await Promise.all(unseen.map((id) => session.lookup(id)))).filter((parent) => parent !== undefined);
+    level = (await Promise.all(unseen.map((id) => call.notes.get(id)))).filter((parent) => parent !== undefined);
   }
   return undefined;
 }
 
 /** Whether `note` is `ancestorId` or lies below it. */
-export async function isUnder(session: Session, note: Note, ancestorId: string): Promise<boolean> {
-  return await depthBelow(session, note, ancestorId) !== undefined;
+export async function isUnder(call: TriliumCall, note: Note, ancestorId: string): Promise<boolean> {
+  return await depthBelow(call, note, ancestorId) !== undefined;
 }
 
-export async function isInRoot(session: Session, note: Note): Promise<boolean> {
-  return session.connection.root === "root" || await isUnder(session, note, session.connection.root);
+export async function isInRoot(call: TriliumCall, note: Note): Promise<boolean> {
+  return call.grant.trilium.root === "root" || await isUnder(call, note, call.grant.trilium.root);
 }
 
 /** Whether the assistant may know that the note exists. A protected note may be known, but not read. */
-export async function isKnown(session: Session, note: Note): Promise<boolean> {
-  return !isExcluded(note) && await isInRoot(session, note);
+export async function isKnown(call: TriliumCall, note: Note): Promise<boolean> {
+  return !isExcluded(note) && await isInRoot(call, note);
 }
 
-export async function isVisible(session: Session, note: Note): Promise<boolean> {
-  return !note.isProtected && await isKnown(session, note);
+export async function isVisible(call: TriliumCall, note: Note): Promise<boolean> {
+  return !note.isProtected && await isKnown(call, note);
 }
 
 /** The note, unfiltered, if it may be read. Otherwise `missing` is thrown, or an error that says it is protected. */
-export async function visibleNote(session: Session, noteId: string, missing?: NotFoundError): Promise<Note> {
-  const note = await session.lookup(resolveId(session, noteId));
+export async function visibleNote(call: TriliumCall, noteId: string, missing?: NotFoundError): Promise<Note> {
+  const note = await call.notes.get(resolveId(call, noteId));
   if (!note && noteId === "root") throw new UserError("TRILIUM_ROOT names a note that does not exist.");
-  if (!note || !await isKnown(session, note)) throw missing ?? noSuchNote(noteId);
+  if (!note || !await isKnown(call, note)) throw missing ?? noSuchNote(noteId);
   if (note.isProtected) {
     throw new UserError(`Note ${note.noteId} is protected. Only its owner can open or change it, in Trilium.`);
   }
@@ -71,40 +77,43 @@ export async function visibleNote(session: Session, noteId: string, missing?: No
 }
 
 /** For an id that Trilium gave, where `root` is Trilium's own root and not an alias. */
-export async function visibleOwner(session: Session, noteId: string, missing: NotFoundError): Promise<Note> {
-  if (resolveId(session, noteId) !== noteId) throw missing;
-  return await visibleNote(session, noteId, missing);
+export async function visibleOwner(call: TriliumCall, noteId: string, missing: NotFoundError): Promise<Note> {
+  if (resolveId(call, noteId) !== noteId) throw missing;
+  return await visibleNote(call, noteId, missing);
 }
 
-async function isInWriteRoot(session: Session, note: Note): Promise<boolean> {
-  const { root, writeRoot } = session.connection;
-  return writeRoot === root || await isUnder(session, note, resolveId(session, writeRoot));
+async function isInWriteRoot(call: TriliumCall, note: Note): Promise<boolean> {
+  const { root, writeRoot } = call.grant.trilium;
+  return writeRoot === root || await isUnder(call, note, resolveId(call, writeRoot));
 }
 
-export async function isWritable(session: Session, note: Note): Promise<boolean> {
-  return !isSystemId(note.noteId) && await isVisible(session, note) && await isInWriteRoot(session, note);
+export async function isWritable(call: TriliumCall, note: Note): Promise<boolean> {
+  return !isSystemId(note.noteId) && await isVisible(call, note) && await isInWriteRoot(call, note);
 }
 
 /** Takes a note that is already known to be visible. */
-export async function assertWritable(session: Session, note: Note): Promise<void> {
+export async function assertWritable(call: TriliumCall, note: Note): Promise<void> {
   if (isSystemId(note.noteId)) {
     throw new UserError(`${note.noteId} is one of Trilium's system notes, which this server never changes.`);
   }
-  if (!await isInWriteRoot(session, note)) {
-    const { writeRoot } = session.connection;
+  if (!await isInWriteRoot(call, note)) {
+    const { writeRoot } = call.grant.trilium;
     throw new UserError(`Note ${note.noteId} is read-only: TRILIUM_WRITE_ROOT allows changes only under ${writeRoot}.`);
   }
 }
 
-export async function writableNote(session: Session, noteId: string): Promise<Note> {
-  const note = await visibleNote(session, noteId);
-  await assertWritable(session, note);
+export async function writableNote(call: TriliumCall, noteId: string): Promise<Note> {
+  const note = await visibleNote(call, noteId);
+  await assertWritable(call, note);
   return note;
 }
 
-/** The registry already withholds the tools that delete. This holds for a tool that declares less than it does. */
-export function assertMayDelete({ connection }: Session): void {
-  if (!connection.rights.delete) {
-    throw new UserError("Deleting is switched off: the owner can allow it with DELETING_DISABLED=false.");
+/** The rule on hidden notes holds for a file too, which could be read back from FILES_DIR. */
+export async function assertExportable(call: TriliumCall, note: Note): Promise<void> {
+  if (isSystemId(note.noteId)) throw new UserError(`${note.noteId} is a system note, which is not exported.`);
+  if ((await subtreeOf(call, note)).some(isConcealed)) {
+    throw new UserError(
+      `Note ${note.noteId} cannot be exported as a whole through this server. Export smaller subtrees, or export it in Trilium.`,
+    );
   }
 }

@@ -1,3 +1,4 @@
+import { quote, UserError } from "../../lib/errors.ts";
 import type { Attribute, Note } from "./types.ts";
 
 /** Relations that Trilium derives from a note's content. */
@@ -29,4 +30,22 @@ export function formatAttribute(
 ): string {
   const shown = /^[\p{L}\p{N}_.:-]*$/u.test(value) ? value : JSON.stringify(value);
   return `${type === "label" ? "#" : "~"}${name}${isInheritable ? "(inheritable)" : ""}${shown && `=${shown}`}`;
+}
+
+export type AttributeFields = Pick<Attribute, "type" | "name" | "value" | "isInheritable">;
+
+export function isSameAttribute(a: AttributeFields, b: AttributeFields): boolean {
+  return a.type === b.type && a.name === b.name && a.value === b.value && a.isInheritable === b.isInheritable;
+}
+
+/** The name that an attribute has, or gives to new children, in lower case. */
+export function effectiveName(name: string): string {
+  return name.toLowerCase().replace(/^(?:child:)+/, "");
+}
+
+/** Trilium would turn any other character into `_`, and its search would then miss the attribute. */
+export function checkName(name: string): void {
+  if (!/^[\p{L}\p{N}_:]+$/u.test(name)) {
+    throw new UserError(`${quote(name)} is not an attribute name: use letters, digits, _ and : only.`);
+  }
 }

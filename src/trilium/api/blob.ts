@@ -4,3 +4,10 @@ import { createHash } from "node:crypto";
 export function hashOf(bytes: Uint8Array): string {
   return createHash("sha512").update(bytes).digest("base64").slice(0, 20).replaceAll("+", "X").replaceAll("/", "Y");
 }
+
+export const EMPTY_BLOB_ID = "z4PhNX7vuL3xVChQ1m2A";
+
+/** An id for a new note or attribute, in Trilium's own form. */
+export function newEntityId(): string {
+  return hashOf(crypto.getRandomValues(new Uint8Array(16))).slice(0, 12);
+}

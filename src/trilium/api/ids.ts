@@ -27,3 +27,10 @@ export function childIdsOf({ childNoteIds }: { childNoteIds: string[] }): string
 export function branchIdOf(parentNoteId: string, noteId: string): string {
   return `${parentNoteId}_${noteId}`;
 }
+
+export const SHARE_ROOT = "_share";
+
+/** The parents that keep a note alive. A branch under the share root or the bookmarks does not. */
+export function strongParentIds({ parentNoteIds }: { parentNoteIds: string[] }): string[] {
+  return parentNoteIds.filter((id) => id !== SHARE_ROOT && id !== "_lbBookmarks");
+}

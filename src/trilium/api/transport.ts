@@ -1,37 +1,25 @@
-import { UserError } from "../../lib/errors.ts";
 import { type Answer, type Endpoint, exchange, type Fetch, type Outgoing } from "../../lib/http.ts";
 import type { BackendSettings } from "../../lib/settings.ts";
 import { errorOf, jsonOf, notEtapi } from "./answers.ts";
 import type { Bytes } from "./types.ts";
 
-export function endpointOf({ url, timeoutMs }: BackendSettings, fetch: Fetch): Endpoint {
-  return { name: "Trilium", url, urlSetting: "TRILIUM_URL", timeoutMs, timeoutSetting: "TIMEOUT_MS", fetch };
-}
+export type TriliumEndpoint = Endpoint & { token: string };
 
-/** Whoever uses the client: it may cancel reads, and every request that changes Trilium needs its leave. */
-export interface Supervisor {
-  readonly signal: AbortSignal | undefined;
-  change<T>(send: () => Promise<T>): Promise<T>;
+export function endpointOf({ url, token, timeoutMs }: BackendSettings, fetch: Fetch): TriliumEndpoint {
+  return { name: "Trilium", url, urlSetting: "TRILIUM_URL", timeoutMs, timeoutSetting: "TIMEOUT_MS", fetch, token };
 }
-
-const READER: Supervisor = {
-  signal: undefined,
-  change: () => Promise.reject(new UserError("This client only reads.")),
-};
 
 export type ReadOptions = Pick<Outgoing, "limit" | "signal" | "sink">;
 
 /** ETAPI's conventions: how a request is sent, and how to tell its answer from a login page's. */
 export class Transport {
-  readonly #endpoint: Endpoint;
-  readonly #token: string;
-  readonly #supervisor: Supervisor;
+  readonly #endpoint: TriliumEndpoint;
+  readonly #signal: AbortSignal | undefined;
   #lastHeaders: Headers | undefined;
 
-  constructor(endpoint: Endpoint, token: string, supervisor: Supervisor = READER) {
+  constructor(endpoint: TriliumEndpoint, signal?: AbortSignal) {
     this.#endpoint = endpoint;
-    this.#token = token;
-    this.#supervisor = supervisor;
+    this.#signal = signal;
   }
 
   /** The time of the latest answer by the server's clock, which Trilium's dates follow, to the second. */
@@ -48,30 +36,26 @@ export class Transport {
   }
 
   /** A change that answers with JSON. The calendar's GETs are such changes. */
-  protected change<T>(method: string, path: string, json?: object): Promise<T> {
-    return this.#supervisor.change(async () => {
-      const headers: Record<string, string> = json ? { "content-type": "application/json" } : {};
-      const body = json && JSON.stringify(json);
-      return jsonOf<T>(this.#endpoint, await this.#send({ method, path, headers, body, repeatable: false }));
-    });
+  protected async change<T>(method: string, path: string, json?: object): Promise<T> {
+    const headers: Record<string, string> = json ? { "content-type": "application/json" } : {};
+    const body = json && JSON.stringify(json);
+    return jsonOf<T>(this.#endpoint, await this.#send({ method, path, headers, body, repeatable: false }));
   }
 
   /** A change that answers 204. Bytes go as octet-stream: under any other type Trilium refuses or mangles them. */
-  protected command(method: string, path: string, body?: Bytes): Promise<void> {
-    return this.#supervisor.change(async () => {
-      const headers: Record<string, string> = body ? { "content-type": "application/octet-stream" } : {};
-      const { status } = await this.#send({ method, path, headers, body, repeatable: false });
-      if (status !== 204) throw notEtapi(this.#endpoint, status);
-    });
+  protected async command(method: string, path: string, body?: Bytes): Promise<void> {
+    const headers: Record<string, string> = body ? { "content-type": "application/octet-stream" } : {};
+    const { status } = await this.#send({ method, path, headers, body, repeatable: false });
+    if (status !== 204) throw notEtapi(this.#endpoint, status);
   }
 
   async #send(request: Omit<Outgoing, "headers"> & Partial<Outgoing>): Promise<Answer> {
     const answer = await exchange(this.#endpoint, {
       ...request,
-      signal: request.signal ?? this.#supervisor.signal,
+      signal: request.signal ?? this.#signal,
       path: `/etapi/${request.path}`,
       // The bare token is the one form that every version takes.
-      headers: { ...request.headers, authorization: this.#token },
+      headers: { ...request.headers, authorization: this.#endpoint.token },
     });
     this.#lastHeaders = answer.headers;
     if (answer.status >= 400) throw errorOf(this.#endpoint, answer);

@@ -112,3 +112,11 @@ export interface SearchRequest {
 }
 
 export type Bytes = Uint8Array<ArrayBuffer>;
+
+export type Period = "days" | "weeks" | "months" | "years";
+
+/** What decides how content is read. An attachment has no `type`. */
+export interface ContentKind {
+  type?: string;
+  mime: string;
+}

@@ -1,15 +1,13 @@
-import { quote, UserError } from "../../lib/errors.ts";
-import type { Session } from "../session.ts";
+import { assertBackupName } from "../access/rights.ts";
+import type { TriliumCall } from "../backend.ts";
+import { applyChange } from "../changes/apply.ts";
 
-/** Trilium does not check the name, and overwrites a backup that has it. Gives the file's name. */
-export async function createBackup(session: Session, name: string): Promise<string> {
-  if (!/^[\w-]{1,64}$/.test(name)) {
-    throw new UserError(`${quote(name)} cannot name a backup: use up to 64 letters, digits, _ and -.`);
-  }
-  if (/^(?:daily|weekly|monthly|before-migration.*)$/i.test(name)) {
-    throw new UserError(`Trilium's own backup is named ${name}, and it would be overwritten. Choose another name.`);
-  }
-  await session.etapi.backup(name);
-  session.call.operation.irreversible.add("ETAPI cannot remove a backup.");
-  return `backup-${name}.db`;
+/** Returns the name of the backup's file. */
+export async function createBackup(call: TriliumCall, name: string): Promise<string> {
+  assertBackupName(name);
+  const file = `backup-${name}.db`;
+  const irreversible = "ETAPI cannot remove a backup.";
+  const change = { kind: "permanent", noteId: call.grant.trilium.root, what: `wrote ${file}`, irreversible } as const;
+  await applyChange(call, change, (writer) => writer.backup(name));
+  return file;
 }

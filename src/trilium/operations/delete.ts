@@ -1,19 +1,19 @@
-import { UserError } from "../../lib/errors.ts";
-import { mapPooled } from "../../lib/pool.ts";
-import { ownedAttributes } from "../api/attributes.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import pMap from "p-map";
+import { deletableSubtree, settingNeededToRestore, writableParentIds } from "../access/deletion.ts";
+import { REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
+import { visibleBranch } from "../access/owned.ts";
+import { assertMayLeave, cannotTouch } from "../access/placement.ts";
+import { assertMayDelete } from "../access/rights.ts";
+import { wouldPublish } from "../access/sharing.ts";
+import { assertWritable, writableNote } from "../access/visibility.ts";
 import { hasHistory } from "../api/etapi.ts";
-import { branchIdOf } from "../api/ids.ts";
+import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
-import { notesById, REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
-import { cannotTouch, movableSubtree, strongParentIds, TREE } from "../access/placement.ts";
-import { isAlwaysLive, isLive, isScriptAttribute } from "../access/scripts.ts";
-import { assertNotPublishing, assertPasswordsStay, SHARE_ROOT, wouldPublish } from "../access/sharing.ts";
-import { lendsAttribute } from "../access/templates.ts";
-import { assertMayDelete, assertWritable, isWritable, writableNote } from "../access/visibility.ts";
-import { visibleBranch } from "./read_notes.ts";
-import type { Session } from "../session.ts";
+import { TREE, type TriliumCall, withLock } from "../backend.ts";
+import { applyChange } from "../changes/apply.ts";
+import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
-import { fingerprint } from "./fingerprint.ts";
 
 /** Trilium looks at a note again 5 s after storing an image for it, and dies if the note is gone. */
 const IMAGE_TIMER_MS = 5_500;
@@ -25,39 +25,42 @@ export interface Deleted {
   descendantsDeleted?: number;
 }
 
-async function outwaitImageTimers(session: Session, notes: Note[]): Promise<void> {
-  const { etapi, connection } = session;
+async function waitForImageTimers(call: TriliumCall, notes: Note[]): Promise<void> {
+  const { etapi, backend } = call;
   const ageOf = (utcDate: string): number => etapi.serverTime - Date.parse(utcDate.replace(" ", "T"));
   // An image arrives some time after the save that asked for it.
-  const lately = notes.filter((note) => note.type === "text" && ageOf(note.utcDateModified) < 120_000);
-  const attachments = await mapPooled(lately, REQUESTS_AT_ONCE, (note) => etapi.attachments(note.noteId));
+  const recent = notes.filter((note) => formatOf(note).isHtml && ageOf(note.utcDateModified) < 120_000);
+  const attachments = await pMap(recent, (note) => etapi.attachments(note.noteId), { concurrency: REQUESTS_AT_ONCE });
   const ages = attachments.flat()
-    .filter(({ role, attachmentId }) => role === "image" && !connection.recent.uploaded.has(attachmentId))
+    .filter(({ role, attachmentId }) => role === "image" && !backend.caches.uploaded.has(attachmentId))
     .map(({ utcDateModified }) => Math.max(0, ageOf(utcDateModified)));
   const wait = IMAGE_TIMER_MS - Math.min(IMAGE_TIMER_MS, ...ages);
-  if (wait > 0) await new Promise((resolve) => setTimeout(resolve, wait));
+  if (wait > 0) await delay(wait);
 }
 
-/** Deletes the note from every place, with the descendants that lie nowhere else. Call it inside the TREE queue. */
-async function destroy(session: Session, note: Note): Promise<Deleted> {
-  await outwaitImageTimers(session, await subtreeOf(session, note));
-  const restorable = hasHistory(await session.etapi.appInfo());
-  const subtree = await movableSubtree(session, note);
-  if (subtree.some((each) => each.isProtected)) throw cannotTouch(note);
-  assertPasswordsStay(session, subtree.slice(1));
+/** Deletes the note from every place, with the descendants that lie nowhere else. The caller holds the TREE lock. */
+export async function destroy(call: TriliumCall, note: Note): Promise<Deleted> {
   const { noteId } = note;
-  const needed = restorable && await settingToReturn(session, subtree);
-  const before = { parentIds: await writableParentIds(session, note), shared: await wouldPublish(session, note) };
-  await session.etapi.deleteNote(noteId);
-  session.connection.recent.inRoot.clear();
+  await waitForImageTimers(call, await subtreeOf(call, note));
+  const subtree = await deletableSubtree(call, note);
   const gone = deletedWith(subtree);
-  for (const each of gone.toReversed()) session.connection.recent.deleted.set(each.noteId, each.title);
-  if (!restorable) {
-    session.cannotUndo(noteId, "Undeleting needs Trilium 0.102. For 7 days its UI can, under Recent Changes.");
-  } else if (needed) {
-    session.cannotUndo(noteId, `Undeleting it needs ${needed}=true. Trilium's UI can, under Recent Changes.`);
-  } else recordDeletion(session, noteId, before);
+  await applyChange(call, {
+    kind: "deletion",
+    noteId,
+    parentNoteIds: await writableParentIds(call, note),
+    wasShared: await wouldPublish(call, note),
+    titles: Object.fromEntries(gone.map((each) => [each.noteId, each.title])),
+    irreversible: await whyIrreversible(call, subtree),
+  }, (writer) => writer.deleteNote(noteId));
   return { noteId, noteDeleted: true, descendantsDeleted: gone.length - 1 };
+}
+
+async function whyIrreversible(call: TriliumCall, subtree: Note[]): Promise<string | undefined> {
+  if (!hasHistory(await call.etapi.appInfo())) {
+    return "Undeleting needs Trilium 0.102. For 7 days its UI can, under Recent Changes.";
+  }
+  const setting = await settingNeededToRestore(call, subtree);
+  return setting && `Undeleting it needs ${setting}=true. Trilium's UI can, under Recent Changes.`;
 }
 
 /** The top of `subtree`, and the descendants that have no parent left without it. */
@@ -72,101 +75,30 @@ function deletedWith(subtree: Note[]): Note[] {
   return [...gone.values()];
 }
 
-function recordDeletion(session: Session, noteId: string, before: { parentIds: string[]; shared: boolean }): void {
-  session.record({
-    noteId,
-    conflict: async (undoing) => await undoing.lookup(noteId) && `Note ${noteId} exists again.`,
-    revert: (undoing) =>
-      undoing.exclusively(TREE, async () => {
-        for (const id of before.parentIds) {
-          const parent = await undoing.lookup(id) && await writableNote(undoing, id);
-          if (parent && !before.shared) await assertNotPublishing(undoing, parent);
-        }
-        await recordArrival(undoing, await revive(undoing, noteId));
-      }),
-  });
-}
-
-/**
- * Deleting can make a note that stays private or no script, and so open to changes that an undo would then publish or run.
- * Gives the setting that the way back would need.
- */
-async function settingToReturn(session: Session, subtree: Note[]): Promise<string | undefined> {
-  const ids = new Set(subtree.map(({ noteId }) => noteId));
-  const staying = subtree.slice(1).filter((note) => strongParentIds(note).some((id) => !ids.has(id)));
-  for (const note of staying) if (await wouldPublish(session, note)) return "ALLOW_SHARING";
-  if (session.connection.settings.allowScripts) return undefined;
-  const targetIds = subtree.flatMap(ownedAttributes)
-    .filter((each) => each.type === "relation" && isScriptAttribute(each) && !ids.has(each.value))
-    .map(({ value }) => value);
-  for (const note of [...staying, ...await notesById(session, [...new Set(targetIds)])]) {
-    if (!isAlwaysLive(note) && (targetIds.includes(note.noteId) || await isLive(session, note))) return "ALLOW_SCRIPTS";
-  }
-  return await lendsAttribute(session, subtree, isScriptAttribute) ? "ALLOW_SCRIPTS" : undefined;
-}
-
-export async function writableParentIds(session: Session, note: Note): Promise<string[]> {
-  const ids: string[] = [];
-  for (const parent of await notesById(session, strongParentIds(note))) {
-    if (await isWritable(session, parent)) ids.push(parent.noteId);
-  }
-  return ids;
-}
-
-export async function revive(session: Session, noteId: string): Promise<Note> {
-  await session.etapi.undelete(noteId);
-  session.connection.recent.inRoot.clear();
-  session.connection.recent.hidden = undefined;
-  return await session.etapi.note(noteId);
-}
-
 /** Deletes a note, but takes it only from the places that the assistant may change. */
-export function deleteNote(session: Session, noteId: string): Promise<Deleted> {
-  assertMayDelete(session);
-  return session.exclusively(TREE, async () => {
-    const note = await writableNote(session, noteId);
+export function deleteNote(call: TriliumCall, noteId: string): Promise<Deleted> {
+  assertMayDelete(call);
+  return withLock(call, TREE, async () => {
+    const note = await writableNote(call, noteId);
     const parentIds = strongParentIds(note);
-    const ours = await writableParentIds(session, note);
-    if (ours.length === parentIds.length || parentIds.length === 1) return await destroy(session, note);
-    if (ours.length === 0) throw cannotTouch(note);
-    const subtree = await movableSubtree(session, note);
-    assertPasswordsStay(session, subtree);
-    for (const id of ours) await removeBranch(session, await session.etapi.branch(branchIdOf(id, note.noteId)));
+    const writableIds = await writableParentIds(call, note);
+    if (writableIds.length === parentIds.length || parentIds.length === 1) return await destroy(call, note);
+    if (writableIds.length === 0) throw cannotTouch(note);
+    await assertMayLeave(call, note);
+    for (const id of writableIds) await removeBranch(call, await call.etapi.branch(branchIdOf(id, note.noteId)));
     return { noteId: note.noteId, noteDeleted: false };
   });
 }
 
-export function deleteBranch(session: Session, branchId: string): Promise<Deleted> {
-  assertMayDelete(session);
-  return session.exclusively(TREE, async () => {
-    const { branch, note, parent } = await visibleBranch(session, branchId);
-    await assertWritable(session, note);
-    if (parent.noteId !== SHARE_ROOT) await assertWritable(session, parent);
-    if (strongParentIds(note).every((id) => id === parent.noteId)) return await destroy(session, note);
-    assertPasswordsStay(session, await movableSubtree(session, note));
-    await removeBranch(session, branch);
+export function deleteBranch(call: TriliumCall, branchId: string): Promise<Deleted> {
+  assertMayDelete(call);
+  return withLock(call, TREE, async () => {
+    const { branch, note, parent } = await visibleBranch(call, branchId);
+    await assertWritable(call, note);
+    if (parent.noteId !== SHARE_ROOT) await assertWritable(call, parent);
+    if (strongParentIds(note).every((id) => id === parent.noteId)) return await destroy(call, note);
+    await assertMayLeave(call, note);
+    await removeBranch(call, branch);
     return { noteId: note.noteId, noteDeleted: false };
-  });
-}
-
-/** A note that we made or brought back may go again without the right to delete, as long as it is as we left it. */
-export async function recordArrival(session: Session, note: Note): Promise<void> {
-  const { noteId } = note;
-  const left = await fingerprint(session, note);
-  const conflict = async (undoing: Session): Promise<string | undefined> =>
-    await fingerprint(undoing, await writableNote(undoing, noteId)) === left
-      ? undefined
-      : `Note ${noteId} has been edited, labelled, moved or given attachments or children since.`;
-  session.record({
-    noteId,
-    conflict,
-    // In the note's own queue too, so that no write of ours lands between the check and the deletion.
-    revert: (undoing) =>
-      undoing.exclusively(TREE, () =>
-        undoing.exclusively(noteId, async () => {
-          const changed = await conflict(undoing);
-          if (changed) throw new UserError(changed);
-          await destroy(undoing, await writableNote(undoing, noteId));
-        })),
   });
 }

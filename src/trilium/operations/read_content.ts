@@ -1,13 +1,15 @@
-import { ifFound, NotFoundError, UserError } from "../../lib/errors.ts";
+import { UserError } from "../../lib/errors.ts";
 import { BLOCK_BYTES, formatBytes } from "../../lib/limits.ts";
 import { toText } from "../../lib/text.ts";
+import { shownNote } from "../access/hidden.ts";
+import { visibleAttachment } from "../access/owned.ts";
+import { resolveId, visibleNote } from "../access/visibility.ts";
 import { hashOf } from "../api/blob.ts";
 import { isText } from "../api/mime.ts";
 import type { ReadOptions } from "../api/transport.ts";
-import type { Attachment, Bytes, Note } from "../api/types.ts";
-import { present } from "../access/hidden.ts";
-import { resolveId, visibleNote, visibleOwner } from "../access/visibility.ts";
-import type { Session } from "../session.ts";
+import type { Attachment, Bytes, ContentKind, Note } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
+import { formatOf } from "../formats/mod.ts";
 
 /** Text, or bytes that fit one block, or neither where bytes were not asked for. */
 export interface Content {
@@ -28,7 +30,7 @@ const BLOCK_LIMIT: ReadOptions["limit"] = {
 
 /** Reads the content of a note, attachment or revision in the form that suits its kind. */
 export async function contentOf(
-  kind: { type?: string; mime: string },
+  kind: ContentKind,
   read: (options?: ReadOptions) => Promise<Bytes>,
 ): Promise<Content> {
   const asText = isText(kind);
@@ -38,67 +40,56 @@ export async function contentOf(
 
 /** A note and its content. Binary content is read only with `binary`. */
 export async function readNote(
-  session: Session,
+  call: TriliumCall,
   noteId: string,
   { binary = false }: { binary?: boolean } = {},
 ): Promise<{ note: Note; content: Content }> {
-  const id = resolveId(session, noteId);
-  const { texts } = session.connection.recent;
-  const kept = texts.get(id);
+  const id = resolveId(call, noteId);
+  const { texts } = call.backend.caches;
+  const cached = texts.get(id);
   const unwanted = new AbortController();
-  const drop = (): void => unwanted.abort(session.call.signal.reason);
-  session.call.signal.addEventListener("abort", drop);
-  const checked = visibleNote(session, noteId);
+  const checked = visibleNote(call, noteId);
   // Nearly every note that is asked for is visible text, so its content is requested beside its metadata.
-  const early = kept ? undefined : session.etapi.content(id, { signal: unwanted.signal });
+  const early = cached
+    ? undefined
+    : call.etapi.content(id, { signal: AbortSignal.any([call.signal, unwanted.signal]) });
   early?.catch(() => {});
   try {
-    const stored = await checked;
-    if (!isText(stored)) drop();
-    const content: Content = isText(stored) && kept?.hash === stored.blobId
-      ? { mime: stored.mime, ...kept }
-      : isText(stored) || binary
-      ? await contentOf(stored, (options) => options || !early ? session.etapi.content(id, options) : early)
-      : { mime: stored.mime, hash: stored.blobId };
-    if (content.text !== undefined && content.hash === stored.blobId) texts.set(id, content.text, content.hash);
-    else texts.delete(id);
-    if (stored.type === "doc" && content.text === "") {
-      content.text =
-        "(A built-in help or system page. Its text is part of the Trilium app, and ETAPI does not give it.)";
-    }
-    return { note: await present(session, stored), content };
+    const note = await checked;
+    let content: Content = { mime: note.mime, hash: note.blobId };
+    if (!isText(note)) {
+      unwanted.abort();
+      if (binary) content = await contentOf(note, (options) => call.etapi.content(id, options));
+    } else if (cached?.hash === note.blobId) content.text = cached.text;
+    else content = await contentOf(note, () => early ?? call.etapi.content(id));
+
+    if (content.text !== undefined && content.hash === note.blobId) {
+      texts.set(id, { text: content.text, hash: content.hash });
+    } else texts.delete(id);
+    if (content.text === "") content.text = formatOf(note).placeholder ?? "";
+    return { note: await shownNote(call, note), content };
   } catch (error) {
-    drop();
+    unwanted.abort();
     texts.delete(id);
     throw error;
-  } finally {
-    session.call.signal.removeEventListener("abort", drop);
   }
 }
 
-export async function attachmentsOf(session: Session, noteId: string): Promise<Attachment[]> {
-  return await session.etapi.attachments((await visibleNote(session, noteId)).noteId);
+export async function attachmentsOf(call: TriliumCall, noteId: string): Promise<Attachment[]> {
+  return await call.etapi.attachments((await visibleNote(call, noteId)).noteId);
 }
 
-/** An attachment with its owner, if that may be read. */
-export async function visibleAttachment(session: Session, id: string): Promise<{ attachment: Attachment; note: Note }> {
-  const missing = new NotFoundError(`There is no attachment ${id}. Reading a note lists its attachments.`);
-  const attachment = await ifFound(session.etapi.attachment(id));
-  if (!attachment) throw missing;
-  return { attachment, note: await visibleOwner(session, attachment.ownerId, missing) };
-}
-
-export async function getAttachment(session: Session, attachmentId: string): Promise<Attachment> {
-  return (await visibleAttachment(session, attachmentId)).attachment;
+export async function getAttachment(call: TriliumCall, attachmentId: string): Promise<Attachment> {
+  return (await visibleAttachment(call, attachmentId)).attachment;
 }
 
 export async function readAttachment(
-  session: Session,
+  call: TriliumCall,
   id: string,
 ): Promise<{ attachment: Attachment; content: Content }> {
-  const attachment = await getAttachment(session, id);
+  const attachment = await getAttachment(call, id);
   return {
     attachment,
-    content: await contentOf(attachment, (options) => session.etapi.attachmentContent(id, options)),
+    content: await contentOf(attachment, (options) => call.etapi.attachmentContent(id, options)),
   };
 }

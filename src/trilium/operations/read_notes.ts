@@ -1,31 +1,31 @@
-import { ifFound, NotFoundError } from "../../lib/errors.ts";
-import type { AppInfo } from "../api/etapi.ts";
+import { shownNote } from "../access/hidden.ts";
+import { findAll, notesById } from "../access/lookup.ts";
+import { visibleAttribute, visibleBranch } from "../access/owned.ts";
+import { isConcealed, isExcluded, isInRoot, visibleNote } from "../access/visibility.ts";
 import { isLink, ownedAttributes } from "../api/attributes.ts";
+import type { AppInfo } from "../api/etapi.ts";
 import { childIdsOf, isSystemId } from "../api/ids.ts";
 import type { Attribute, Branch, Note } from "../api/types.ts";
-import { present } from "../access/hidden.ts";
-import { findAll, notesById } from "../access/lookup.ts";
-import { isConcealed, isExcluded, isInRoot, isKnown, visibleNote, visibleOwner } from "../access/visibility.ts";
-import type { Session } from "../session.ts";
+import type { TriliumCall } from "../backend.ts";
 
-export function appInfo(session: Session): Promise<AppInfo> {
-  return session.etapi.appInfo();
+export function appInfo(call: TriliumCall): Promise<AppInfo> {
+  return call.etapi.appInfo();
 }
 
-export async function getNote(session: Session, noteId: string): Promise<Note> {
-  return await present(session, await visibleNote(session, noteId));
+export async function getNote(call: TriliumCall, noteId: string): Promise<Note> {
+  return await shownNote(call, await visibleNote(call, noteId));
 }
 
 /** Titles of a visible note's ancestors below the root, such as `Home > Kitchen`. Empty for the root's children. */
-export async function pathOf(session: Session, note: Pick<Note, "noteId" | "parentNoteIds">): Promise<string> {
+export async function pathOf(call: TriliumCall, note: Pick<Note, "noteId" | "parentNoteIds">): Promise<string> {
   const titles: string[] = [];
   const seen = new Set([note.noteId]);
-  const { root } = session.connection;
+  const { root } = call.grant.trilium;
   for (let current = note; current.noteId !== root && !current.parentNoteIds.includes(root);) {
-    const candidates = await Promise.all(current.parentNoteIds.map((id) => session.lookup(id)));
+    const candidates = await Promise.all(current.parentNoteIds.map((id) => call.notes.get(id)));
     const inside: Note[] = [];
     for (const parent of candidates) {
-      if (parent && !seen.has(parent.noteId) && await isInRoot(session, parent)) inside.push(parent);
+      if (parent && !seen.has(parent.noteId) && await isInRoot(call, parent)) inside.push(parent);
     }
     const parent = inside.find((each) => !isConcealed(each) && !isSystemId(each.noteId)) ?? inside[0];
     if (!parent) break;
@@ -47,15 +47,15 @@ export interface TreeEntry {
 }
 
 /** A note and its descendants down to `depth`, in display order. A clone's children are listed once. */
-export async function treeOf(session: Session, noteId: string, depth: number): Promise<TreeEntry[]> {
-  const top = await visibleNote(session, noteId);
+export async function treeOf(call: TriliumCall, noteId: string, depth: number): Promise<TreeEntry[]> {
+  const top = await visibleNote(call, noteId);
   const notes = new Map([[top.noteId, top]]);
   const asked = new Set([top.noteId]);
   let level = [top];
   for (let reached = 0; reached < depth && level.length > 0; reached++) {
     const ids = [...new Set(level.flatMap(childIdsOf))].filter((id) => !asked.has(id));
     for (const id of ids) asked.add(id);
-    level = (await notesById(session, ids)).filter((note) => !isExcluded(note));
+    level = (await notesById(call, ids)).filter((note) => !isExcluded(note));
     for (const note of level) notes.set(note.noteId, note);
   }
 
@@ -65,7 +65,7 @@ export async function treeOf(session: Session, noteId: string, depth: number): P
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { note, level } = next;
     const expands = level < depth && !expanded.has(note.noteId);
-    const unlisted = expands || note.childNoteIds.length === 0 ? [] : childIdsOf(await present(session, note));
+    const unlisted = expands || note.childNoteIds.length === 0 ? [] : childIdsOf(await shownNote(call, note));
     const title = note.isProtected ? undefined : note.title;
     entries.push({ noteId: note.noteId, title, type: note.type, level, childrenBelow: unlisted.length });
     if (!expands) continue;
@@ -79,52 +79,18 @@ export async function treeOf(session: Session, noteId: string, depth: number): P
 }
 
 /** The visible notes that link to a note or include it. */
-export async function backlinksOf(session: Session, noteId: string): Promise<Pick<Note, "noteId" | "title">[]> {
-  const { noteId: target } = await visibleNote(session, noteId);
+export async function backlinksOf(call: TriliumCall, noteId: string): Promise<Pick<Note, "noteId" | "title">[]> {
+  const { noteId: target } = await visibleNote(call, noteId);
   const search = `# ~internalLink.noteId = ${target} OR ~includeNoteLink.noteId = ${target}`;
-  return (await findAll(session, search, session.connection.root))
+  return (await findAll(call, search, call.grant.trilium.root))
     .filter((note) => !isConcealed(note) && ownedAttributes(note).some((link) => isLink(link) && link.value === target))
     .map(({ noteId, title }) => ({ noteId, title }));
 }
 
-/** A branch with both its ends, if they may be seen. */
-export async function visibleBranch(
-  session: Session,
-  branchId: string,
-): Promise<{ branch: Branch; note: Note; parent: Note }> {
-  const missing = new NotFoundError(`There is no branch ${branchId}. A branch id is PARENTID_NOTEID.`);
-  const { root } = session.connection;
-  const branch = await ifFound(session.etapi.branch(branchId.replace(/^root_/, `${root}_`)));
-  // A hidden child is missing, also under a parent that is protected.
-  const child = branch && await session.lookup(branch.noteId);
-  if (!branch || !child || !await isKnown(session, child)) throw missing;
-  const parent = await visibleOwner(session, branch.parentNoteId, missing);
-  return { branch, parent, note: await visibleOwner(session, branch.noteId, missing) };
+export async function getBranch(call: TriliumCall, branchId: string): Promise<Branch> {
+  return (await visibleBranch(call, branchId)).branch;
 }
 
-export async function getBranch(session: Session, branchId: string): Promise<Branch> {
-  return (await visibleBranch(session, branchId)).branch;
-}
-
-/** An attribute with its owner, if both, and a relation's target, may be seen. */
-export async function visibleAttribute(
-  session: Session,
-  attributeId: string,
-): Promise<{ attribute: Attribute; note: Note }> {
-  const missing = new NotFoundError(`There is no attribute ${attributeId}. get_note lists a note's attributes.`);
-  const attribute = await ifFound(session.etapi.attribute(attributeId));
-  if (!attribute) throw missing;
-  const note = await visibleOwner(session, attribute.noteId, missing);
-  if (!await isTargetKnown(session, attribute)) throw missing;
-  return { attribute, note };
-}
-
-export async function isTargetKnown(session: Session, { type, value }: Attribute): Promise<boolean> {
-  if (type === "label") return true;
-  const target = await session.lookup(value);
-  return target !== undefined && await isKnown(session, target);
-}
-
-export async function getAttribute(session: Session, attributeId: string): Promise<Attribute> {
-  return (await visibleAttribute(session, attributeId)).attribute;
+export async function getAttribute(call: TriliumCall, attributeId: string): Promise<Attribute> {
+  return (await visibleAttribute(call, attributeId)).attribute;
 }

@@ -1,16 +1,18 @@
+import pMap from "p-map";
 import { ifFound } from "../../lib/errors.ts";
-import { mapPooled } from "../../lib/pool.ts";
 import { toText } from "../../lib/text.ts";
-import { hashOf } from "../api/blob.ts";
+import { findAll, REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import { resolveId } from "../access/visibility.ts";
+import { EMPTY_BLOB_ID, hashOf } from "../api/blob.ts";
 import { parseQuery } from "../api/query/parse.ts";
 import { quoteValue } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
-import { findAll, REQUESTS_AT_ONCE } from "../access/lookup.ts";
-import { resolveId } from "../access/visibility.ts";
-import { existingFeed } from "./index/mod.ts";
-import { EMPTY_BLOB_ID, type NoteText as IndexedText, TASK_MARK } from "./index/note_text.ts";
-import type { Session } from "../session.ts";
+import type { TriliumCall } from "../backend.ts";
+import { formatOf } from "../formats/mod.ts";
+import { TEXT_NOTE } from "../formats/text.ts";
 import { matchingNotes } from "./find.ts";
+import type { NoteText } from "./index/note_text.ts";
+import { scanIndex } from "./index/scan.ts";
 
 export interface Selection {
   /** In the syntax of search_notes. */
@@ -19,9 +21,9 @@ export interface Selection {
 }
 
 /** What the caller will look for, so that notes which cannot hold it need not be read. */
-export type Wanted = { tasks: "open" | "all" } | { literal: string } | "anything";
+export type Wanted = { tasks: true } | { literal: string } | "anything";
 
-export interface NoteText extends Pick<Note, "noteId" | "title" | "type" | "mime"> {
+export interface ScannedNote extends Pick<Note, "noteId" | "title" | "type" | "mime"> {
   text: string;
   hash: string;
 }
@@ -30,32 +32,32 @@ export interface NoteText extends Pick<Note, "noteId" | "title" | "type" | "mime
 const FEW_NOTES = 100;
 
 /** Ids and titles of all the visible notes that a search selects. Near-misses and partial matches are never among them. */
-export async function selectNotes(session: Session, selection: Selection): Promise<Pick<Note, "noteId" | "title">[]> {
-  const notes = await matchingNotes(session, parseQuery(selection.search ?? "*"), selection);
+export async function selectNotes(call: TriliumCall, selection: Selection): Promise<Pick<Note, "noteId" | "title">[]> {
+  const notes = await matchingNotes(call, parseQuery(selection.search ?? "*"), selection);
   return notes.map(({ noteId, title }) => ({ noteId, title }));
 }
 
-/** Shows `visit` each selected text, code or Mermaid note that may hold what is wanted, in no particular order. */
+/** Shows `visit` each selected note that may hold what is wanted, in no particular order. */
 export async function scanNotes(
-  session: Session,
+  call: TriliumCall,
   selection: Selection,
   wanted: Wanted,
-  visit: (note: NoteText) => void,
+  visit: (note: ScannedNote) => Promise<void>,
 ): Promise<void> {
-  const types = wanted !== "anything" && "tasks" in wanted ? ["text"] : ["text", "code", "mermaid"];
-  const all = () => matchingNotes(session, parseQuery(selection.search ?? "*"), selection);
-  const selected = (await fromIndex(session, selection, wanted) ?? await all())
-    .filter((note) => types.includes(note.type));
-  const notes = wanted === "anything" ? selected : await narrow(session, selected, wanted, selection);
+  const needs = wanted !== "anything" && "tasks" in wanted ? "tasks" : "isScanned";
+  const all = () => matchingNotes(call, parseQuery(selection.search ?? "*"), selection);
+  const selected = (await fromIndex(call, selection, wanted) ?? await all())
+    .filter((note) => formatOf(note)[needs]);
+  const notes = wanted === "anything" ? selected : await narrow(call, selected, wanted, selection);
   let done = 0;
-  await mapPooled(notes, REQUESTS_AT_ONCE, async ({ noteId, title, type, mime }) => {
-    const bytes = await ifFound(session.etapi.content(noteId));
-    if (bytes) visit({ noteId, title, type, mime, text: toText(bytes), hash: hashOf(bytes) });
-    if (++done % 100 === 0) session.call.progress(done, notes.length);
-  });
+  await pMap(notes, async ({ noteId, title, type, mime }) => {
+    const bytes = await ifFound(call.etapi.content(noteId));
+    if (bytes) await visit({ noteId, title, type, mime, text: toText(bytes), hash: hashOf(bytes) });
+    if (++done % 100 === 0) call.progress(done, notes.length);
+  }, { concurrency: REQUESTS_AT_ONCE });
 }
 
-function testFor(wanted: Exclude<Wanted, "anything">): (indexed: IndexedText) => boolean {
+function testFor(wanted: Exclude<Wanted, "anything">): (indexed: NoteText) => boolean {
   if ("tasks" in wanted) return ({ hasTasks }) => hasTasks;
   // Spaces and punctuation have many spellings in HTML, and a footnote's mark may stand between them.
   const words = wanted.literal.match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -63,23 +65,22 @@ function testFor(wanted: Exclude<Wanted, "anything">): (indexed: IndexedText) =>
 }
 
 /** Saves listing every note of a large collection in one answer. */
-async function fromIndex(session: Session, selection: Selection, wanted: Wanted): Promise<Note[] | undefined> {
-  const feed = await existingFeed(session);
+async function fromIndex(call: TriliumCall, selection: Selection, wanted: Wanted): Promise<Note[] | undefined> {
+  const feed = await call.backend.indexes.existing(call);
   if (!feed || selection.search !== undefined || wanted === "anything") return undefined;
-  const { scanIndex } = await import("./index/scan.ts");
   // A list may be as fresh as a search, but a replacement must overlook no note.
   const maxAgeMs = "tasks" in wanted ? undefined : 0;
-  return await scanIndex(session, feed, { ancestorNoteId: selection.ancestorNoteId, maxAgeMs }, testFor(wanted));
+  return await scanIndex(call, feed, { ancestorNoteId: selection.ancestorNoteId, maxAgeMs }, testFor(wanted));
 }
 
 /** Leaves out only the notes that the index, or else Trilium, shows not to hold what is wanted. */
 async function narrow(
-  session: Session,
+  call: TriliumCall,
   notes: Note[],
   wanted: Exclude<Wanted, "anything">,
   { ancestorNoteId = "root" }: Selection,
 ): Promise<Note[]> {
-  const mirror = (await existingFeed(session))?.mirror;
+  const mirror = (await call.backend.indexes.existing(call))?.mirror;
   const mayHold = testFor(wanted);
   const unknown = new Set<Note>();
   const candidates = notes.filter((note) => {
@@ -88,12 +89,12 @@ async function narrow(
     if (!kept) return unknown.add(note);
     return mayHold(kept);
   });
-  const pattern = "tasks" in wanted ? TASK_MARK : storedPattern(wanted.literal);
+  const pattern = "tasks" in wanted ? TEXT_NOTE.tasks!.mark : storedPattern(wanted.literal);
   if (unknown.size <= FEW_NOTES || pattern === undefined) return candidates;
 
   // Asked the other way round, Trilium would leave out the notes that it does not read: those of 2 MB and more.
   const lacksIt = quoteValue(`(?<![^])(?![^]*?(?:${pattern}))`);
-  const possible = await findAll(session, `# not(note.rawContent %= ${lacksIt})`, resolveId(session, ancestorNoteId));
+  const possible = await findAll(call, `# not(note.rawContent %= ${lacksIt})`, resolveId(call, ancestorNoteId));
   const ids = new Set(possible.map((note) => note.noteId));
   return candidates.filter((note) => !unknown.has(note) || ids.has(note.noteId));
 }

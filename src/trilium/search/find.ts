@@ -1,19 +1,20 @@
-import { mapPooled } from "../../lib/pool.ts";
+import pMap from "p-map";
+import { bestPassage } from "../../search/passage.ts";
 import { type Term, termsOf } from "../../search/query.ts";
+import { shownAttributes } from "../access/hidden.ts";
+import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
 import { formatAttribute } from "../api/attributes.ts";
 import { parseOrderKey, parseQuery } from "../api/query/parse.ts";
 import { isPlainQuery, type Query } from "../api/query/types.ts";
 import { writeQuery } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
-import { shownAttributes } from "../access/hidden.ts";
-import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
-import type { Hits, Question } from "./index/ask.ts";
-import type { Feed } from "./index/feed.ts";
-import { existingFeed, openFeed, textOf } from "./index/mod.ts";
-import { isTellingLabel } from "./index/note_text.ts";
-import type { Session } from "../session.ts";
+import type { TriliumCall } from "../backend.ts";
 import { pathOf } from "../operations/read_notes.ts";
-import { search, type SearchScope } from "./search.ts";
+import { askIndex } from "./index/ask.ts";
+import { waitBriefly } from "./index/feed.ts";
+import { textOf } from "./index/mod.ts";
+import { isDescriptiveLabel } from "./index/note_text.ts";
+import { searchInTrilium, type SearchScope } from "./search.ts";
 
 export interface FindRequest extends SearchScope {
   search: string;
@@ -23,7 +24,7 @@ export interface FindRequest extends SearchScope {
   limit?: number;
 }
 
-/** Words are answered with a passage, and conditions with what conditions are about. */
+/** Word hits carry a passage; condition hits carry type, date and labels. */
 export type Hit =
   & { noteId: string; title: string; path: string }
   & ({ heading?: string; passage?: string; missing?: string[] } | {
@@ -50,22 +51,19 @@ function plainTerms(query: Query): Term[] {
   return termsOf(query.words.map((text) => ({ text, quoted: query.quoted.includes(text) })));
 }
 
-async function fromIndex(session: Session, feed: Feed | undefined, question: Question): Promise<Hits | undefined> {
-  return feed && await (await import("./index/ask.ts")).askIndex(session, feed, question);
-}
-
 /** Every visible note that search_notes counts for the query, unless it could give partial matches only. */
-export async function matchingNotes(session: Session, query: Query, scope: SearchScope): Promise<Note[]> {
+export async function matchingNotes(call: TriliumCall, query: Query, scope: SearchScope): Promise<Note[]> {
   const terms = plainTerms(query);
-  const feed = terms.length > 0 ? await existingFeed(session) : undefined;
+  const feed = terms.length > 0 ? await call.backend.indexes.existing(call) : undefined;
   // A change is made once, so it cannot leave a note that came by sync to the next search.
   const current = await feed?.sweepIfOlder() ? feed : undefined;
-  const found = await fromIndex(session, current, { query, terms, scope, range: { start: 0, end: Infinity } });
-  return found?.hits.filter(({ missing }) => !missing).map(({ note }) => note) ?? await search(session, query, scope);
+  const found = current && await askIndex(call, current, { query, terms, scope, range: { start: 0, end: Infinity } });
+  return found?.hits.filter(({ missing }) => !missing).map(({ note }) => note) ??
+    await searchInTrilium(call, query, scope);
 }
 
 /** One page of hits, ready to show: from the index for plain words once it is built, and otherwise from Trilium. */
-export async function findNotes(session: Session, request: FindRequest): Promise<Found> {
+export async function findNotes(call: TriliumCall, request: FindRequest): Promise<Found> {
   const { search: text, orderBy = "", orderDirection, offset: start = 0, limit, ...scope } = request;
   const query = parseQuery(text);
   if (!/^\s*(?:relevan(?:ce|cy))?\s*$/i.test(orderBy)) {
@@ -74,50 +72,56 @@ export async function findNotes(session: Session, request: FindRequest): Promise
   const range = { start, end: start + Math.min(limit ?? query.limit ?? DEFAULT_HITS, MAX_HITS) };
   const terms = plainTerms(query);
   const question = { query, terms, scope, range };
-  const feed = terms.length > 0 ? await openFeed(session) : undefined;
+  const feed = terms.length > 0 ? await call.backend.indexes.open(call) : undefined;
 
-  let found = await fromIndex(session, feed, question);
+  let found = feed && await askIndex(call, feed, question);
   let sentToTrilium: string | undefined;
   if (!found) {
-    const notes = await search(session, query, scope);
+    const notes = await searchInTrilium(call, query, scope);
     if (feed && notes.length === 0) {
       // A small collection is indexed in a moment, and may then give partial matches in place of nothing.
-      await (await import("./index/feed.ts")).briefly(feed.work());
-      found = await fromIndex(session, feed, question);
+      await waitBriefly(feed.work());
+      found = await askIndex(call, feed, question);
     }
     if (!found) sentToTrilium = writeQuery(query);
     found ??= { hits: notes.slice(range.start, range.end).map((note) => ({ note })), total: notes.length };
   }
 
-  const hits = await mapPooled(found.hits, REQUESTS_AT_ONCE, async ({ note, missing }): Promise<Hit> => ({
+  const hits = await pMap(found.hits, async ({ note, missing }): Promise<Hit> => ({
     noteId: note.noteId,
     title: note.title,
-    path: await pathOf(session, note),
-    ...(terms.length === 0 ? await factsOf(session, note) : scope.fastSearch ? {} : await quote(session, note, terms)),
+    path: await pathOf(call, note),
+    ...(terms.length === 0 ? await factsOf(call, note) : scope.fastSearch ? {} : await passageOf(call, note, terms)),
     ...(missing && { missing }),
-  }));
+  }), { concurrency: REQUESTS_AT_ONCE });
   if (feed?.full) {
-    session.notice(`${feed.full.message} Trilium answered instead; a narrower TRILIUM_ROOT would fit.`);
+    call.notices.add(`${feed.full.message} Trilium answered instead; a narrower TRILIUM_ROOT would fit.`);
   } else if (feed && sentToTrilium && feed.isBuilding) {
-    session.notice("Trilium answered; the index is still being built.");
+    call.notices.add("Trilium answered; the index is still being built.");
   } else if (found.hits[0]?.missing) {
-    session.notice("No note has all the words; these come closest.");
+    call.notices.add("No note has all the words; these come closest.");
   } else if (feed && !sentToTrilium && found.total === 0) {
-    session.notice("Words match from their beginning. To look inside words, use note.text *=* x.");
+    call.notices.add("Words match from their beginning. To look inside words, use note.text *=* x.");
   }
   // Only now, so that this search's own requests do not queue behind it.
   void feed?.work();
   return { hits, total: found.total, sentToTrilium };
 }
 
-async function quote(session: Session, note: Note, terms: Term[]): Promise<{ heading?: string; passage?: string }> {
-  const { bestPassage } = await import("../../search/passage.ts");
-  const passage = bestPassage(await textOf(session, note) ?? "", terms);
+async function passageOf(
+  call: TriliumCall,
+  note: Note,
+  terms: Term[],
+): Promise<{ heading?: string; passage?: string }> {
+  const passage = bestPassage(await textOf(call, note) ?? "", terms);
   return { heading: passage?.heading, passage: passage?.text };
 }
 
-async function factsOf(session: Session, note: Note): Promise<{ type: string; dateModified: string; labels?: string }> {
-  const shown = await shownAttributes(session, { ...note, attributes: note.attributes.filter(isTellingLabel) });
+async function factsOf(
+  call: TriliumCall,
+  note: Note,
+): Promise<{ type: string; dateModified: string; labels?: string }> {
+  const shown = await shownAttributes(call, { ...note, attributes: note.attributes.filter(isDescriptiveLabel) });
   const labels = [...new Set(shown.map((label) => formatAttribute({ ...label, isInheritable: false })))].join(" ");
   return {
     type: note.type,

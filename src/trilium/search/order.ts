@@ -1,9 +1,9 @@
+import { idCondition } from "../access/lookup.ts";
 import { isLabelOn, labelOf } from "../api/attributes.ts";
 import type { OrderKey } from "../api/query/types.ts";
 import { EVERY_NOTE } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
-import { idCondition } from "../access/lookup.ts";
-import type { Session } from "../session.ts";
+import type { TriliumCall } from "../backend.ts";
 
 type Value = string | number | undefined;
 
@@ -32,12 +32,12 @@ const OWN_VALUES: Record<string, (note: Sortable) => Value> = {
 };
 
 /** For what a note's metadata does not hold, such as its size, Trilium is asked for its own ranking. */
-async function valuesOf(session: Session, notes: Sortable[], key: string): Promise<Value[]> {
+async function valuesOf(call: TriliumCall, notes: Sortable[], key: string): Promise<Value[]> {
   if (key.startsWith("#")) return notes.map(({ attributes = [] }) => labelOf({ attributes }, key.slice(1))?.value);
   if (Object.hasOwn(OWN_VALUES, key)) return notes.map(OWN_VALUES[key]!);
-  const ranked = await session.etapi.search({
+  const ranked = await call.etapi.search({
     search: notes.length <= 400 ? idCondition(notes.map((note) => note.noteId)) : EVERY_NOTE,
-    ancestorNoteId: session.connection.root,
+    ancestorNoteId: call.grant.trilium.root,
     includeArchivedNotes: true,
     // Most versions sort descending whatever is asked.
     orderBy: key,
@@ -48,11 +48,11 @@ async function valuesOf(session: Session, notes: Sortable[], key: string): Promi
 }
 
 /** Notes without a value come last in either direction. */
-export async function sortNotes<T extends Sortable>(session: Session, notes: T[], order: OrderKey[]): Promise<T[]> {
+export async function sortNotes<T extends Sortable>(call: TriliumCall, notes: T[], order: OrderKey[]): Promise<T[]> {
   if (order.length === 0 || notes.length < 2) return notes;
   const collator = new Intl.Collator("en", { numeric: true });
   const columns = await Promise.all(order.map(async ({ key, descending }) => {
-    const values = await valuesOf(session, notes, key);
+    const values = await valuesOf(call, notes, key);
     return { values, numbers: values.map(Number), sign: descending ? -1 : 1 };
   }));
   return [...notes.keys()].sort((first, second) => {

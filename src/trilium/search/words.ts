@@ -1,9 +1,9 @@
-import { mapPooled } from "../../lib/pool.ts";
-import type { Attribute, Note } from "../api/types.ts";
+import pMap from "p-map";
 import { shownAttributes } from "../access/hidden.ts";
 import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import type { Attribute, Note } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
 import { textOf } from "./index/mod.ts";
-import type { Session } from "../session.ts";
 
 const folded = (text: string): string =>
   text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ");
@@ -17,7 +17,7 @@ function metadataOf({ noteId, title }: Note, attributes: Attribute[]): string {
  * inherited label, either of which may be hidden, and it appends near-misses (`gadget` for `budget`) unmarked.
  */
 export async function withAllWords(
-  session: Session,
+  call: TriliumCall,
   hits: Note[],
   given: string[],
   { readContent }: { readContent: boolean },
@@ -28,7 +28,7 @@ export async function withAllWords(
   const doubtful: Note[] = [];
   const byContent: Note[] = [];
   for (const note of hits) {
-    const shown = metadataOf(note, await shownAttributes(session, note));
+    const shown = metadataOf(note, await shownAttributes(call, note));
     const absent = words.filter((word) => !shown.includes(word));
     if (absent.length === 0) continue;
     missing.set(note, absent);
@@ -39,10 +39,10 @@ export async function withAllWords(
 
   const dropped = new Set<Note>();
   const check = (notes: Note[]): Promise<unknown> =>
-    mapPooled(notes, REQUESTS_AT_ONCE, async (note) => {
-      const content = folded(await textOf(session, note) ?? "");
+    pMap(notes, async (note) => {
+      const content = folded(await textOf(call, note) ?? "");
       if (!missing.get(note)!.every((word) => content.includes(word))) dropped.add(note);
-    });
+    }, { concurrency: REQUESTS_AT_ONCE });
   await check(doubtful);
   // Near-misses come last, so a run of true hits at the end vouches for the thousands that may be in front of it.
   for (let before = -1; byContent.length > 0 && before !== dropped.size;) {

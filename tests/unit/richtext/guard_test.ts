@@ -9,7 +9,7 @@ import {
   newlyRewritten,
   replaceImages,
   tagsOf,
-} from "../../../src/richtext/guard/mod.ts";
+} from "../../../src/richtext/mod.ts";
 import { isStoredImage, unstoredImagesIn } from "../../../src/richtext/guard/references.ts";
 import { escapeHtml } from "../../../src/lib/html.ts";
 import { seeded } from "../../support/random.ts";

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { UserError } from "../../../lib/errors.ts";
+import { mimeOfFile } from "../../../lib/mime.ts";
 import { defineTool } from "../../define.ts";
 import { Id, Mime, NoteId, Title } from "../../shared/params.ts";
-import { mimeOfFile, UPLOAD, uploadedBytes } from "../../shared/upload.ts";
+import { UPLOAD, uploadedBytes } from "../../shared/upload.ts";
 
 export const createAttachment = defineTool({
   name: "create_attachment",
@@ -23,7 +24,7 @@ export const createAttachment = defineTool({
     const title = args.title || args.path?.trim().split(/[\\/]/).at(-1);
     if (!title) throw new UserError("Give the attachment a title, such as its file name.");
     const bytes = await uploadedBytes(args, files);
-    const mime = args.mime ?? mimeOfFile(args.path, title) ??
+    const mime = args.mime ?? await mimeOfFile(args.path, title) ??
       (args.path || args.encoding ? "application/octet-stream" : "text/plain");
     const role = args.role ?? (mime.startsWith("image/") ? "image" : "file");
     const { attachment, contentHash } = await trilium.createAttachment(ownerId, { role, mime, title, position }, bytes);

@@ -4,7 +4,6 @@ import { defineTool } from "../../define.ts";
 import { contentReply } from "../../shared/content_reply.ts";
 import { noteJson } from "../../shared/note_json.ts";
 import { NoteId, Offset } from "../../shared/params.ts";
-import { loadContent, sourceOf } from "../../shared/source.ts";
 
 export const getNote = defineTool({
   name: "get_note",
@@ -20,25 +19,18 @@ export const getNote = defineTool({
     useRegex: z.boolean().default(true),
     searchFlags: z.string().default("gi"),
   },
-  async run(
-    { noteId, includeContent, includeBinaryContent, offset, searchPattern, useRegex, searchFlags },
-    { trilium },
-  ) {
-    if (!includeContent && searchPattern === undefined) {
+  async run({ noteId, includeContent, includeBinaryContent, offset, searchPattern, ...search }, { trilium }) {
+    if (searchPattern !== undefined) {
+      const pattern = { find: searchPattern, useRegex: search.useRegex, flags: search.searchFlags };
+      const { note, hash, ...found } = await trilium.findInNote(noteId, pattern);
+      return { json: { note: noteJson(note), ...found, contentHash: partialHash(hash) } };
+    }
+    if (!includeContent) {
       const note = await trilium.getNote(noteId);
       return { json: { note: noteJson(note), contentHash: partialHash(note.blobId) } };
     }
     const { note, content } = await trilium.readNote(noteId, { binary: includeBinaryContent });
-    if (searchPattern === undefined) {
-      return contentReply(
-        `trilium://notes/${note.noteId}`,
-        content,
-        offset,
-        (blobId) => ({ note: { ...noteJson(note), blobId } }),
-      );
-    }
-    const { findText } = await loadContent();
-    const found = findText(sourceOf(note, content.text ?? ""), { find: searchPattern, useRegex, flags: searchFlags });
-    return { json: { note: noteJson(note), ...found, contentHash: partialHash(content.hash) } };
+    const about = (blobId?: string): object => ({ note: { ...noteJson(note), blobId } });
+    return contentReply(`trilium://notes/${note.noteId}`, content, offset, about);
   },
 });

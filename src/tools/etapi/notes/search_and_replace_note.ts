@@ -2,7 +2,6 @@ import { z } from "zod";
 import { counted } from "../../../lib/text.ts";
 import { defineTool } from "../../define.ts";
 import { Hash, NoteId } from "../../shared/params.ts";
-import { loadContent, sourceOf } from "../../shared/source.ts";
 
 export const searchAndReplaceNote = defineTool({
   name: "search_and_replace_note",
@@ -19,23 +18,10 @@ export const searchAndReplaceNote = defineTool({
     searchFlags: z.string().default("gi"),
     revision: z.boolean().default(true),
   },
-  async run(
-    { noteId, searchPattern, replacePattern, expectedHash, useRegex, searchFlags, revision },
-    { trilium, operation },
-  ) {
-    const { replaceText } = await loadContent();
+  async run({ noteId, searchPattern, replacePattern, useRegex, searchFlags, ...options }, { trilium }) {
     const pattern = { find: searchPattern, replace: replacePattern, useRegex, flags: searchFlags };
-    let replacements = 0;
-    const { note, contentHash } = await trilium.writeContent(noteId, (stored, note) => {
-      const { content, count, onlyInMarkup } = replaceText(sourceOf(note, stored), pattern);
-      if (onlyInMarkup) {
-        operation.notices.add("Only the note's markup matches, and this tool changes visible text. Use edit_note.");
-      }
-      replacements = count;
-      return content;
-    }, { expectedHash, revision });
-    return {
-      json: { noteId: note.noteId, replacements, message: `${counted(replacements, "replacement")} made`, contentHash },
-    };
+    const { note, count, contentHash } = await trilium.replaceInNote(noteId, pattern, options);
+    const message = `${counted(count, "replacement")} made`;
+    return { json: { noteId: note.noteId, replacements: count, message, contentHash } };
   },
 });

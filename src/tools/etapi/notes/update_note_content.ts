@@ -9,15 +9,9 @@ export const updateNoteContent = defineTool({
   access: "update",
   description: "Replace all of a note's stored content (HTML for text). Prefer edit_note.",
   input: { noteId: NoteId, content: z.string().optional(), expectedHash: Hash.optional(), ...UPLOAD },
-  async run({ noteId, expectedHash, ...upload }, { trilium, files, operation }) {
+  async run({ noteId, expectedHash, ...upload }, { trilium, files }) {
     const bytes = await uploadedBytes(upload, files);
-    const { note, changed, after, contentHash } = await trilium.writeContent(noteId, () => bytes, {
-      expectedHash,
-      whole: true,
-    });
-    if (note.type === "text" && !after.includes("<") && after.trim().includes("\n")) {
-      operation.notices.add("A text note is HTML, so these lines will show as one. write_note takes Markdown.");
-    }
+    const { note, changed, contentHash } = await trilium.replaceContent(noteId, bytes, expectedHash);
     return { json: { noteId: note.noteId, changed, contentHash } };
   },
 });

@@ -1,14 +1,14 @@
-import { setTimeout as pause } from "node:timers/promises";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Term } from "../../../search/query.ts";
 import type { Match } from "../../../search/text_index.ts";
-import type { Query } from "../../api/query/types.ts";
-import type { Note } from "../../api/types.ts";
 import { hiddenNotes, shownAttributes } from "../../access/hidden.ts";
 import { isConcealed, visibleNote } from "../../access/visibility.ts";
+import type { Query } from "../../api/query/types.ts";
+import type { Note } from "../../api/types.ts";
+import type { TriliumCall } from "../../backend.ts";
 import { needsAttributes, type Sortable, sortNotes } from "../order.ts";
 import { depthTest, type SearchScope } from "../search.ts";
-import type { Session } from "../../session.ts";
-import { briefly, type Feed } from "./feed.ts";
+import { type Feed, waitBriefly } from "./feed.ts";
 import { IDS_AT_ONCE } from "./listing.ts";
 import type { Mirror } from "./mirror.ts";
 
@@ -34,28 +34,30 @@ export interface Question {
 /** While notes keep changing under a search, it is left to Trilium. */
 const MAX_ROUNDS = 20;
 
-/** The index's answer, or nothing where it cannot give a complete one. */
-export async function askIndex(session: Session, feed: Feed, question: Question): Promise<Hits | undefined> {
+/** The index's answer, or undefined where it cannot give a complete one. */
+export async function askIndex(call: TriliumCall, feed: Feed, question: Question): Promise<Hits | undefined> {
   try {
     if (!await feed.isComplete()) return undefined;
-    const { noteId: ancestorId } = await visibleNote(session, question.scope.ancestorNoteId ?? "root");
-    const { root } = session.connection;
+    const { noteId: ancestorId } = await visibleNote(call, question.scope.ancestorNoteId ?? "root");
+    const { root } = call.grant.trilium;
     // The index holds what lies in the tree, and Trilium's hidden subtree does not.
     if (ancestorId !== root && !feed.mirror.get(ancestorId)) return undefined;
     const search = matcher(feed.mirror, question, ancestorId, ancestorId === root);
     // Mostly nothing has changed, so the ranking is done while Trilium lists. The pause lets that request leave first.
-    const [{ reach, seen }] = await Promise.all([feed.listing.catchUp(session, ancestorId), pause(1).then(search)]);
-    const found = await checkedHits(session, feed, question, search, seen);
+    const [{ reach, seen }] = await Promise.all([feed.listing.catchUp(call, ancestorId), delay(1).then(search)]);
+    const found = await checkedHits(call, feed, question, search, seen);
     if (!found || reach === "everything") return found;
 
     const { changes } = feed.mirror;
-    // Before saying that no note has the words, let a sweep that is due look for one that came by sync, and the frame for a label.
+    // Before saying that no note has the words, let a sweep that is due look for one that came by sync, and the structure for a label.
     const isMiss = found.total === 0 || found.hits[0]?.missing !== undefined;
-    if (isMiss) await briefly(feed.work());
+    if (isMiss) await waitBriefly(feed.work());
     // A total that was too large to confirm must still count no note that has left the configured root.
     const mayLeak = reach === "none" && found.total > IDS_AT_ONCE && root !== "root";
-    if (mayLeak || (isMiss && reach !== "whole")) await feed.listing.catchUp(session, ancestorId, { wholeFrame: true });
-    return feed.mirror.changes === changes ? found : await checkedHits(session, feed, question, search, []);
+    if (mayLeak || (isMiss && reach !== "whole")) {
+      await feed.listing.catchUp(call, ancestorId, { wholeStructure: true });
+    }
+    return feed.mirror.changes === changes ? found : await checkedHits(call, feed, question, search, []);
   } catch (error) {
     if (feed.failed(error)) return undefined;
     throw error;
@@ -80,7 +82,7 @@ function matcher(mirror: Mirror, { terms, scope }: Question, ancestorId: string,
  * shows the mirror to be behind.
  */
 async function checkedHits(
-  session: Session,
+  call: TriliumCall,
   feed: Feed,
   { query, range }: Question,
   search: () => Match[],
@@ -90,11 +92,11 @@ async function checkedHits(
   const current = new Map(seen.map((note) => [note.noteId, note]));
   const confirm = async (ids: Iterable<string>): Promise<void> => {
     const unconfirmed = [...ids].filter((id) => !current.has(id));
-    for (const note of await listing.recheck(session, unconfirmed)) current.set(note.noteId, note);
+    for (const note of await listing.recheck(call, unconfirmed)) current.set(note.noteId, note);
   };
   const sortable = async (id: string): Promise<Sortable> => {
     const note = current.get(id)!;
-    return { ...note, attributes: await shownAttributes(session, note) };
+    return { ...note, attributes: await shownAttributes(call, note) };
   };
 
   for (let round = 0; round < MAX_ROUNDS && await feed.isComplete(); round++) {
@@ -107,14 +109,14 @@ async function checkedHits(
       if (mirror.changes !== changes) continue;
       entries = await Promise.all(keys.map(sortable));
     }
-    if (entries.length > 0) keys = (await sortNotes(session, entries, query.order)).map((entry) => entry.noteId);
+    if (entries.length > 0) keys = (await sortNotes(call, entries, query.order)).map((entry) => entry.noteId);
     keys = keys.slice(0, query.limit);
 
     const shown = keys.slice(range.start, range.end);
     let counted = keys;
     if (keys.length > IDS_AT_ONCE && round < 3) {
       // Too many to confirm each time, yet the total must count no hidden note.
-      const hidden = await hiddenNotes(session);
+      const hidden = await hiddenNotes(call);
       counted = keys.filter((id) => hidden.has(id));
     }
     // Their ancestors say where the hits lie now, and are needed for the paths anyway.

@@ -1,8 +1,10 @@
-import { Operation } from "../../../journal/call.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { newCall } from "../../../journal/call.ts";
 import { BackendError, NotFoundError, UserError } from "../../../lib/errors.ts";
+import type { Grant } from "../../../lib/grant.ts";
 import { log } from "../../../lib/log.ts";
 import { IndexFullError, TextIndex } from "../../../search/text_index.ts";
-import { type Connection, Session } from "../../session.ts";
+import { type TriliumBackend, type TriliumCall, triliumCall } from "../../backend.ts";
 import { Listing } from "./listing.ts";
 import { Mirror } from "./mirror.ts";
 import { readNoteText } from "./note_text.ts";
@@ -10,7 +12,7 @@ import { readNoteText } from "./note_text.ts";
 const SWEEP_INTERVAL_MS = 60_000;
 /** A search waits for this many notes to be read, for this long. Past either, Trilium answers it. */
 const BACKLOG_NOTES = 300;
-const PATIENCE_MS = 1_500;
+const MAX_WAIT_MS = 1_500;
 /** Trilium has one thread, so its UI never waits for more than this many small reads. */
 const READS_AT_ONCE = 2;
 
@@ -22,30 +24,22 @@ export class Feed {
   full: IndexFullError | undefined;
   /** When the latest complete sweep began; 0 before the first. */
   #sweptAt = 0;
-  readonly #connection: Connection;
   readonly #stop = new AbortController();
   /** Outlives the call that set it working. */
-  readonly #background: Session;
-  readonly #onWrite = (noteId: string): unknown => this.listing.written.add(noteId);
+  readonly #background: TriliumCall;
   /** Notes whose content Trilium failed to give. They are found by their titles, and read again after each sweep. */
   readonly #retries = new Set<string>();
   #sweeping: Promise<void> | undefined;
   #reading: Promise<void> | undefined;
 
-  static async open(connection: Connection): Promise<Feed> {
-    return new Feed(connection, new Mirror(await TextIndex.open()));
+  static async open(backend: TriliumBackend, grant: Grant): Promise<Feed> {
+    return new Feed(backend, grant, new Mirror(await TextIndex.open()));
   }
 
-  private constructor(connection: Connection, mirror: Mirror) {
-    this.#connection = connection;
+  private constructor(backend: TriliumBackend, grant: Grant, mirror: Mirror) {
     this.mirror = mirror;
     this.listing = new Listing(mirror);
-    this.#background = new Session(connection, {
-      signal: this.#stop.signal,
-      operation: new Operation(),
-      progress() {},
-    });
-    connection.onWrite.add(this.#onWrite);
+    this.#background = triliumCall(backend, newCall(grant, { signal: this.#stop.signal }));
   }
 
   get closed(): boolean {
@@ -62,23 +56,23 @@ export class Feed {
     await this.#read();
   }
 
-  /** Gives false if a sweep was due and failed. With `ms` at 0 someone is waiting for it, so it does not rest. */
-  async sweepIfOlder(ms: number = SWEEP_INTERVAL_MS): Promise<boolean> {
+  /** Sweeps unless the last sweep is younger than `maxAgeMs`. Returns false if a sweep was due and failed. */
+  async sweepIfOlder(maxAgeMs: number = SWEEP_INTERVAL_MS): Promise<boolean> {
     const last = this.#sweptAt;
     if (this.closed) return false;
-    if (Date.now() - last < ms) return true;
-    await (this.#sweeping ??= this.#sweep(ms > 0).finally(() => this.#sweeping = undefined));
+    if (Date.now() - last < maxAgeMs) return true;
+    await (this.#sweeping ??= this.#sweep({ throttle: maxAgeMs > 0 }).finally(() => this.#sweeping = undefined));
     return this.#sweptAt > last;
   }
 
   /** Whether every note is indexed, after a short wait where little is missing. */
   async isComplete(): Promise<boolean> {
     if (this.closed || this.#sweptAt === 0 || this.mirror.unread.size > BACKLOG_NOTES) return false;
-    await briefly(this.#read());
+    await waitBriefly(this.#read());
     return !this.closed && this.mirror.unread.size === 0 && !this.#reading;
   }
 
-  /** Gives up the index for good if it is full. Gives whether `error` came of the index being closed. */
+  /** Gives up the index for good if it is full. Returns whether `error` was caused by the index being closed. */
   failed(error: unknown): boolean {
     if (error instanceof IndexFullError && !this.closed) {
       this.full = error;
@@ -90,14 +84,13 @@ export class Feed {
 
   close(): void {
     this.#stop.abort();
-    this.#connection.onWrite.delete(this.#onWrite);
     this.mirror.close();
   }
 
-  async #sweep(rests: boolean): Promise<void> {
+  async #sweep(options: { throttle: boolean }): Promise<void> {
     const startedAt = Date.now();
     try {
-      await this.listing.sweep(this.#background, { rests });
+      await this.listing.sweep(this.#background, options);
       this.#sweptAt = startedAt;
       for (const id of this.#retries) if (this.mirror.get(id)?.concealed === false) this.mirror.unread.add(id);
       this.#retries.clear();
@@ -142,9 +135,6 @@ export class Feed {
 }
 
 /** Waits for `work`, but not for long enough to hold up an answer. */
-export async function briefly(work: Promise<void>): Promise<void> {
-  const { promise, resolve } = Promise.withResolvers<void>();
-  const timer = setTimeout(resolve, PATIENCE_MS);
-  await Promise.race([work, promise]);
-  clearTimeout(timer);
+export async function waitBriefly(work: Promise<void>): Promise<void> {
+  await Promise.race([work, delay(MAX_WAIT_MS, undefined, { ref: false })]);
 }

@@ -1,35 +1,35 @@
-import { setTimeout as rest } from "node:timers/promises";
+import { setTimeout as delay } from "node:timers/promises";
+import pLimit from "p-limit";
+import pMap from "p-map";
 import { ifFound } from "../../../lib/errors.ts";
-import { mapPooled } from "../../../lib/pool.ts";
-import { KeyedQueue } from "../../../lib/queue.ts";
+import { findAll, idCondition, REQUESTS_AT_ONCE } from "../../access/lookup.ts";
+import { isInRoot } from "../../access/visibility.ts";
 import { isSystemId } from "../../api/ids.ts";
 import { EVERY_NOTE, quoteValue } from "../../api/query/write.ts";
 import type { Note } from "../../api/types.ts";
-import { findAll, idCondition, REQUESTS_AT_ONCE } from "../../access/lookup.ts";
-import { isInRoot } from "../../access/visibility.ts";
-import type { Session } from "../../session.ts";
-import { displaced, type Frame, frameOf } from "./frame.ts";
+import type { TriliumCall } from "../../backend.ts";
 import type { Mirror } from "./mirror.ts";
+import { displaced, type Structure, structureOf } from "./structure.ts";
 
 /** Ids in one search. More would pass the 8 KB that proxies allow a request line. */
 export const IDS_AT_ONCE = 400;
 /** Listing a subtree of this size costs about as much as asking for the latest edits, and leaves nothing in it stale. */
 export const SMALL_SUBTREE = 1_000;
 /** Listing this many notes adds about 0.1 s to a search. */
-const FRAME_NOTES = 2_000;
+const STRUCTURE_NOTES = 2_000;
 /** Up to here, a request for each note is quicker than one search. */
 const FEW = 16;
 /** A sweep asks for about this many notes at a time, so that Trilium's one thread is never held for long. */
 const SLICE_NOTES = 1_500;
 const FIRST_SLICES = 12;
-const MAX_REST_MS = 500;
+const MAX_PAUSE_MS = 500;
 const ID_CHARS = [..."0123456789abcdefghijklmnopqrstuvwxyz"];
 /** Asking again for the latest edits also catches those that a device with another clock syncs in between them. */
 const OVERLAP = 30;
 
 export interface CaughtUp {
   /** What was listed beside the edits. */
-  reach: "everything" | Frame["reach"];
+  reach: "everything" | Structure["reach"];
   seen: Note[];
 }
 
@@ -44,9 +44,9 @@ export class Listing {
   /** Notes that this process has written to. */
   readonly written: Set<string> = new Set();
   readonly #mirror: Mirror;
-  readonly #queue = new KeyedQueue();
+  readonly #queue = pLimit(1);
   /** Notes whose descendants must be looked at: moving, deleting or labelling a note changes no date below it. */
-  readonly #shifted = new Set<string>();
+  readonly #subtreesToList = new Set<string>();
   /** Every edit made in Trilium from now on gets this date or a later one. */
   #since: string | undefined;
 
@@ -55,18 +55,18 @@ export class Listing {
   }
 
   /** Lists every note, which also finds what no date gives away: deletions, moves, labels, and old edits synced late. */
-  async sweep(session: Session, { rests }: { rests: boolean }): Promise<void> {
+  async sweep(call: TriliumCall, { throttle }: { throttle: boolean }): Promise<void> {
     const needed = this.#since === undefined
       ? FIRST_SLICES
-      : Math.ceil(this.#mirror.size / (rests ? SLICE_NOTES : 3 * SLICE_NOTES));
+      : Math.ceil(this.#mirror.size / (throttle ? SLICE_NOTES : 3 * SLICE_NOTES));
     let tookMs = 0;
     for (const slice of slices(Math.max(1, Math.min(needed, ID_CHARS.length)))) {
       // Half of Trilium's time is left to its UI and to searches.
-      if (rests && tookMs > 0) await rest(Math.min(tookMs, MAX_REST_MS), undefined, { signal: session.signal });
+      if (throttle && tookMs > 0) await delay(Math.min(tookMs, MAX_PAUSE_MS), undefined, { signal: call.signal });
       await this.#inTurn(async () => {
         const start = performance.now();
-        const notes = await findAll(session, `# note.noteId %= ${quoteValue(slice)}`, session.connection.root);
-        if (this.#since === undefined) this.#advance(notes);
+        const notes = await findAll(call, `# note.noteId %= ${quoteValue(slice)}`, call.grant.trilium.root);
+        if (this.#since === undefined) this.#advanceSince(notes);
         const listed = new Set(notes.map((note) => note.noteId));
         const pattern = new RegExp(slice, "i");
         for (const id of this.#mirror.ids()) if (pattern.test(id) && !listed.has(id)) this.#mirror.drop(id);
@@ -76,100 +76,104 @@ export class Listing {
     }
   }
 
-  /** Takes in our own writes, and what was done in Trilium below `topId`. With `wholeFrame`, whatever that costs. */
-  catchUp(session: Session, topId: string, { wholeFrame = false }: { wholeFrame?: boolean } = {}): Promise<CaughtUp> {
+  /** Takes in our own writes, and what was done in Trilium below `topId`. With `wholeStructure`, whatever that costs. */
+  catchUp(
+    call: TriliumCall,
+    topId: string,
+    { wholeStructure = false }: { wholeStructure?: boolean } = {},
+  ): Promise<CaughtUp> {
     return this.#inTurn(async () => {
-      const isRoot = topId === session.connection.root;
+      const isRoot = topId === call.grant.trilium.root;
       const below = [...isRoot ? this.#mirror.ids() : this.#mirror.depthsBelow(topId).keys()];
       let reach: CaughtUp["reach"] = "everything";
       let listed: Note[] = [];
       if (!isRoot && below.length <= SMALL_SUBTREE) {
-        this.#shifted.add(topId);
+        this.#subtreesToList.add(topId);
       } else {
-        const frame = frameOf(this.#mirror, below, wholeFrame ? Infinity : FRAME_NOTES);
-        reach = frame.reach;
-        const conditions = [`note.utcDateModified >= ${quoteValue(this.#since!)}`, ...frame.conditions];
-        listed = await findAll(session, `# ${conditions.join(" OR ")}`, topId);
-        session.remember(listed);
-        this.#take(listed);
-        if (isRoot) this.#advance(listed);
-        await this.#recheck(session, displaced(this.#mirror, frame, listed));
+        const structure = structureOf(this.#mirror, below, wholeStructure ? Infinity : STRUCTURE_NOTES);
+        reach = structure.reach;
+        const conditions = [`note.utcDateModified >= ${quoteValue(this.#since!)}`, ...structure.conditions];
+        listed = await findAll(call, `# ${conditions.join(" OR ")}`, topId);
+        call.notes.add(listed);
+        this.#absorb(listed);
+        if (isRoot) this.#advanceSince(listed);
+        await this.#recheck(call, displaced(this.#mirror, structure, listed));
       }
       const written = [...this.written];
       this.written.clear();
       try {
-        await this.#recheck(session, written);
+        await this.#recheck(call, written);
       } catch (error) {
         for (const id of written) this.written.add(id);
         throw error;
       }
-      return { reach, seen: listed.concat(await this.#settle(session)) };
+      return { reach, seen: listed.concat(await this.#listSubtrees(call)) };
     });
   }
 
   /** The current metadata of those notes that still lie under the root, hidden ones included. */
-  recheck(session: Session, noteIds: string[]): Promise<Note[]> {
+  recheck(call: TriliumCall, noteIds: string[]): Promise<Note[]> {
     return this.#inTurn(async () => {
-      const notes = await this.#recheck(session, noteIds);
-      await this.#settle(session);
+      const notes = await this.#recheck(call, noteIds);
+      await this.#listSubtrees(call);
       return notes;
     });
   }
 
   #inTurn<T>(task: () => Promise<T>): Promise<T> {
-    return this.#queue.run("", task);
+    return this.#queue(task);
   }
 
-  #take(notes: Note[]): void {
-    for (const note of notes) if (this.#mirror.absorb(note)) this.#shifted.add(note.noteId);
+  #absorb(notes: Note[]): void {
+    for (const note of notes) if (this.#mirror.absorb(note)) this.#subtreesToList.add(note.noteId);
   }
 
-  #advance(notes: Note[]): void {
+  #advanceSince(notes: Note[]): void {
     // A date in the future, from a device whose clock is wrong, would hide every edit until then.
     const now = new Date(Date.now()).toISOString().replace("T", " ");
     const dates = notes.map((note) => note.utcDateModified).filter((date) => date <= now).sort();
     this.#since = dates.at(-OVERLAP) ?? this.#since ?? "0000-00-00";
   }
 
-  async #recheck(session: Session, noteIds: string[]): Promise<Note[]> {
-    const notes = await currentNotes(session, noteIds);
-    this.#take(notes);
+  async #recheck(call: TriliumCall, noteIds: string[]): Promise<Note[]> {
+    const notes = await currentNotes(call, noteIds);
+    this.#absorb(notes);
     for (const id of new Set(noteIds).difference(new Set(notes.map((note) => note.noteId)))) {
-      if (this.#mirror.get(id)?.hasChildren) this.#shifted.add(id);
+      if (this.#mirror.get(id)?.hasChildren) this.#subtreesToList.add(id);
       this.#mirror.drop(id);
     }
     return notes;
   }
 
-  async #settle(session: Session): Promise<Note[]> {
+  async #listSubtrees(call: TriliumCall): Promise<Note[]> {
     let seen: Note[] = [];
-    for (const id of this.#shifted) {
+    for (const id of this.#subtreesToList) {
       // One list of everything is cheaper than many subtrees.
-      const all = this.#shifted.size > FEW;
-      const top = all ? session.connection.root : id;
-      const notes = this.#mirror.get(top) ? await findAll(session, EVERY_NOTE, top) : [];
+      const all = this.#subtreesToList.size > FEW;
+      const top = all ? call.grant.trilium.root : id;
+      const notes = this.#mirror.get(top) ? await findAll(call, EVERY_NOTE, top) : [];
       const known = new Set(all ? this.#mirror.ids() : this.#mirror.depthsBelow(top).keys());
-      session.remember(notes);
+      call.notes.add(notes);
       for (const note of notes) this.#mirror.absorb(note);
       const listed = new Set(notes.map((note) => note.noteId));
       // They may be gone, or only be somewhere else.
-      await this.#recheck(session, [...known.difference(listed)]);
-      for (const done of all ? this.#shifted : known.union(listed)) this.#shifted.delete(done);
+      await this.#recheck(call, [...known.difference(listed)]);
+      for (const done of all ? this.#subtreesToList : known.union(listed)) this.#subtreesToList.delete(done);
       seen = seen.concat(notes);
     }
     return seen;
   }
 }
 
-async function currentNotes(session: Session, noteIds: string[]): Promise<Note[]> {
+async function currentNotes(call: TriliumCall, noteIds: string[]): Promise<Note[]> {
   if (noteIds.length <= FEW) {
-    const notes = await mapPooled(noteIds, REQUESTS_AT_ONCE, async (id) => {
-      // Not `lookup`: what this call saw earlier may be older than what the mirror has.
-      const note = await ifFound(session.etapi.note(id));
-      if (note) session.remember([note]);
-      const inTree = note && (id === session.connection.root || !note.parentNoteIds.every(isSystemId));
-      return inTree && await isInRoot(session, note) ? [note] : [];
-    });
+    const notes = await pMap(noteIds, async (id) => {
+      // Not `call.notes`: what this call saw earlier may be older than what the mirror has.
+      const note = await ifFound(call.etapi.note(id));
+      if (note) call.notes.add([note]);
+      const inTree = note && (id === call.grant.trilium.root || !note.parentNoteIds.every(isSystemId));
+      return inTree && await isInRoot(call, note) ? [note] : [];
+    }, { concurrency: REQUESTS_AT_ONCE });
     return notes.flat();
   }
   const notes: Note[] = [];
@@ -177,11 +181,11 @@ async function currentNotes(session: Session, noteIds: string[]): Promise<Note[]
   // Each search walks all notes, so past a few of them one list of everything is cheaper.
   const searches = noteIds.length > 8 * IDS_AT_ONCE ? [EVERY_NOTE] : batchesOf(noteIds).map(idCondition);
   for (const search of searches) {
-    for (const note of await findAll(session, search, session.connection.root)) {
+    for (const note of await findAll(call, search, call.grant.trilium.root)) {
       if (wanted.delete(note.noteId)) notes.push(note);
     }
   }
-  session.remember(notes);
+  call.notes.add(notes);
   return notes;
 }
 

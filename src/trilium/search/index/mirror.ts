@@ -1,11 +1,11 @@
 import type { Term } from "../../../search/query.ts";
 import type { Match, TextIndex } from "../../../search/text_index.ts";
+import { EXCLUDE_LABEL, isConcealed } from "../../access/visibility.ts";
 import { labelOf, ownedAttributes } from "../../api/attributes.ts";
 import { isSystemId } from "../../api/ids.ts";
 import type { Note } from "../../api/types.ts";
-import { EXCLUDE_LABEL, isConcealed } from "../../access/visibility.ts";
 import type { Sortable } from "../order.ts";
-import { isTellingLabel, type NoteText } from "./note_text.ts";
+import { isDescriptiveLabel, type NoteText } from "./note_text.ts";
 
 type Version = Pick<Note, "noteId" | "type" | "blobId" | "utcDateModified">;
 
@@ -30,13 +30,13 @@ export interface Filter {
   fastSearch?: boolean;
 }
 
-const STANDING = new Set(["archived", EXCLUDE_LABEL.toLowerCase()]);
+const HIDING_LABELS = new Set(["archived", EXCLUDE_LABEL.toLowerCase()]);
 
 function entryOf(note: Note): Entry {
   const { noteId, type, mime, blobId, dateCreated, dateModified, utcDateCreated, utcDateModified, parentNoteIds } =
     note;
   const concealed = isConcealed(note);
-  const labels = concealed ? [] : ownedAttributes(note).filter(isTellingLabel);
+  const labels = concealed ? [] : ownedAttributes(note).filter(isDescriptiveLabel);
   return {
     noteId,
     type,
@@ -51,7 +51,9 @@ function entryOf(note: Note): Entry {
     hasLabels: ownedAttributes(note).some(({ type }) => type === "label"),
     concealed,
     archived: labelOf(note, "archived") !== undefined,
-    passesDown: note.attributes.filter(({ name, isInheritable }) => isInheritable && STANDING.has(name.toLowerCase()))
+    passesDown: note.attributes.filter(({ name, isInheritable }) =>
+      isInheritable && HIDING_LABELS.has(name.toLowerCase())
+    )
       .map(({ name, value }) => name + value).join(),
     title: concealed ? "" : note.title,
     keywords: labels.map(({ name, value }) => `${name} ${value}`).join("\n"),
@@ -94,18 +96,18 @@ export class Mirror {
     if (isSystemId(note.noteId)) return false;
     const old = this.#entries.get(note.noteId);
     const entry = entryOf(note);
-    const sameStanding = old?.concealed === entry.concealed && old.archived === entry.archived &&
+    const samePlace = old?.concealed === entry.concealed && old.archived === entry.archived &&
       old.passesDown === entry.passesDown && old.parentNoteIds.join() === entry.parentNoteIds.join();
     const sameText = old?.concealed === entry.concealed && isSameVersion(old, entry);
     const sameNames = old?.title === entry.title && old.keywords === entry.keywords;
-    if (sameStanding && sameText && sameNames) {
+    if (samePlace && sameText && sameNames) {
       old.hasChildren = entry.hasChildren;
       old.hasLabels = entry.hasLabels;
       return false;
     }
     this.changes++;
     this.#entries.set(note.noteId, entry);
-    if (!sameStanding) this.#children = undefined;
+    if (!samePlace) this.#children = undefined;
     if (sameText) {
       entry.content = old.content;
       if (entry.content && !sameNames) this.#put(entry, this.#index.textOf(note.noteId)!);
@@ -114,7 +116,7 @@ export class Mirror {
       if (entry.concealed) this.unread.delete(note.noteId);
       else this.unread.add(note.noteId);
     }
-    return entry.hasChildren && !sameStanding;
+    return entry.hasChildren && !samePlace;
   }
 
   /** Forgets a note that is deleted or has left the root. */

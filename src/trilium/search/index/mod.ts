@@ -1,33 +1,46 @@
 import { ifFound } from "../../../lib/errors.ts";
+import type { Settings } from "../../../lib/settings.ts";
 import { idleTimeFor, OnDemand } from "../../../search/on_demand.ts";
 import { isSystemId } from "../../api/ids.ts";
 import type { Note } from "../../api/types.ts";
-import type { Connection, Session } from "../../session.ts";
-import type { Feed } from "./feed.ts";
+import type { TriliumCall } from "../../backend.ts";
+import { Feed } from "./feed.ts";
 import { readNoteText } from "./note_text.ts";
 
-const feeds = new WeakMap<Connection, OnDemand<Feed>>();
+/** One index for each root that is searched, so that none holds a note that its callers may not see. */
+export class Indexes {
+  readonly #settings: Pick<Settings, "searchIndex" | "http">;
+  readonly #feeds = new Map<string, OnDemand<Feed>>();
 
-/** The connection's index, made if need be. Nothing where the owner has switched it off. */
-export function openFeed({ connection }: Session): Promise<Feed> | undefined {
-  if (!connection.settings.searchIndex || isSystemId(connection.root)) return undefined;
-  if (!feeds.has(connection)) {
-    const open = async (): Promise<Feed> => await (await import("./feed.ts")).Feed.open(connection);
-    const feed = new OnDemand(open, idleTimeFor(connection.settings));
-    feeds.set(connection, feed);
-    connection.onClose.add(() => feed.free());
+  constructor(settings: Pick<Settings, "searchIndex" | "http">) {
+    this.#settings = settings;
   }
-  return feeds.get(connection)!.use();
-}
 
-/** The index, if a search has already started one. */
-export function existingFeed({ connection }: Session): Promise<Feed> | undefined {
-  return feeds.get(connection)?.peek();
+  /** The index of the caller's root, made if need be. Returns undefined where the owner has switched it off. */
+  open({ backend, grant }: TriliumCall): Promise<Feed> | undefined {
+    const { root } = grant.trilium;
+    if (!this.#settings.searchIndex || isSystemId(root)) return undefined;
+    const create = (): OnDemand<Feed> => new OnDemand(() => Feed.open(backend, grant), idleTimeFor(this.#settings));
+    return this.#feeds.getOrInsertComputed(root, create).use();
+  }
+
+  /** The index of the caller's root, if a search has already started one. */
+  existing({ grant }: TriliumCall): Promise<Feed> | undefined {
+    return this.#feeds.get(grant.trilium.root)?.peek();
+  }
+
+  noteChanged(noteId: string): void {
+    for (const feed of this.#feeds.values()) feed.peek()?.then(({ listing }) => listing.written.add(noteId), () => {});
+  }
+
+  close(): void {
+    for (const feed of this.#feeds.values()) feed.free();
+  }
 }
 
 /** The words of a visible note's content: from the index if it has this version, and otherwise from Trilium. */
-export async function textOf(session: Session, note: Note): Promise<string | undefined> {
-  const kept = (await existingFeed(session))?.mirror.textOf(note);
-  const read = kept ?? await ifFound(readNoteText(session.etapi, note));
+export async function textOf(call: TriliumCall, note: Note): Promise<string | undefined> {
+  const kept = (await call.backend.indexes.existing(call))?.mirror.textOf(note);
+  const read = kept ?? await ifFound(readNoteText(call.etapi, note));
   return typeof read === "object" ? read.text : undefined;
 }

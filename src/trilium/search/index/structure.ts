@@ -1,5 +1,5 @@
 // Deleting, moving and labelling a note change no date, so asking for the latest edits misses them. But each of them shows
-// in the frame: the notes that have children or labels, which are mostly a small part of all.
+// in the structure: the notes that have children or labels, which are mostly a small part of all.
 import { isSystemId } from "../../api/ids.ts";
 import type { Note } from "../../api/types.ts";
 import type { Mirror } from "./mirror.ts";
@@ -7,7 +7,7 @@ import type { Mirror } from "./mirror.ts";
 const PARENTS = "note.childrenCount > 0";
 const LABELLED = "note.ownedLabelCount > 0";
 
-export interface Frame {
+export interface Structure {
   reach: "whole" | "parents" | "none";
   /** Trilium lists it for any of these. */
   conditions: string[];
@@ -15,8 +15,8 @@ export interface Frame {
   noteIds: string[];
 }
 
-/** As much of the frame of these notes as has no more than `limit` notes. */
-export function frameOf(mirror: Mirror, noteIds: string[], limit: number): Frame {
+/** As much of the structure of these notes as has no more than `limit` notes. */
+export function structureOf(mirror: Mirror, noteIds: string[], limit: number): Structure {
   const whole = noteIds.filter((id) => {
     const entry = mirror.get(id);
     return entry?.hasChildren || entry?.hasLabels;
@@ -27,10 +27,10 @@ export function frameOf(mirror: Mirror, noteIds: string[], limit: number): Frame
   return { reach: "none", conditions: [], noteIds: [] };
 }
 
-/** The notes that have left the frame, and the children that a parent has gained or lost. */
-export function displaced(mirror: Mirror, frame: Frame, listed: Note[]): string[] {
+/** The notes that have left the structure, and the children that a parent has gained or lost. */
+export function displaced(mirror: Mirror, structure: Structure, listed: Note[]): string[] {
   const listedIds = new Set(listed.map((note) => note.noteId));
-  const unlisted = frame.noteIds.filter((id) => !listedIds.has(id));
+  const unlisted = structure.noteIds.filter((id) => !listedIds.has(id));
   const ids = unlisted.concat(unlisted.flatMap((id) => mirror.childrenOf(id)));
   for (const { noteId, childNoteIds } of listed) {
     const known = mirror.childrenOf(noteId);

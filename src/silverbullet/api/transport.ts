@@ -23,7 +23,7 @@ function isConfig(answer: Answer): boolean {
 }
 
 /** Requests to one space, and the words for answers that are not its API's. */
-export class Connection {
+export class Transport {
   readonly #endpoint: Endpoint;
   readonly #token: string;
   #confirmed = false;

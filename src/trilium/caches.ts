@@ -1,0 +1,73 @@
+import { LRUCache } from "lru-cache";
+import { ifFound } from "../lib/errors.ts";
+import type { Etapi } from "./api/etapi.ts";
+import type { Note } from "./api/types.ts";
+
+/** How old the facts may be by which lists of bare ids are filtered. */
+export const FACTS_MAX_AGE_MS = 30_000;
+
+/** Why a note is hidden, by id. */
+export type HiddenNotes = Map<string, "excluded" | "protected">;
+
+export interface Preview {
+  pattern: string;
+  notes: { noteId: string; hash: string }[];
+}
+
+export interface Expiring<T> {
+  value: T;
+  until: number;
+}
+
+/**
+ * What all callers share. Each entry is either the same for every grant or keyed by the grant or its root, so that no cache
+ * shows one caller what only another may see. The table in changes/kinds.ts says what each change outdates.
+ */
+export class Caches {
+  hidden: Expiring<Promise<HiddenNotes>> | undefined;
+  /** By `rootKey`: whether the note lies under that root. */
+  readonly inRoot: LRUCache<string, Expiring<boolean>> = new LRUCache({ max: 5_000 });
+  /** By `rootKey`: the titles of the notes that were deleted through that root, and so were visible in it. */
+  readonly deletedTitles: LRUCache<string, string> = new LRUCache({ max: 5_000 });
+  /** By grant id and preview id. */
+  readonly previews: LRUCache<string, Preview> = new LRUCache({ max: 20 });
+  /** The ids of the attachments that we uploaded. */
+  readonly uploaded: LRUCache<string, true> = new LRUCache({ max: 5_000 });
+  /** Saves fetching a long note for each piece. Used only after the note's current rights and hash were checked. */
+  readonly texts: LRUCache<string, { text: string; hash: string }> = new LRUCache({
+    max: 200,
+    maxSize: 4_000_000,
+    sizeCalculation: ({ text }) => text.length + 1,
+  });
+}
+
+export function rootKey(grant: { trilium: { root: string } }, noteId: string): string {
+  return `${grant.trilium.root} ${noteId}`;
+}
+
+/** The notes that one call has fetched, hidden or not. It is emptied by each write and each wait for a lock. */
+export class NoteCache {
+  readonly #etapi: Etapi;
+  readonly #notes = new Map<string, Promise<Note | undefined>>();
+
+  constructor(etapi: Etapi) {
+    this.#etapi = etapi;
+  }
+
+  get(noteId: string): Promise<Note | undefined> {
+    return this.#notes.getOrInsertComputed(noteId, () => ifFound(this.#etapi.note(noteId)));
+  }
+
+  has(noteId: string): boolean {
+    return this.#notes.has(noteId);
+  }
+
+  /** Saves `get` a request for notes that a search has just returned. */
+  add(notes: readonly Note[]): void {
+    for (const note of notes) this.#notes.set(note.noteId, Promise.resolve(note));
+  }
+
+  clear(): void {
+    this.#notes.clear();
+  }
+}

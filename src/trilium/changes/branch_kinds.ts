@@ -1,0 +1,105 @@
+import { ConflictError, ifFound } from "../../lib/errors.ts";
+import { assertMayClone, assertMayLeave, assertMayMove, cloneTarget, parentFor } from "../access/placement.ts";
+import { writableNote } from "../access/visibility.ts";
+import { branchIdOf, strongParentIds } from "../api/ids.ts";
+import type { Branch, Placement } from "../api/types.ts";
+import { TREE, type TriliumCall, withLock } from "../backend.ts";
+import { addBranch, patchBranch, removeBranch } from "../operations/branches.ts";
+import { relocate } from "../operations/move.ts";
+import type { Kinds } from "./kinds.ts";
+import type { Place, TriliumChange } from "./types.ts";
+
+// An undo puts a note back under the same rules as any other call: its subtree may have changed in the meantime.
+
+function branchAt(call: TriliumCall, { parentNoteId, noteId }: Place): Promise<Branch | undefined> {
+  return ifFound(call.etapi.branch(branchIdOf(parentNoteId, noteId)));
+}
+
+/** Positions are left out: Trilium renumbers them whenever siblings are sorted or inserted. */
+async function isAsLeft(call: TriliumCall, place: Place): Promise<boolean> {
+  const branch = await branchAt(call, place);
+  return branch !== undefined && (branch.prefix ?? "") === (place.prefix ?? "");
+}
+
+async function cloneConflict(call: TriliumCall, { place }: TriliumChange<"clone">): Promise<string | undefined> {
+  const liesElsewhere = strongParentIds(await writableNote(call, place.noteId)).some((id) => id !== place.parentNoteId);
+  return liesElsewhere && await isAsLeft(call, place) ? undefined : `Note ${place.noteId} has been moved since.`;
+}
+
+async function moveConflict(call: TriliumCall, change: TriliumChange<"move">): Promise<string | undefined> {
+  const { noteId, before, after } = change;
+  const isBack = (await writableNote(call, noteId)).parentNoteIds.includes(before.parentNoteId);
+  if (isBack || !await isAsLeft(call, after)) return `Note ${noteId} has been moved or given another prefix since.`;
+}
+
+/** Checks again once the tree is locked, since removing a note's last branch would delete the note. */
+function withTreeAsLeft<C>(
+  conflictOf: (call: TriliumCall, change: C) => Promise<string | undefined>,
+  revert: (call: TriliumCall, change: C) => Promise<void>,
+): (call: TriliumCall, change: C) => Promise<void> {
+  return (call, change) =>
+    withLock(call, TREE, async () => {
+      const conflict = await conflictOf(call, change);
+      if (conflict) throw new ConflictError(conflict);
+      await revert(call, change);
+    });
+}
+
+export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement"> = {
+  clone: {
+    describe: ({ place }) => `cloned under ${place.parentNoteId}`,
+    conflict: cloneConflict,
+    revert: withTreeAsLeft(cloneConflict, async (call, { place }) => {
+      await assertMayLeave(call, await writableNote(call, place.noteId));
+      await removeBranch(call, (await branchAt(call, place))!);
+    }),
+    invalidate({ backend: { caches } }) {
+      caches.inRoot.clear();
+      caches.hidden = undefined;
+    },
+  },
+
+  branchRemoval: {
+    describe: ({ place }) => `removed from ${place.parentNoteId}`,
+    async conflict(call, { noteId, place }) {
+      const isAsLeft = await call.notes.get(noteId) && !await branchAt(call, place);
+      return isAsLeft ? undefined : `Note ${noteId} has been deleted or put back since.`;
+    },
+    revert: (call, { noteId, place }) =>
+      withLock(call, TREE, async () => {
+        // The note may have left the caller's reach with this very branch, so only its new place is checked.
+        await assertMayClone(call, await call.etapi.note(noteId), await cloneTarget(call, place.parentNoteId));
+        await addBranch(call, place, "A clone that was put back goes again only by deleting it.");
+      }),
+    invalidate: ({ backend }) => backend.caches.inRoot.clear(),
+  },
+
+  move: {
+    describe: ({ before, after }) => `moved from ${before.parentNoteId} to ${after.parentNoteId}`,
+    conflict: moveConflict,
+    revert: withTreeAsLeft(moveConflict, async (call, { noteId, before, after }) => {
+      const parent = await parentFor(call, before.parentNoteId);
+      await assertMayMove(call, await writableNote(call, noteId), parent);
+      await relocate(call, (await branchAt(call, after))!, parent, before.notePosition);
+    }),
+    invalidate({ backend: { caches } }, { inherits }) {
+      caches.inRoot.clear();
+      if (inherits) caches.hidden = undefined;
+    },
+  },
+
+  placement: {
+    describe: ({ place, after }) => `changed ${Object.keys(after).join(", ")} under ${place.parentNoteId}`,
+    async conflict(call, { noteId, place, after }) {
+      await writableNote(call, noteId);
+      const branch = await branchAt(call, place);
+      const names = Object.keys(after) as (keyof Placement)[];
+      const same = branch && names.every((name) => (branch[name] ?? "") === (after[name] ?? ""));
+      return same ? undefined : `The place of note ${noteId} has changed since.`;
+    },
+    revert: (call, { noteId, place, before }) =>
+      withLock(call, TREE, async () => {
+        await patchBranch(call, await call.etapi.branch(branchIdOf(place.parentNoteId, place.noteId)), before, noteId);
+      }),
+  },
+};

@@ -1,0 +1,51 @@
+import type { Edit, Pattern, Replacement, Task, View } from "../../richtext/mod.ts";
+import type { Attachment } from "../api/types.ts";
+
+/** A note's stored content, opened for reading and editing. Each edit returns the content to store. */
+export interface NoteDocument {
+  view(): View;
+  applyEdits(edits: Edit[]): { content: string; count: number } | Promise<{ content: string; count: number }>;
+  append(text: string, section?: string): string | Promise<string>;
+  rewrite(text: string, section?: string): string | Promise<string>;
+  findText(pattern: Omit<Pattern, "replace">): { count: number; matches: string[] };
+  replaceText(pattern: Pattern): Replacement;
+  /** A short diff of the view, from this content to `content`. */
+  diffTo(content: string): string;
+}
+
+/** How a note refers to its attachments, where Trilium erases those that it does not refer to. */
+export interface References {
+  idsIn(content: string): Set<string>;
+  /** Adds a link to each attachment. */
+  link(content: string, attachments: Attachment[]): string;
+  /** Adds an image, or a link for any other file. */
+  show(content: string, attachment: Attachment): string;
+}
+
+/** All that depends on a note's type. */
+export interface NoteFormat {
+  /** Absent where the note has no text of its own. */
+  open?(content: string): Promise<NoteDocument>;
+  /** What the note is, where it has no text of its own. */
+  description?: string;
+  /** What is shown in place of empty content. */
+  placeholder?: string;
+  /** Throws a `UserError` if Trilium could not open this content. */
+  validate?(content: string): void | Promise<void>;
+  /** Says what in this content could run in Trilium's UI. HTML and SVG have guards of their own, in access/. */
+  scriptIn?(content: string): string | undefined;
+  /** The words to index, one block a line. Absent where only the title is searched. */
+  searchText?(content: string): string;
+  /** `mark` is in the content of every note that has a task. */
+  tasks?: { mark: string; list(content: string): Promise<Task[]> };
+  references?: References;
+  /** Whether Trilium derives relations from this content, which it does only after a PUT. */
+  hasLinks?(content: string): boolean;
+  defaultMime?: string;
+  /** Trilium rewrites such content and fetches its images, so it is screened before it is saved. */
+  isHtml?: true;
+  /** The content is an uploaded file, even where that file is text. */
+  isFile?: true;
+  /** replace_in_notes looks at notes of this type. */
+  isScanned?: true;
+}

@@ -1,0 +1,77 @@
+import { assertMayChange, assertMayReplace } from "../access/attribute_rules.ts";
+import { isTemplateRelation } from "../access/templates.ts";
+import { isExclusion, resolveId } from "../access/visibility.ts";
+import { type AttributeFields, checkName, isSameAttribute } from "../api/attributes.ts";
+import { newEntityId } from "../api/blob.ts";
+import type { Attribute, NewAttribute, Note } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
+import { applyChange, recordChange } from "../changes/apply.ts";
+import type { AttributeState } from "../changes/types.ts";
+
+// Changes to a single attribute. The caller holds the note's lock.
+
+/** An attribute as a caller names it: what is left out does not matter. */
+export type AttributePattern = Pick<Attribute, "type" | "name"> & Partial<AttributeFields>;
+
+/** Checks the name, and reads a relation to `root` as one to the caller's root. */
+export function resolveAttribute<T extends AttributePattern>(call: TriliumCall, attribute: T): T {
+  checkName(attribute.name);
+  return attribute.type === "relation" && attribute.value
+    ? { ...attribute, value: resolveId(call, attribute.value) }
+    : attribute;
+}
+
+function stateOf({ attributeId, noteId, type, name, value, isInheritable, position }: AttributeState): AttributeState {
+  return { attributeId, noteId, type, name, value, isInheritable, position };
+}
+
+export async function addAttribute(
+  call: TriliumCall,
+  note: Note,
+  fields: Omit<NewAttribute, "noteId">,
+): Promise<Attribute> {
+  const { noteId } = note;
+  await assertMayChange(call, note, fields, true);
+  const after = stateOf({ ...fields, noteId, attributeId: fields.attributeId ?? newEntityId() });
+  const irreversible = isExclusion(fields) ? "Only the owner can remove #excludeFromLlm again." : undefined;
+  const attribute = await applyChange(
+    call,
+    { kind: "attribute", noteId, after, irreversible },
+    (writer) => writer.postAttribute(after),
+    (stored) => ({ after: stateOf(stored) }),
+  );
+  if (isTemplateRelation(attribute)) {
+    const { blobId, childNoteIds } = await call.etapi.note(noteId);
+    if (blobId !== note.blobId || childNoteIds.length !== note.childNoteIds.length) {
+      const irreversible = "Content and children that Trilium copied from the template stay after an undo.";
+      recordChange(call, { kind: "permanent", noteId, what: "filled from its template", irreversible });
+    }
+  }
+  return attribute;
+}
+
+export async function removeAttribute(call: TriliumCall, note: Note, attribute: AttributeState): Promise<void> {
+  await assertMayChange(call, note, attribute, false);
+  const change = { kind: "attribute", noteId: note.noteId, before: stateOf(attribute) } as const;
+  await applyChange(call, change, (writer) => writer.deleteAttribute(attribute.attributeId));
+}
+
+/** Trilium patches only a label's value. For anything else a new attribute takes the old one's place. */
+export async function replaceAttribute(
+  call: TriliumCall,
+  note: Note,
+  attribute: AttributeState,
+  { type, name, value, isInheritable }: AttributeFields,
+): Promise<AttributeState> {
+  const fields = { type, name, value, isInheritable };
+  if (isSameAttribute(attribute, fields)) return attribute;
+  await assertMayReplace(call, note, attribute, fields);
+  if (type === "label" && isSameAttribute({ ...attribute, value }, fields)) {
+    const before = stateOf(attribute);
+    const change = { kind: "attribute", noteId: note.noteId, before, after: { ...before, value } } as const;
+    return await applyChange(call, change, (writer) => writer.patchLabel(attribute.attributeId, { value }));
+  }
+  const added = await addAttribute(call, note, { ...fields, position: attribute.position });
+  await removeAttribute(call, note, attribute);
+  return added;
+}

@@ -1,0 +1,139 @@
+import { isUtf8 } from "node:buffer";
+import pMap from "p-map";
+import { BackendError, UserError } from "../../lib/errors.ts";
+import { loadRichtext } from "../../richtext/lazy.ts";
+import type { Edit, Pattern } from "../../richtext/mod.ts";
+import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import { visibleAttachment } from "../access/owned.ts";
+import { visibleNote } from "../access/visibility.ts";
+import type { Bytes } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
+import type { NoteDocument } from "../formats/format.ts";
+import { formatOf, openDocument } from "../formats/mod.ts";
+import { writeContent, type WriteOptions, type Written } from "./write_content.ts";
+
+// The edits that tools make. Each opens the note in its format, and stores the result through `writeContent`.
+
+type EditOptions = Pick<WriteOptions, "expectedHash" | "dryRun">;
+
+const MAX_LINK_LOOKUPS = 1_000;
+const OPENS_AS_HTML =
+  /^\s*<(?:p|div|h[1-6]|ul|ol|dl|table|figure|pre|blockquote|aside|section|article|details|hr|html|body|!doctype)[\s/>]/i;
+
+/** `targets` are note ids, or `noteId/attachmentId`. */
+async function titlesOf(call: TriliumCall, targets: string[]): Promise<Map<string, string>> {
+  const titles = new Map<string, string>();
+  await pMap(targets.slice(0, MAX_LINK_LOOKUPS), async (target) => {
+    const [noteId, attachmentId] = target.split("/");
+    try {
+      const linked = attachmentId
+        ? (await visibleAttachment(call, attachmentId)).attachment
+        : await visibleNote(call, noteId!);
+      titles.set(target, linked.title);
+    } catch (error) {
+      if (!(error instanceof UserError) || error instanceof BackendError) throw error;
+      const what = attachmentId ? "attachment" : "note";
+      call.notices.add(`The link to ${attachmentId ?? noteId} leads to no ${what} that you can read.`);
+    }
+  }, { concurrency: REQUESTS_AT_ONCE });
+  return titles;
+}
+
+/** HTML made from Markdown, with each new link showing the words that it was given. */
+async function withLinkWords(call: TriliumCall, before: string, after: string): Promise<string> {
+  return await (await loadRichtext()).keepLinkWords(before, after, (targets) => titlesOf(call, targets));
+}
+
+function editDocument(
+  call: TriliumCall,
+  noteId: string,
+  options: WriteOptions,
+  edit: (document: NoteDocument) => string | Promise<string>,
+): Promise<Written> {
+  return writeContent(call, noteId, async (stored, note) => {
+    const content = await edit(await openDocument(note, stored));
+    return formatOf(note).isHtml ? await withLinkWords(call, stored, content) : content;
+  }, options);
+}
+
+export async function editNote(
+  call: TriliumCall,
+  noteId: string,
+  edits: Edit[],
+  { expectedHash, dryRun }: EditOptions,
+): Promise<Written & { count: number }> {
+  let count = 0;
+  const written = await editDocument(call, noteId, { expectedHash, dryRun }, async (document) => {
+    const edited = await document.applyEdits(edits);
+    count = edited.count;
+    return edited.content;
+  });
+  return { ...written, count };
+}
+
+export function appendToNote(call: TriliumCall, noteId: string, text: string, section?: string): Promise<Written> {
+  return editDocument(call, noteId, {}, (document) => document.append(text, section));
+}
+
+/** Replaces one section, or without one the whole note. */
+export function rewriteNote(
+  call: TriliumCall,
+  noteId: string,
+  text: string,
+  { section, expectedHash, dryRun }: EditOptions & { section?: string },
+): Promise<Written> {
+  const options = { expectedHash, dryRun, whole: section === undefined };
+  return editDocument(call, noteId, options, (document) => document.rewrite(text, section));
+}
+
+/** Replaces visible text, and never markup. */
+export async function replaceInNote(
+  call: TriliumCall,
+  noteId: string,
+  pattern: Pattern,
+  { expectedHash, revision }: Pick<WriteOptions, "expectedHash" | "revision">,
+): Promise<Written & { count: number }> {
+  let count = 0;
+  const written = await writeContent(call, noteId, async (stored, note) => {
+    const replaced = (await openDocument(note, stored)).replaceText(pattern);
+    if (replaced.onlyInMarkup) {
+      call.notices.add("Only the note's markup matches, and this tool changes visible text. Use edit_note.");
+    }
+    count = replaced.count;
+    return replaced.content;
+  }, { expectedHash, revision });
+  return { ...written, count };
+}
+
+/** Replaces the stored bytes, whatever the note's format. */
+export async function replaceContent(
+  call: TriliumCall,
+  noteId: string,
+  bytes: Bytes,
+  expectedHash?: string,
+): Promise<Written> {
+  const written = await writeContent(call, noteId, () => bytes, { expectedHash, whole: true });
+  if (formatOf(written.note).isHtml && !written.after.includes("<") && written.after.trim().includes("\n")) {
+    call.notices.add("A text note is HTML, so these lines will show as one. write_note takes Markdown.");
+  }
+  return written;
+}
+
+/** A short diff of what an edit did, or would do. */
+export async function diffOf(_call: TriliumCall, { note, before, after }: Written): Promise<string> {
+  return (await openDocument(note, before)).diffTo(after);
+}
+
+/** The HTML of a new text note. Without `format`, content that opens with a block tag and stays HTML is HTML. */
+export async function htmlOf(
+  call: TriliumCall,
+  bytes: Bytes,
+  format: "markdown" | "html" | undefined,
+): Promise<string> {
+  if (!isUtf8(bytes)) throw new UserError("The content is not UTF-8 text. For a file, set noteType to file or image.");
+  const text = new TextDecoder().decode(bytes);
+  if (format === "html" || text.trim() === "") return text;
+  const { holdsMarkdown, markdownToHtml } = await loadRichtext();
+  if (!format && OPENS_AS_HTML.test(text) && !holdsMarkdown(text)) return text;
+  return await withLinkWords(call, "", markdownToHtml(text));
+}
