@@ -1,5 +1,4 @@
-import type { Call } from "./call.ts";
-import type { Operation } from "./operation.ts";
+import type { Call, Operation } from "./call.ts";
 
 /** Lets one call at a time hold a key, in the order in which they asked. A call may take a key that it holds again. */
 export class Locks {

@@ -1,4 +1,4 @@
-import { BackendError } from "./errors.ts";
+import { BackendError, quote, UserError } from "./errors.ts";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -129,4 +129,12 @@ function describeFault({ name, url, urlSetting }: Endpoint, cause: string): stri
     ? "it does not speak HTTPS"
     : "the connection failed";
   return `Cannot reach ${name} at ${url}: ${reason}. Check that it is running and that ${urlSetting} is right.`;
+}
+
+/** Encodes one part of a URL's path. A dot segment would climb out of the route, encoded or not, so it is refused. */
+export function encodeSegment(segment: string): string {
+  if (/^\.{0,2}$/.test(segment) || !segment.isWellFormed()) {
+    throw new UserError(`${quote(segment)} cannot be part of a name or id.`);
+  }
+  return encodeURIComponent(segment);
 }

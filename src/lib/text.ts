@@ -14,3 +14,15 @@ export function toText(bytes: Uint8Array): string {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+/** Keeps text as text between tags. */
+export function escapeHtml(text: string): string {
+  return text.replace(/[&<>]/g, (char) => ESCAPES[char]!);
+}
+
+/** Keeps text as text inside a double-quoted attribute. */
+export function escapeAttribute(text: string): string {
+  return text.replace(/[&<>"]/g, (char) => ESCAPES[char]!);
+}

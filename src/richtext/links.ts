@@ -1,6 +1,6 @@
 // Keeps the text and the target of a link consistent. Only links that an edit added or altered are touched.
 import { decodeHTML } from "entities";
-import { escapeHtml } from "../lib/html.ts";
+import { escapeHtml } from "../lib/text.ts";
 
 const LINK = /<a(\s[^<>]*)>((?:[^<]|<(?!\/?a[\s>])){0,2000})<\/a>/g;
 const REFERENCE = /\sclass="reference-link"/;

@@ -1,5 +1,5 @@
 import { decodeHTML } from "entities";
-import { escapeHtml } from "../lib/html.ts";
+import { escapeHtml } from "../lib/text.ts";
 
 /** Offsets in a text, from `start` up to but not including `end`. */
 export interface Range {

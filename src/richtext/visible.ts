@@ -1,5 +1,5 @@
 // The text of a note as its reader sees it, and replacements in it that touch no markup.
-import { escapeHtml } from "../lib/html.ts";
+import { escapeHtml } from "../lib/text.ts";
 import { commonEnds, diffWords } from "./diff.ts";
 import { type MappedText, readHtmlText } from "./mapped_text.ts";
 import type { Range, Splice } from "./splice.ts";

@@ -41,8 +41,6 @@ export type Reply = ({ json: object } | { fields: Fields; text?: string }) & { b
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
-  /** `any` serves whichever back ends are configured. */
-  backend: "trilium" | "silverbullet" | "any";
   access: Access;
   /** Part of TOOLS=compact. */
   compact?: true;

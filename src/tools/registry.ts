@@ -2,8 +2,7 @@ import { z } from "zod";
 import { quote, UserError } from "../lib/errors.ts";
 import type { Grant } from "../lib/grant.ts";
 import type { Rights } from "../lib/settings.ts";
-import type { Tool } from "./define.ts";
-import { TOOLS } from "./mod.ts";
+import { type BackendTool, TOOLS } from "./mod.ts";
 import { type JsonSchema, schemaOf } from "./schema.ts";
 
 export interface ListedTool {
@@ -18,7 +17,7 @@ const BY_NAME = new Map(TOOLS.map((tool) => [tool.name, tool]));
 /** The one place that decides which tools a grant allows. */
 export class Registry {
   /** Those that are offered. */
-  readonly tools: readonly Tool[];
+  readonly tools: readonly BackendTool[];
   readonly #grant: Grant;
   readonly #hasFilesDir: boolean;
   #list: ListedTool[] | undefined;
@@ -38,7 +37,7 @@ export class Registry {
   }
 
   /** The tool, or a `UserError` that names the setting which would offer it. */
-  get(name: string): Tool {
+  get(name: string): BackendTool {
     const tool = BY_NAME.get(name);
     if (!tool || this.#rights(tool).length === 0) throw new UserError(`There is no tool named ${quote(name)}.`);
     if (!this.has(name)) throw new UserError(`${name} is switched off: ${this.#refusal(tool)}.`);
@@ -81,12 +80,12 @@ export class Registry {
   }
 
   /** The rights in each back end that the tool serves and the grant covers. */
-  #rights({ backend }: Tool): Rights[] {
+  #rights({ backend }: BackendTool): Rights[] {
     const served = backend === "any" ? [this.#grant.trilium, this.#grant.silverbullet] : [this.#grant[backend]];
     return served.filter((rights) => rights !== undefined);
   }
 
-  #refusal(tool: Tool): string | undefined {
+  #refusal(tool: BackendTool): string | undefined {
     const rights = this.#rights(tool);
     if (rights.length === 0) return "its back end is not configured";
     const unless = `without --read-only${tool.backend === "silverbullet" ? " or SB_READ_ONLY" : ""}`;

@@ -1,4 +1,4 @@
-import { escapeAttribute } from "../../lib/html.ts";
+import { escapeAttribute } from "../../lib/text.ts";
 
 const URL_LENGTH = 4096;
 

@@ -1,5 +1,5 @@
 // Changes stored inline content or code, word by word, until it reads like the new one.
-import { escapeHtml } from "../../lib/html.ts";
+import { escapeHtml } from "../../lib/text.ts";
 import { commonEnds, diff, diffWords, type Hunk, joinAcrossSpaces, splitWords } from "../diff.ts";
 import { readHtmlText } from "../mapped_text.ts";
 import { type Splice, spliceHtml } from "../splice.ts";

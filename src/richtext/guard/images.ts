@@ -1,5 +1,5 @@
 import { decodeHTMLAttribute } from "entities";
-import { escapeAttribute, escapeHtml } from "../../lib/html.ts";
+import { escapeAttribute, escapeHtml } from "../../lib/text.ts";
 import { type Splice, spliceText } from "../splice.ts";
 import { isStoredImage, unstoredImagesIn } from "./references.ts";
 import type { Tag } from "./tags.ts";

@@ -1,4 +1,4 @@
-import { escapeHtml } from "../../lib/html.ts";
+import { escapeHtml } from "../../lib/text.ts";
 
 // Trilium finds references with regular expressions, not a parser: also in comments, and only in double quotes. These
 // functions must find exactly what Trilium will.

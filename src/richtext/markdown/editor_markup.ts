@@ -1,5 +1,5 @@
 // The HTML that Trilium's editor uses for to-dos, code, formulas, includes, images and footnotes.
-import { escapeAttribute, escapeHtml } from "../../lib/html.ts";
+import { escapeAttribute, escapeHtml } from "../../lib/text.ts";
 import { languageMime } from "../syntax.ts";
 
 export interface Footnote {

@@ -1,5 +1,5 @@
 import type { Token } from "markdown-it";
-import { escapeAttribute, escapeHtml } from "../../lib/html.ts";
+import { escapeAttribute, escapeHtml } from "../../lib/text.ts";
 import { isNoteHref } from "../syntax.ts";
 import * as editor from "./editor_markup.ts";
 

@@ -1,4 +1,4 @@
-import { escapeHtml } from "../../lib/html.ts";
+import { escapeHtml } from "../../lib/text.ts";
 import { isDisplayFormula, isInlineFormula, isNoteHref, isWordCharacter } from "../syntax.ts";
 import { attribute, type Element } from "../tree.ts";
 import { destination, escapeLineStart, escapeText, hasSpecials, type Surroundings } from "./escape.ts";

@@ -1,5 +1,5 @@
 // Markup that the view shows as HTML, and the attributes it leaves out.
-import { escapeAttribute } from "../../lib/html.ts";
+import { escapeAttribute } from "../../lib/text.ts";
 import { VOID_TAGS } from "../tags.ts";
 import { type Element, missingEndTags, type Node } from "../tree.ts";
 

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { BackendError, ConflictError, quote, UserError } from "../../lib/errors.ts";
-import type { Answer } from "../../lib/http.ts";
+import { type Answer, encodeSegment } from "../../lib/http.ts";
 import { formatBytes, MB } from "../../lib/limits.ts";
-import { encodeSegment } from "../../lib/url_path.ts";
 import { jsonOf, type Transport } from "./transport.ts";
 
 export interface FileEntry {

@@ -3,7 +3,6 @@ import { defineTool } from "../define.ts";
 
 export const undo = defineTool({
   name: "undo",
-  backend: "any",
   access: "update",
   compact: true,
   description: "Take back a write by its operationId. Refuses to overwrite later changes.",

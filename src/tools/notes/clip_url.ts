@@ -7,7 +7,6 @@ const INBOX_TITLE = "Web Clipper";
 
 export const clipUrl = defineTool({
   name: "clip_url",
-  backend: "trilium",
   access: "create",
   compact: true,
   openWorld: true,

@@ -2,8 +2,17 @@ import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
 import { mimeOfFile } from "../../lib/mime.ts";
 import { defineTool } from "../define.ts";
-import { creationDates } from "../shared/creation_dates.ts";
-import { CREATION_DATES, Id, Mime, NoteId, NoteType, PLACEMENT, SYNTAX, Title } from "../shared/params.ts";
+import {
+  CREATION_DATES,
+  creationDates,
+  Id,
+  Mime,
+  NoteId,
+  NoteType,
+  PLACEMENT,
+  SYNTAX,
+  Title,
+} from "../shared/params.ts";
 import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
 
 const PROSE_MIME = /^text\/(?:html|plain|(?:x-)?markdown)(?:;|$)/;
@@ -21,7 +30,6 @@ async function typeOf(given: string | undefined, mime: string | undefined, path:
 
 export const createNote = defineTool({
   name: "create_note",
-  backend: "trilium",
   access: "create",
   compact: true,
   description:

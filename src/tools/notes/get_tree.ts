@@ -5,7 +5,6 @@ import { NoteId, Offset } from "../shared/params.ts";
 
 export const getTree = defineTool({
   name: "get_tree",
-  backend: "trilium",
   access: "read",
   compact: true,
   description:

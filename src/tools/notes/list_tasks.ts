@@ -5,7 +5,6 @@ import { NoteId, Offset } from "../shared/params.ts";
 
 export const listTasks = defineTool({
   name: "list_tasks",
-  backend: "trilium",
   access: "read",
   compact: true,
   description:

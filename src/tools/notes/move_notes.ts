@@ -5,7 +5,6 @@ import { NoteId } from "../shared/params.ts";
 
 export const moveNotes = defineTool({
   name: "move_notes",
-  backend: "trilium",
   access: "update",
   compact: true,
   description: "Move notes under another parent, or reorder them.",

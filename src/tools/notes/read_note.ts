@@ -5,7 +5,7 @@ import { estimateTokens, fitsOneResult, pageOfList, pageOfText } from "../../lib
 import { partialHash } from "../../lib/partial_hash.ts";
 import { findSection, outlineOf } from "../../richtext/sections.ts";
 import { formatAttribute, isLink } from "../../trilium/api/attributes.ts";
-import { isText } from "../../trilium/api/mime.ts";
+import { isText } from "../../trilium/api/content.ts";
 import type { Note } from "../../trilium/api/types.ts";
 import type { Trilium } from "../../trilium/mod.ts";
 import { defineTool, type Fields, type Reply, type ToolContext } from "../define.ts";
@@ -61,7 +61,6 @@ async function pictureOf({ noteId, mime }: Note, { trilium, notices }: ToolConte
 
 export const readNote = defineTool({
   name: "read_note",
-  backend: "trilium",
   access: "read",
   compact: true,
   description:

@@ -9,7 +9,6 @@ const PREVIEW_TOKENS = 5_000;
 
 export const replaceInNotes = defineTool({
   name: "replace_in_notes",
-  backend: "trilium",
   access: "update",
   compact: true,
   description:

@@ -5,7 +5,6 @@ import { NoteId, Offset } from "../shared/params.ts";
 
 export const searchNotes = defineTool({
   name: "search_notes",
-  backend: "trilium",
   access: "read",
   compact: true,
   description: 'Search notes. Words and "phrases" give the best hits, each with its matching sentence. ' +

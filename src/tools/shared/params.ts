@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { parseTime } from "../../lib/dates.ts";
 
 const NOT_AN_ID = "is not an id: ids hold only letters, digits and _";
 
@@ -50,3 +51,17 @@ export const SYNTAX =
   "Markdown has - [ ] tasks, pipe tables, > [!TIP] boxes, $maths$, [^1] footnotes, ![[noteId]] to " +
   "include a note, and HTML tags for the rest. [Its title](#root/noteId) links a note and follows renames; " +
   "other words stay as written.";
+
+export const PageName = z.string().describe("Page name, such as Projects/Alpha");
+
+interface CreationDates {
+  dateCreated?: string;
+  utcDateCreated?: string;
+}
+
+/** Trilium takes each date in one form only, and derives neither from the other. */
+export function creationDates({ dateCreated, utcDateCreated }: CreationDates, timeZone: string): CreationDates {
+  const fromLocal = dateCreated === undefined ? undefined : parseTime(dateCreated, timeZone);
+  const fromUtc = utcDateCreated === undefined ? undefined : parseTime(utcDateCreated, timeZone, "UTC");
+  return { dateCreated: (fromLocal ?? fromUtc)?.local, utcDateCreated: (fromUtc ?? fromLocal)?.utc };
+}

@@ -1,7 +1,6 @@
 import { NotFoundError, UserError } from "../../lib/errors.ts";
-import { NoRouteError } from "./answers.ts";
 import { checkId, route } from "./ids.ts";
-import { type ReadOptions, Transport } from "./transport.ts";
+import { NoRouteError, type ReadOptions, Transport } from "./transport.ts";
 import type { Attachment, Attribute, Branch, Bytes, HistoryRow, Note, Revision, SearchRequest } from "./types.ts";
 
 export interface AppInfo {

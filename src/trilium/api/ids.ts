@@ -1,5 +1,5 @@
 import { quote, UserError } from "../../lib/errors.ts";
-import { encodeSegment } from "../../lib/url_path.ts";
+import { encodeSegment } from "../../lib/http.ts";
 
 /** A branch id is two note ids joined by `_`. */
 const ID = /^\w{1,257}$/;

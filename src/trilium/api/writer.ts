@@ -1,4 +1,4 @@
-import { encodeSegment } from "../../lib/url_path.ts";
+import { encodeSegment } from "../../lib/http.ts";
 import { Etapi } from "./etapi.ts";
 import { route } from "./ids.ts";
 import type * as T from "./types.ts";

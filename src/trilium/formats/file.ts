@@ -1,4 +1,4 @@
-import { isText } from "../api/mime.ts";
+import { isText } from "../api/content.ts";
 import type { ContentKind } from "../api/types.ts";
 import type { NoteFormat } from "./format.ts";
 import { openSource } from "./source.ts";

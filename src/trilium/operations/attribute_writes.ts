@@ -2,7 +2,7 @@ import { assertMayChange, assertMayReplace } from "../access/attribute_rules.ts"
 import { isTemplateRelation } from "../access/templates.ts";
 import { isExclusion, resolveId } from "../access/visibility.ts";
 import { type AttributeFields, checkName, isSameAttribute } from "../api/attributes.ts";
-import { newEntityId } from "../api/blob.ts";
+import { newEntityId } from "../api/content.ts";
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange, recordChange } from "../changes/apply.ts";

@@ -1,23 +1,22 @@
+import pMap from "p-map";
 import type { FetchedImage } from "../../clipper/client.ts";
 import { quote, UserError } from "../../lib/errors.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import { assertMayChange } from "../access/attribute_rules.ts";
 import { shownNote } from "../access/hidden.ts";
 import { screenHtml } from "../access/html.ts";
-import { notesById } from "../access/lookup.ts";
+import { notesById, REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
 import { assertMayCreate, parentFor } from "../access/placement.ts";
 import { isConcealed } from "../access/visibility.ts";
-import { checkName } from "../api/attributes.ts";
-import { newEntityId } from "../api/blob.ts";
+import { checkName, isLink, ownedAttributes } from "../api/attributes.ts";
+import { hashOf, isText, newEntityId } from "../api/content.ts";
 import { hasHistory } from "../api/etapi.ts";
-import { isText } from "../api/mime.ts";
 import type { Branch, Bytes, NewNote, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
 import { applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
-import { fingerprintOf } from "./fingerprint.ts";
 import { losslessMime, uploadImages } from "./uploads.ts";
 import { assertValidContent } from "./write_content.ts";
 
@@ -126,4 +125,16 @@ export function findOrCreateChild(call: TriliumCall, title: string): Promise<str
     call.operation.discardFrom(start);
     return note.noteId;
   });
+}
+
+/** A hash of all that a person could have changed about a note and its descendants. */
+export async function fingerprintOf(call: TriliumCall, top: Note): Promise<string> {
+  const states = await pMap(await subtreeOf(call, top), async (note) => [
+    [note.noteId, note.blobId, note.title, note.type, note.mime, note.parentNoteIds.toSorted(), note.childNoteIds],
+    ownedAttributes(note).filter((each) => !isLink(each))
+      .map(({ type, name, value, isInheritable }) => JSON.stringify([type, name, value, isInheritable])).sort(),
+    (await call.etapi.attachments(note.noteId)).map(({ title, mime, blobId }) => [title, mime, blobId].join())
+      .sort(),
+  ], { concurrency: REQUESTS_AT_ONCE });
+  return hashOf(toBytes(JSON.stringify(states)));
 }

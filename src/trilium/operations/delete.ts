@@ -1,6 +1,15 @@
 import { setTimeout as delay } from "node:timers/promises";
 import pMap from "p-map";
-import { deletableSubtree, settingNeededToRestore, writableParentIds } from "../access/deletion.ts";
+import { ifFound } from "../../lib/errors.ts";
+import {
+  assertMayUndelete,
+  deletableSubtree,
+  noSuchDeletedNote,
+  objectionToUndeleted,
+  settingNeededToRestore,
+  writableParentIds,
+} from "../access/deletion.ts";
+import { shownNote } from "../access/hidden.ts";
 import { REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
 import { visibleBranch } from "../access/owned.ts";
 import { assertMayLeave, cannotTouch } from "../access/placement.ts";
@@ -11,9 +20,11 @@ import { hasHistory } from "../api/etapi.ts";
 import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
-import { applyChange } from "../changes/apply.ts";
+import { applyChange, sendUnrecorded } from "../changes/apply.ts";
+import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
+import { fingerprintOf } from "./create.ts";
 
 /** Trilium looks at a note again 5 s after storing an image for it, and dies if the note is gone. */
 const IMAGE_TIMER_MS = 5_500;
@@ -100,5 +111,29 @@ export function deleteBranch(call: TriliumCall, branchId: string): Promise<Delet
     await assertMayLeave(call, note);
     await removeBranch(call, branch);
     return { noteId: note.noteId, noteDeleted: false };
+  });
+}
+
+/** Brings a note back, checking no rule. The caller holds the TREE lock. */
+export async function revive(call: TriliumCall, noteId: string): Promise<Note> {
+  const change: TriliumChange<"undeletion"> = { kind: "undeletion", noteId };
+  await applyChange(call, change, (writer) => writer.undelete(noteId));
+  const note = await call.etapi.note(noteId);
+  change.fingerprint = await fingerprintOf(call, note);
+  return note;
+}
+
+export function undeleteNote(call: TriliumCall, noteId: string): Promise<Note> {
+  return withLock(call, TREE, async () => {
+    await assertMayUndelete(call, noteId);
+    const start = call.operation.records.length;
+    const note = await ifFound(revive(call, noteId));
+    if (!note) throw noSuchDeletedNote(noteId);
+    const objection = await objectionToUndeleted(call, note);
+    if (!objection) return await shownNote(call, note);
+    // Not an ordinary rollback, which the caller would have no right to: the note has turned out to be out of its reach.
+    await sendUnrecorded(call, (writer) => writer.deleteNote(noteId));
+    call.operation.discardFrom(start);
+    throw objection;
   });
 }

@@ -5,7 +5,7 @@ import { shownNote } from "../access/hidden.ts";
 import { screenHtml } from "../access/html.ts";
 import { assertNotPage, assertNotScript } from "../access/scripts.ts";
 import { resolveId, writableNote } from "../access/visibility.ts";
-import { isText } from "../api/mime.ts";
+import { isText } from "../api/content.ts";
 import type { Note, NoteFields } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";

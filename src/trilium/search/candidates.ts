@@ -3,7 +3,7 @@ import { ifFound } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
 import { findAll, REQUESTS_AT_ONCE } from "../access/lookup.ts";
 import { resolveId } from "../access/visibility.ts";
-import { EMPTY_BLOB_ID, hashOf } from "../api/blob.ts";
+import { EMPTY_BLOB_ID, hashOf } from "../api/content.ts";
 import { parseQuery } from "../api/query/parse.ts";
 import { quoteValue } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";

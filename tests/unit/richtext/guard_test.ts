@@ -11,7 +11,7 @@ import {
   tagsOf,
 } from "../../../src/richtext/mod.ts";
 import { isStoredImage, unstoredImagesIn } from "../../../src/richtext/guard/references.ts";
-import { escapeHtml } from "../../../src/lib/html.ts";
+import { escapeHtml } from "../../../src/lib/text.ts";
 import { seeded } from "../../support/random.ts";
 
 // Nothing here is saved or fetched, and the addresses name no host.

@@ -1,7 +1,7 @@
 import { BackendError } from "../../../lib/errors.ts";
 import { EDIT_BYTES } from "../../../lib/limits.ts";
 import { toText } from "../../../lib/text.ts";
-import { EMPTY_BLOB_ID } from "../../api/blob.ts";
+import { EMPTY_BLOB_ID } from "../../api/content.ts";
 import type { Etapi } from "../../api/etapi.ts";
 import type { Attribute, Note } from "../../api/types.ts";
 import { formatOf } from "../../formats/mod.ts";

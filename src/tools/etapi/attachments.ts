@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { UserError } from "../../lib/errors.ts";
+import { mimeOfFile } from "../../lib/mime.ts";
+import { pageOfList } from "../../lib/paging.ts";
+import { defineTool, type Tool } from "../define.ts";
+import { Hash, Id, Mime, NoteId, Offset, Title } from "../shared/params.ts";
+import { contentReply } from "../shared/replies.ts";
+import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
+
+export const ATTACHMENT_TOOLS: Tool[] = [
+  defineTool({
+    name: "get_note_attachments",
+    access: "read",
+    description: "A note's attachments.",
+    input: { noteId: NoteId, offset: Offset },
+    run: async ({ noteId, offset }, { trilium }) => ({
+      json: pageOfList(await trilium.attachmentsOf(noteId), { offset }),
+    }),
+  }),
+  defineTool({
+    name: "get_attachment",
+    access: "read",
+    description: "An attachment's metadata.",
+    input: { attachmentId: Id },
+    run: async ({ attachmentId }, { trilium }) => ({ json: await trilium.getAttachment(attachmentId) }),
+  }),
+  defineTool({
+    name: "get_attachment_content",
+    access: "read",
+    compact: true,
+    description: "An attachment's text, image or file.",
+    input: { attachmentId: Id, offset: Offset },
+    async run({ attachmentId, offset }, { trilium }) {
+      const { attachment, content } = await trilium.readAttachment(attachmentId);
+      return contentReply(
+        `trilium://attachments/${attachmentId}`,
+        content,
+        offset,
+        () => ({ title: attachment.title }),
+      );
+    },
+  }),
+  defineTool({
+    name: "create_attachment",
+    access: "create",
+    compact: true,
+    description: "Attach a file to the note ownerId. A text note shows or links it at its end.",
+    input: {
+      ownerId: NoteId,
+      title: Title.optional(),
+      content: z.string().optional(),
+      ...UPLOAD,
+      mime: Mime.optional(),
+      role: Id.optional(),
+      position: z.int().optional(),
+    },
+    async run({ ownerId, position, ...args }, { trilium, files }) {
+      const title = args.title || args.path?.trim().split(/[\\/]/).at(-1);
+      if (!title) throw new UserError("Give the attachment a title, such as its file name.");
+      const bytes = await uploadedBytes(args, files);
+      const mime = args.mime ?? await mimeOfFile(args.path, title) ??
+        (args.path || args.encoding ? "application/octet-stream" : "text/plain");
+      const role = args.role ?? (mime.startsWith("image/") ? "image" : "file");
+      const { attachment, contentHash } = await trilium.createAttachment(
+        ownerId,
+        { role, mime, title, position },
+        bytes,
+      );
+      const { attachmentId, contentLength } = attachment;
+      return {
+        json: {
+          attachmentId,
+          ownerId: attachment.ownerId,
+          role,
+          mime: attachment.mime,
+          title,
+          contentLength,
+          noteContentHash: contentHash,
+        },
+      };
+    },
+  }),
+  defineTool({
+    name: "update_attachment_metadata",
+    access: "update",
+    description: "Change an attachment's title, role, mime or position.",
+    input: {
+      attachmentId: Id,
+      title: Title.optional(),
+      role: Id.optional(),
+      mime: Mime.optional(),
+      position: z.int().optional(),
+    },
+    async run({ attachmentId, ...changes }, { trilium }) {
+      if (Object.keys(changes).length === 0) {
+        throw new UserError("Give at least one of title, role, mime and position.");
+      }
+      return { json: await trilium.updateAttachment(attachmentId, changes) };
+    },
+  }),
+  defineTool({
+    name: "update_attachment_content",
+    access: "update",
+    description: "Replace an attachment's content.",
+    input: { attachmentId: Id, attachmentContent: z.string().optional(), expectedHash: Hash.optional(), ...UPLOAD },
+    async run({ attachmentId, attachmentContent: content, expectedHash, ...upload }, { trilium, files }) {
+      const bytes = await uploadedBytes({ content, ...upload }, files);
+      return {
+        json: { attachmentId, contentHash: await trilium.replaceAttachmentContent(attachmentId, bytes, expectedHash) },
+      };
+    },
+  }),
+  defineTool({
+    name: "delete_attachment",
+    access: "delete",
+    description: "Delete an attachment.",
+    input: { attachmentId: Id },
+    async run({ attachmentId }, { trilium }) {
+      await trilium.deleteAttachment(attachmentId);
+      return { json: { success: true } };
+    },
+  }),
+];

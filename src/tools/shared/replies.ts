@@ -1,0 +1,49 @@
+import { RESULT_TOKENS } from "../../lib/limits.ts";
+import { estimateTokens, pageOfList, pageOfText } from "../../lib/paging.ts";
+import { partialHash } from "../../lib/partial_hash.ts";
+import type { Note } from "../../trilium/api/types.ts";
+import type { Content } from "../../trilium/operations/read_content.ts";
+import type { Reply } from "../define.ts";
+
+/**
+ * Stored content, as a piece of its text or as a block of its bytes, beside what `about` tells. Only the last piece has the
+ * plain hash, and only then is `about` given it.
+ */
+export function contentReply(
+  uri: string,
+  { mime, hash, text, bytes }: Content,
+  offset?: number,
+  about: (plainHash?: string) => object = () => ({}),
+): Reply {
+  if (text === undefined) {
+    return {
+      json: { ...about(hash), mime, contentLength: bytes?.length, contentHash: hash },
+      binary: bytes && { bytes, mime, uri },
+    };
+  }
+  const whole = about(hash);
+  const page = pageOfText(text, offset, Math.max(RESULT_TOKENS - estimateTokens(JSON.stringify(whole)), 1_000));
+  if (page.nextOffset === undefined) return { json: { ...whole, content: page.text, contentHash: hash } };
+  const cut = { truncated: true, nextOffset: page.nextOffset, totalLength: text.length };
+  return { json: { ...about(), content: page.text, contentHash: partialHash(hash), ...cut } };
+}
+
+const CHILDREN_SHOWN = 100;
+const ATTRIBUTE_TOKENS = 2_500;
+
+/**
+ * A note for a result. A folder of thousands, or a note with as many links, is cut with a count. The `blobId` is the plain
+ * hash, so it is left to the read that shows the content's end.
+ */
+export function noteJson({ blobId: _, ...note }: Note): object {
+  const { results: attributes, total } = pageOfList(note.attributes, { budget: ATTRIBUTE_TOKENS });
+  const children = note.childNoteIds.length;
+  return {
+    ...note,
+    childNoteIds: note.childNoteIds.slice(0, CHILDREN_SHOWN),
+    childBranchIds: note.childBranchIds.slice(0, CHILDREN_SHOWN),
+    attributes,
+    ...(children > CHILDREN_SHOWN && { moreChildren: `${children} in all; get_tree lists them` }),
+    ...(total > attributes.length && { moreAttributes: `${total} in all; read_note lists them` }),
+  };
+}

@@ -1,0 +1,29 @@
+import type { Download } from "../../lib/files_dir.ts";
+import { assertBackupName } from "../access/rights.ts";
+import { assertExportable, visibleNote } from "../access/visibility.ts";
+import type { TriliumCall } from "../backend.ts";
+import { applyChange } from "../changes/apply.ts";
+
+/** Streams a subtree's zip into the download that `open` gives. */
+export async function exportNote(
+  call: TriliumCall,
+  noteId: string,
+  format: "html" | "markdown",
+  open: (title: string) => Download,
+): Promise<Download> {
+  const note = await visibleNote(call, noteId);
+  await assertExportable(call, note);
+  const download = open(note.title);
+  await call.etapi.exportNote(note.noteId, format, download.stream);
+  return download;
+}
+
+/** Returns the name of the backup's file. */
+export async function createBackup(call: TriliumCall, name: string): Promise<string> {
+  assertBackupName(name);
+  const file = `backup-${name}.db`;
+  const irreversible = "ETAPI cannot remove a backup.";
+  const change = { kind: "permanent", noteId: call.grant.trilium.root, what: `wrote ${file}`, irreversible } as const;
+  await applyChange(call, change, (writer) => writer.backup(name));
+  return file;
+}
