@@ -1,11 +1,13 @@
+import { listenAddressFrom } from "../config/settings.ts";
 import type { CommandLine, Sources } from "../config/sources.ts";
+import { OPTIONS, type Row, ROWS, SHORT_FLAGS } from "../config/table.ts";
+import { formatAddress } from "../launcher/permissions.ts";
 import { UserError } from "../lib/errors.ts";
 import { VERSION } from "../lib/version.ts";
+import { granted } from "../sandbox/worker.ts";
 import { doctor } from "./doctor.ts";
-import { health } from "./health.ts";
-import { helpText } from "./help.ts";
 import { print } from "./output.ts";
-import { setup } from "./setup.ts";
+import { setup, TARGETS } from "./setup.ts";
 
 /** Runs a command such as `doctor`, or --help or --version. Resolves to the exit code. */
 export async function runCommand(
@@ -30,4 +32,50 @@ export async function runCommand(
 /** Hexadecimal, so that it needs no quoting anywhere. */
 function newToken(): string {
   return crypto.getRandomValues(new Uint8Array(32)).toHex();
+}
+
+function spelled(flag: string, value?: string): string {
+  return `${SHORT_FLAGS[flag] ? `-${SHORT_FLAGS[flag]}, ` : ""}--${flag}${value ? ` ${value}` : ""}`;
+}
+
+function settingLine({ name, aliases = [], flags: [flag], switches = {}, value, help }: Row): string {
+  const usual = Object.keys(switches)[0];
+  const also = aliases.length > 0 ? `; also ${aliases.join(", ")}` : "";
+  return `  ${name.padEnd(21)}${(usual ? spelled(usual) : spelled(flag!, value)).padEnd(27)}${help}${also}`;
+}
+
+export function helpText(): string {
+  return `trilium-mcp ${VERSION}: lets AI assistants work in your Trilium notes and SilverBullet space, over MCP.
+
+Usage:
+  trilium-mcp [flags]       Serves MCP on stdio, or on HTTP with --http
+  trilium-mcp setup CLIENT  Prints the configuration for ${TARGETS.join(", ")}
+  trilium-mcp doctor        Checks the settings and the connection, and says how to fix what is wrong
+  trilium-mcp token         Makes a token for MCP_AUTH_TOKEN
+  trilium-mcp health        Exits with 0 if the HTTP server on HOST and PORT answers
+
+Settings (a flag wins over the environment, and the environment over a .env file):
+${ROWS.map(settingLine).join("\n")}
+
+Other flags:
+${OPTIONS.map(({ flag, value, help }) => `  ${spelled(flag, value).padEnd(21)}${help}`).join("\n")}
+
+A setting with a value also has the flag of its own name, such as --trilium-url.
+Other users of this machine can see flags, so give a token in the environment or in a file: TRILIUM_TOKEN_FILE,
+SB_AUTH_TOKEN_FILE, MCP_AUTH_TOKEN_FILE. A .env in the working directory is read only when no back end is set elsewhere.`;
+}
+
+const WILDCARDS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+
+/** A container's health check, for an image that has no shell and no curl. */
+export async function health(sources: Sources): Promise<void> {
+  const { host, port } = listenAddressFrom(sources);
+  const address = formatAddress({ host: WILDCARDS[host] ?? host, port });
+  if (!granted({ name: "net", host: address })) {
+    throw new UserError(`Deno does not allow ${address}. Add it to --allow-net.`);
+  }
+  const answer = await fetch(`http://${address}/health`, { redirect: "error", signal: AbortSignal.timeout(4_000) })
+    .then((response) => response.json()).catch(() => undefined);
+  if (answer?.status !== "ok") throw new UserError(`No server answers on http://${address}/health.`);
+  print("ok");
 }

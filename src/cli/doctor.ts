@@ -1,11 +1,11 @@
-import { PUBLIC } from "../sandbox/allowed_hosts.ts";
 import { isFile } from "../config/files.ts";
 import { settingsFrom } from "../config/settings.ts";
 import type { Sources } from "../config/sources.ts";
+import { formatAddress, type ServerPermissions, serverPermissions } from "../launcher/permissions.ts";
 import { UserError } from "../lib/errors.ts";
 import type { Rights, Settings } from "../lib/settings.ts";
 import { VERSION } from "../lib/version.ts";
-import { formatAddress, type ServerPermissions, serverPermissions } from "../launcher/permissions.ts";
+import { PUBLIC } from "../sandbox/allowed_hosts.ts";
 import { granted, startWorker } from "../sandbox/worker.ts";
 import { print } from "./output.ts";
 import type { Finding } from "./probe.ts";

@@ -8,11 +8,11 @@ import type { Settings, SilverBulletSettings, TriliumSettings } from "../lib/set
 import { counted } from "../lib/text.ts";
 import { connectSandbox } from "../sandbox/client.ts";
 import { serveParent } from "../sandbox/worker.ts";
-import { checkStatus } from "../silverbullet/api/status.ts";
+import { checkStatus } from "../silverbullet/api/server.ts";
 import { Transport } from "../silverbullet/api/transport.ts";
 import { Registry } from "../tools/registry.ts";
 import { EXCLUDE_LABEL } from "../trilium/access/visibility.ts";
-import { Etapi, hasHistory } from "../trilium/api/etapi.ts";
+import { etapiReader, hasHistory } from "../trilium/api/etapi.ts";
 import { endpointOf } from "../trilium/api/transport.ts";
 import { openTrilium } from "../trilium/mod.ts";
 import { explainCertificate } from "./certificate_advice.ts";
@@ -64,7 +64,7 @@ function* checkTransport(name: string, url: string): Generator<Finding> {
 async function* checkTrilium(trilium: TriliumSettings, settings: Settings): AsyncGenerator<Finding> {
   const { url, root, writeRoot } = trilium;
   const fetch = fetchTrusting(settings.caCerts);
-  const etapi = new Etapi(endpointOf(trilium, fetch));
+  const etapi = etapiReader(endpointOf(trilium, fetch));
   const info = await etapi.appInfo();
   yield { level: "ok", text: `Trilium ${info.appVersion} answers at ${url} and accepts the token.` };
   yield* checkTransport("Trilium", url);

@@ -1,6 +1,6 @@
-import { parseAllowedHosts } from "../sandbox/allowed_hosts.ts";
 import { UserError } from "../lib/errors.ts";
 import type { HttpSettings, Rights, Settings, SilverBulletSettings, TriliumSettings } from "../lib/settings.ts";
+import { parseAllowedHosts } from "../sandbox/allowed_hosts.ts";
 import { mayRead } from "./files.ts";
 import type { Sources } from "./sources.ts";
 import * as value from "./values.ts";

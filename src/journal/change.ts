@@ -14,15 +14,15 @@ export interface ChangeRecord<C extends Change = Change> {
 }
 
 /** One row of a back end's table of changes: all that is known about one kind. */
-export interface ChangeKind<BackendCall, C extends Change> {
+export interface ChangeKind<Context, C extends Change> {
   /** What was done, in a few words. */
   describe(change: C): string;
   /** Says what has changed since, if that forbids the undo. Throws where the caller may not undo it. */
-  conflict(call: BackendCall, change: C): Promise<string | undefined>;
+  conflict(call: Context, change: C): Promise<string | undefined>;
   /** Takes the change back through the ordinary write path, so that an undo can be undone in turn. */
-  revert(call: BackendCall, change: C): Promise<unknown>;
+  revert(call: Context, change: C): Promise<unknown>;
   /** Drops from the back end's caches whatever the change outdates. */
-  invalidate?(call: BackendCall, change: C): void;
+  invalidate?(call: Context, change: C): void;
 }
 
 /** A back end's table of changes, bound to one call. */
@@ -32,10 +32,7 @@ export interface ChangeHandler {
   revert(change: Change): Promise<unknown>;
 }
 
-export function handlerFor<BackendCall>(
-  call: BackendCall,
-  kinds: Record<string, ChangeKind<BackendCall, never>>,
-): ChangeHandler {
+export function handlerFor<Context>(call: Context, kinds: Record<string, ChangeKind<Context, never>>): ChangeHandler {
   return {
     describe: (change) => kinds[change.kind]!.describe(change as never),
     conflict: (change) => kinds[change.kind]!.conflict(call, change as never),

@@ -2,7 +2,7 @@
 // and invents nodes to repair bad nesting, and such nodes cannot be edited by offset.
 import { MAX_DEPTH, tooDeep } from "./limits.ts";
 import type { Range } from "./splice.ts";
-import { BLOCK_TAGS, isHeadingTag, RAW_TEXT_TAGS, TABLE_TAGS, VERBATIM_TAGS, VOID_TAGS } from "./tags.ts";
+import { BLOCK_TAGS, isHeadingTag, RAW_TEXT_TAGS, TABLE_TAGS, VERBATIM_TAGS, VOID_TAGS } from "./syntax.ts";
 import { type HtmlAttribute, type TagToken, tokenize } from "./tokens.ts";
 
 export interface Element extends Range {

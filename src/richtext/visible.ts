@@ -3,7 +3,7 @@ import { escapeHtml } from "../lib/text.ts";
 import { commonEnds, diffWords } from "./diff.ts";
 import { type MappedText, readHtmlText } from "./mapped_text.ts";
 import type { Range, Splice } from "./splice.ts";
-import { VERBATIM_TAGS } from "./tags.ts";
+import { VERBATIM_TAGS } from "./syntax.ts";
 import { attribute, type Element, hasClass, type Node } from "./tree.ts";
 
 /** Visible text that continues across inline formatting. A block, a line break or a formula ends the segment. */

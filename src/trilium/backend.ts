@@ -2,7 +2,7 @@ import type { Clipper } from "../clipper/client.ts";
 import type { Call } from "../journal/call.ts";
 import type { Locks } from "../journal/locks.ts";
 import type { Grant, TriliumGrant } from "../lib/grant.ts";
-import { Etapi } from "./api/etapi.ts";
+import { type Etapi, etapiReader } from "./api/etapi.ts";
 import type { TriliumEndpoint } from "./api/transport.ts";
 import { type Caches, NoteCache } from "./caches.ts";
 import type { Indexes } from "./search/index/mod.ts";
@@ -26,7 +26,7 @@ export interface TriliumCall extends Call {
 
 /** `call` must have a grant for Trilium. */
 export function triliumCall(backend: TriliumBackend, call: Call): TriliumCall {
-  const etapi = new Etapi(backend.endpoint, call.signal);
+  const etapi = etapiReader(backend.endpoint, call.signal);
   return { ...call, grant: call.grant as TriliumCall["grant"], backend, etapi, notes: new NoteCache(etapi) };
 }
 

@@ -1,45 +1,108 @@
+// Holds the layout that docs/architecture.md describes.
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 
 const SRC = new URL("../../src/", import.meta.url);
 
-/** Each source file with what it imports for its values, as paths below src or package names. */
-const IMPORTS = new Map(
-  readdirSync(SRC, { recursive: true }).filter((file) => file.endsWith(".ts")).map((found) => {
-    const file = found.replaceAll("\\", "/");
-    const matches = readFileSync(new URL(file, SRC), "utf8").matchAll(
-      /^(?:import|export) (?!type )[^;=(]*?from "(.+?)";/gm,
-    );
-    return [file, [...matches].map(([, name]) => name.startsWith(".") ? posix.join(posix.dirname(file), name) : name)];
-  }),
-);
+/** From the top down. Folders on one line may import each other, unless they are the two back ends. */
+const LAYERS = [
+  ["main.ts"],
+  ["launcher", "cli", "config"],
+  ["mcp"],
+  ["tools"],
+  ["trilium", "silverbullet"],
+  ["journal"],
+  ["search"],
+  ["clipper"],
+  ["richtext"],
+  ["sandbox"],
+  ["lib"],
+];
 
-const importers = (from, target) =>
-  [...IMPORTS].filter(([file, names]) => from.test(file) && names.some((name) => target.test(name))).map(([file]) =>
-    file
-  );
-
-Deno.test("tools cannot reach a back end except through the confined client", () => {
-  assert.ok(importers(/^policy\//, /^trilium\/etapi/).length > 0);
-  assert.deepEqual(
-    importers(/^tools\//, /^trilium\/(etapi|transport)|^silverbullet\/|^core\/http|^policy\/trilium\//),
-    [],
-  );
+const FILES = readdirSync(SRC, { recursive: true }).filter((file) => file.endsWith(".ts")).map((found) => {
+  const path = found.replaceAll("\\", "/");
+  const text = readFileSync(new URL(path, SRC), "utf8");
+  const targets = (pattern) =>
+    [...text.matchAll(pattern)].map(([, name]) => name.startsWith(".") ? posix.join(posix.dirname(path), name) : name);
+  return {
+    path,
+    text,
+    values: targets(/^(?:import|export) (?!type )[^;=(]*?from "(.+?)";/gm),
+    types: targets(/^(?:import|export) type [^;=(]*?from "(.+?)";/gm),
+    lazy: targets(/(?<!typeof )\bimport\("(.+?)"\)/g),
+  };
 });
 
-Deno.test("only the server layer knows the MCP SDK", () => {
-  assert.deepEqual(importers(/^(?!server\/)/, /^@modelcontextprotocol/), []);
+const folderOf = (path) => path.split("/")[0];
+const layerOf = (path) => LAYERS.findIndex((folders) => folders.includes(folderOf(path)));
+const pathsWhere = (test) => FILES.filter(test).map(({ path }) => path);
+const importers = (from, target) =>
+  pathsWhere(({ path, values, lazy }) => from.test(path) && [...values, ...lazy].some((name) => target.test(name)));
+
+/** Everything that importing these files loads at once. */
+function loadedBy(...entries) {
+  const loaded = new Set(entries);
+  for (const path of loaded) FILES.find((file) => file.path === path)?.values.forEach((name) => loaded.add(name));
+  return [...loaded];
+}
+
+Deno.test("imports point down the layers, and the back ends never import each other", () => {
+  assert.deepEqual(pathsWhere(({ path }) => layerOf(path) < 0), []);
+  const upward = FILES.flatMap(({ path, values, types, lazy }) =>
+    [...values, ...types, ...lazy].filter((name) => name.endsWith(".ts") && layerOf(name) < layerOf(path))
+      .map((name) => `${path} imports ${name}`)
+  );
+  assert.deepEqual(upward, []);
+  assert.deepEqual([...importers(/^trilium\//, /^silverbullet\//), ...importers(/^silverbullet\//, /^trilium\//)], []);
+});
+
+Deno.test("a tool reaches a back end only through the operations that it is handed", () => {
+  const pure = /^trilium\/api\/(attributes|content)\.ts$/;
+  const reaching = pathsWhere(({ path, values, lazy }) =>
+    path.startsWith("tools/") &&
+    [...values, ...lazy].some((name) => /^(trilium|silverbullet)\/|^lib\/http/.test(name) && !pure.test(name))
+  );
+  assert.deepEqual(reaching, ["tools/backends.ts"]);
+});
+
+Deno.test("api/ knows no access rule, and only changes/apply.ts can write to Trilium", () => {
+  assert.deepEqual(importers(/^\w+\/api\//, /\/(access|operations)\/|^journal\//), []);
+  assert.deepEqual(importers(/./, /^trilium\/api\/writer/), ["trilium/changes/apply.ts"]);
+});
+
+Deno.test("a back end reads rights and roots from the grant, never from the settings", () => {
+  const fromSettings = /\bsettings\b[\w.!?]*\.(rights|root|writeRoot|prefix|allowScripts|allowSharing)\b/;
+  assert.deepEqual(pathsWhere(({ path, text }) => layerOf(path) >= layerOf("tools") && fromSettings.test(text)), []);
+});
+
+Deno.test("only src/mcp knows the MCP SDK, and only src/sandbox starts workers", () => {
+  assert.deepEqual(importers(/^(?!mcp\/)/, /^@modelcontextprotocol/), []);
+  assert.deepEqual(pathsWhere(({ text }) => text.includes("new Worker(")), ["sandbox/worker.ts"]);
+});
+
+Deno.test("code is loaded lazily only at a role, a back end or a heavy library", () => {
+  assert.deepEqual(pathsWhere(({ lazy }) => lazy.length > 0).sort(), [
+    "clipper/jobs.ts",
+    "launcher/launch.ts",
+    "lib/mime.ts",
+    "main.ts",
+    "mcp/worker.ts",
+    "richtext/lazy.ts",
+    "search/text_index.ts",
+    "tools/backends.ts",
+  ]);
+});
+
+Deno.test("the launcher loads no third-party code", () => {
+  const loaded = loadedBy("main.ts", "launcher/launch.ts", "cli/commands.ts");
+  assert.deepEqual(loaded.filter((name) => !name.endsWith(".ts") && !name.startsWith("node:")), []);
 });
 
 Deno.test("listing the tools loads no back end, converter, extractor or database", () => {
-  const loaded = new Set(["tools/app.ts"]);
-  for (const file of loaded) for (const name of IMPORTS.get(file) ?? []) loaded.add(name);
-  assert.ok(loaded.has("tools/notes/edit_note.ts"));
-  assert.deepEqual(
-    [...loaded].filter((name) =>
-      /^(parse5|markdown-it|linkedom|entities|@mozilla|node:(sqlite|crypto)|policy\/)/.test(name)
-    ),
-    [],
-  );
+  const loaded = loadedBy("mcp/worker.ts", "mcp/stdio.ts");
+  assert.ok(loaded.includes("tools/notes/read_note.ts"));
+  const heavy = /^(parse5|markdown-it|linkedom|entities|@mozilla|node:sqlite|\w+\/(access|operations)\/)/;
+  assert.deepEqual(loaded.filter((name) => heavy.test(name)), []);
+  assert.deepEqual(loadedBy("trilium/mod.ts").filter((name) => /^(parse5|markdown-it)/.test(name)), []);
 });

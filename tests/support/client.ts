@@ -78,14 +78,28 @@ export async function connect(options) {
     settings,
     connectClipper(connectSandbox(port2), settings.clipAllowedHosts, settings.trilium?.timeoutMs),
   );
-  const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
-  const client = new Client({ name: "test", version: "0" });
-  await createMcpServer(app.toolsFor(app.ownerGrant)).connect(serverSide);
-  await client.connect(clientSide);
+  const clients = [];
+  const connectAs = async (grant) => {
+    const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
+    clients.push(new Client({ name: "test", version: "0" }));
+    const client = clients.at(-1);
+    await createMcpServer(app.toolsFor(grant)).connect(serverSide);
+    await client.connect(clientSide);
+    return helpersFor(client);
+  };
   return {
-    ...helpersFor(client),
+    ...await connectAs(app.ownerGrant),
+    /** A second client of the same server, whose grant differs from the owner's as given. */
+    withGrant: ({ id = crypto.randomUUID(), trilium, silverbullet, ...others }) =>
+      connectAs({
+        ...app.ownerGrant,
+        ...others,
+        id,
+        trilium: app.ownerGrant.trilium && { ...app.ownerGrant.trilium, ...trilium },
+        silverbullet: app.ownerGrant.silverbullet && { ...app.ownerGrant.silverbullet, ...silverbullet },
+      }),
     async [Symbol.asyncDispose]() {
-      await client.close();
+      for (const client of clients) await client.close();
       await app.close();
       clipHost.close();
       port2.close();

@@ -120,3 +120,12 @@ Deno.test("create_note takes the type from a mime or a file name, and says when 
   }
   assert.match((await create({ noteType: "book", content: "a" })).notice, /will not show/);
 });
+
+Deno.test("the instructions speak of exactly the tools that are offered", async () => {
+  await using t = await notebook({ standIn: true, tools: ["search_notes", "read_note"] });
+  const named = t.client.getInstructions().match(/\b[a-z]+(?:_[a-z]+)+\b/g);
+  assert.deepEqual(named, ["search_notes", "read_note"]);
+  for (const { name, hint = "" } of TOOLS) {
+    assert.deepEqual(TOOLS.filter((other) => other.name !== name && new RegExp(`\\b${other.name}\\b`).test(hint)), []);
+  }
+});

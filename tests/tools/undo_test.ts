@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { setTimeout as delay } from "node:timers/promises";
+import { clockAhead } from "../support/clock.ts";
+import { until } from "../support/process.ts";
 import { UPDATE } from "../support/client.ts";
 import { LACKS_HISTORY, notebook, PNG } from "../support/notebook.ts";
 
@@ -159,4 +162,28 @@ Deno.test("the log keeps the latest 200 operations", async () => {
   await t.fails("undo", { operationId: ids[0] }, /older than the latest 200/);
   await t.ok("undo", { operationId: ids[1] });
   assert.ok(!(await t.owned(noteId)).includes("l1"));
+});
+
+Deno.test("an undo works after the caches have expired", async () => {
+  await using t = await notebook();
+  const noteId = await t.note("Old");
+  const { operationId } = (await t.ok("update_note_metadata", { noteId, title: "New" })).json;
+  using _later = clockAhead(31_000);
+  await t.ok("undo", { operationId });
+  assert.equal((await t.meta(noteId)).title, "Old");
+});
+
+Deno.test("an undo that is cancelled during its first write is finished", async () => {
+  await using t = await notebook({ standIn: true });
+  const noteId = await t.note("T");
+  const attributeId = await t.trilium.label(noteId, "old");
+  const { operationId } = (await t.ok("update_attribute", { attributeId, name: "new" })).json;
+  const controller = new AbortController();
+  t.trilium.standIn.intercept = async ({ method }) => {
+    if (method !== "POST") return;
+    controller.abort();
+    await delay(50);
+  };
+  await assert.rejects(t.call("undo", { operationId }, { signal: controller.signal }));
+  await until(async () => (await t.owned(noteId)).join() === "old");
 });

@@ -1,4 +1,4 @@
-import { isHeadingTag } from "../tags.ts";
+import { isHeadingTag } from "../syntax.ts";
 import { type Block, bytesOf, closingOf, descendants, endTagsOf, gapsOf, openingOf } from "../view/block.ts";
 
 const identityOf = (block: Block) => `${block.kind} ${block.key}`;

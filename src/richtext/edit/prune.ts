@@ -1,5 +1,5 @@
 import { type Splice, spliceHtml } from "../splice.ts";
-import { isHeadingTag, VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
+import { isHeadingTag, VERBATIM_TAGS, VOID_TAGS } from "../syntax.ts";
 import { type Element, hasClass, type Node, parseTree } from "../tree.ts";
 
 /** Marks where text was deleted. It is a noncharacter, which Unicode sets aside for a program's own use. */

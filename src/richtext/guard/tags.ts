@@ -1,4 +1,4 @@
-import { RAW_TEXT_TAGS } from "../tags.ts";
+import { RAW_TEXT_TAGS } from "../syntax.ts";
 import { tokenize } from "../tokens.ts";
 
 export interface Tag {

@@ -1,4 +1,4 @@
-import { VERBATIM_TAGS } from "../tags.ts";
+import { VERBATIM_TAGS } from "../syntax.ts";
 import { type Node, parseTree } from "../tree.ts";
 
 /** Text in these elements is ordinary HTML content, even if it looks like Markdown. */

@@ -2,7 +2,7 @@
 // Here a tag counts only if it is closed, or is one that needs no closing, and Markdown goes on working between tags.
 import type { StateBlock, StateInline } from "markdown-it";
 import { firstIndex } from "../../lib/binary_search.ts";
-import { BLOCK_TAGS, OPTIONAL_END_TAGS, VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
+import { BLOCK_TAGS, OPTIONAL_END_TAGS, VERBATIM_TAGS, VOID_TAGS } from "../syntax.ts";
 
 const TAG = /<(\/?)([a-z][\w:.-]*)((?:\s+[^\s"'<>/=]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>`]+))?){0,200})\s*(\/?)>/iy;
 

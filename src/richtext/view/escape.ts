@@ -1,7 +1,6 @@
 // Escapes text only where it would otherwise read as Markdown. Needless backslashes cost tokens and make finds fail.
 import { decodeHTMLStrict } from "entities";
-import { isWordCharacter } from "../syntax.ts";
-import { BLOCK_TAGS, INLINE_TAGS, VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
+import { BLOCK_TAGS, INLINE_TAGS, isWordCharacter, VERBATIM_TAGS, VOID_TAGS } from "../syntax.ts";
 
 /** Facts about the whole paragraph that decide whether a character needs escaping. */
 export interface Surroundings {

@@ -1,8 +1,7 @@
 // Inline content as a flat list of what the view shows, each piece with its place in the stored HTML.
 import { decodeHTML } from "entities";
-import { isNoteHref, isScriptHref } from "../syntax.ts";
-import { VERBATIM_TAGS, VOID_TAGS } from "../tags.ts";
 import type { Range } from "../splice.ts";
+import { isNoteHref, isScriptHref, VERBATIM_TAGS, VOID_TAGS } from "../syntax.ts";
 import { attribute, type Element, type Node } from "../tree.ts";
 import { formulaOf } from "../visible.ts";
 import { hasOnly, startTag, verbatim } from "./raw.ts";

@@ -1,6 +1,6 @@
 // Markup that the view shows as HTML, and the attributes it leaves out.
 import { escapeAttribute } from "../../lib/text.ts";
-import { VOID_TAGS } from "../tags.ts";
+import { VOID_TAGS } from "../syntax.ts";
 import { type Element, missingEndTags, type Node } from "../tree.ts";
 
 /** Attributes that only the editor needs. The view omits them, and an edit keeps them. */

@@ -1,14 +1,13 @@
 // Recognises the editor's markup. An element that does not fit its pattern exactly becomes a raw block.
 import { readHtmlText } from "../mapped_text.ts";
-import { ADMONITIONS, languageName } from "../syntax.ts";
-import { isHeadingTag, VOID_TAGS } from "../tags.ts";
 import type { Range } from "../splice.ts";
+import { ADMONITIONS, isHeadingTag, languageName, VOID_TAGS } from "../syntax.ts";
 import { attribute, type Element, type Node, parseTree } from "../tree.ts";
 import type { Block, Keys, Kind } from "./block.ts";
-import { readFootnotes, readList } from "./read_lists.ts";
-import { readTable } from "./read_table.ts";
 import { piecesOf } from "./pieces.ts";
 import { hasOnly, onlyElements, startTag, verbatim } from "./raw.ts";
+import { readFootnotes, readList } from "./read_lists.ts";
+import { readTable } from "./read_table.ts";
 
 const NONE: never[] = [];
 

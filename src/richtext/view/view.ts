@@ -3,8 +3,9 @@ import { newEnv, parseBlocks, parseInline } from "../markdown/parser.ts";
 import { textOf } from "../markdown/render_inline.ts";
 import type { Heading, View } from "../sections.ts";
 import { cleanText, type Source } from "../source.ts";
-import { isHeadingTag, TABLE_TAGS } from "../tags.ts";
+import { isHeadingTag, TABLE_TAGS } from "../syntax.ts";
 import { type Block, runOf } from "./block.ts";
+import { writeInline } from "./inline.ts";
 import { type ParsedNote, parseNote } from "./note.ts";
 import { plainText } from "./pieces.ts";
 
@@ -73,4 +74,30 @@ export function viewOf({ kind, content }: Source): View {
   if (kind === "html") return viewOfNote(parseNote(content));
   const text = cleanText(checkSize(content));
   return { text, headings: kind === "markdown" ? markdownHeadings(text) : [] };
+}
+
+export interface Task {
+  /** The task's first line as the view shows it after the checkbox. */
+  text: string;
+  done: boolean;
+  heading?: string;
+  /** How many list items it lies in, apart from its own. */
+  depth: number;
+}
+
+export function listTasks(html: string): Task[] {
+  const tasks: Task[] = [];
+  if (!html.includes("todo-list")) return tasks;
+  let heading: string | undefined;
+  const visit = (block: Block, depth: number): void => {
+    heading = headingOf(block)?.title ?? heading;
+    if (block.kind !== "task") {
+      return block.children.forEach((child) => visit(child, depth + Number(block.kind === "item")));
+    }
+    const text = writeInline(block.children[0]?.pieces ?? [], "paragraph").split("\n", 1)[0]!;
+    // Templates leave empty checkboxes behind.
+    if (text) tasks.push({ text, done: block.head === "x", depth, ...heading && { heading } });
+  };
+  visit(parseNote(html).root, -1);
+  return tasks;
 }

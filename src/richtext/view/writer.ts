@@ -1,4 +1,4 @@
-import { BLOCK_TAGS } from "../tags.ts";
+import { BLOCK_TAGS } from "../syntax.ts";
 import { type Block, runOf } from "./block.ts";
 import { longestRun, type Place, writeInline } from "./inline.ts";
 

@@ -1,7 +1,6 @@
 import { ConflictError, quote, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
-import { fitsOneResult } from "../../lib/paging.ts";
-import { hashMatches } from "../../lib/partial_hash.ts";
+import { fitsOneResult, hashMatches } from "../../lib/paging.ts";
 import type { Rights } from "../../lib/settings.ts";
 import type { SilverBulletCall } from "../backend.ts";
 import type { Page } from "../operations/read.ts";

@@ -1,3 +1,4 @@
+import type { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import pMap from "p-map";
 import type { Call } from "../../journal/call.ts";
@@ -5,7 +6,7 @@ import { BackendError, quote, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES } from "../../lib/limits.ts";
 import type { Settings } from "../../lib/settings.ts";
 import { counted, toText } from "../../lib/text.ts";
-import { idleTimeFor, OnDemand } from "../../search/on_demand.ts";
+import { indexCache } from "../../search/idle.ts";
 import { IndexFullError, TextIndex } from "../../search/text_index.ts";
 import type { Folder } from "../access/folder.ts";
 import type { FileEntry } from "../api/files.ts";
@@ -38,14 +39,14 @@ async function openIndexed(): Promise<Indexed> {
 export class PageIndex {
   readonly #folder: Folder;
   readonly #kept: boolean;
-  readonly #held: OnDemand<Indexed>;
+  readonly #held: LRUCache<string, Promise<Indexed>>;
   readonly #queue = pLimit(1);
   readonly #written = new Set<string>();
 
   constructor(folder: Folder, settings: Settings) {
     this.#folder = folder;
     this.#kept = settings.searchIndex;
-    this.#held = new OnDemand(openIndexed, idleTimeFor(settings));
+    this.#held = indexCache(settings);
   }
 
   /** Our own write is read again whatever the list says. */
@@ -57,17 +58,18 @@ export class PageIndex {
   use<T>(entries: FileEntry[], call: Call, task: (indexed: Indexed) => T): Promise<T> {
     return this.#queue(async () => {
       try {
-        const indexed = await this.#held.use();
+        if (!this.#held.has("")) this.#held.set("", openIndexed());
+        const indexed = await this.#held.get("")!;
         await this.#refresh(indexed, entries, call);
         return task(indexed);
       } finally {
-        if (!this.#kept) this.#held.free();
+        if (!this.#kept) this.#held.clear();
       }
     });
   }
 
   close(): void {
-    this.#held.free();
+    this.#held.clear();
   }
 
   async #refresh({ index, pages }: Indexed, entries: FileEntry[], call: Call): Promise<void> {

@@ -1,8 +1,8 @@
-import { partialHash } from "../../lib/partial_hash.ts";
+import { partialHash } from "../../lib/paging.ts";
 import { toText } from "../../lib/text.ts";
 import { isLong } from "../access/rules.ts";
 import type { FileEntry, StoredFile } from "../api/files.ts";
-import { checkStatus, type Status } from "../api/status.ts";
+import { checkStatus, type Status } from "../api/server.ts";
 import type { SilverBulletCall } from "../backend.ts";
 import { splitBom } from "../syntax/text.ts";
 

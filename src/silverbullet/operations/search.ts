@@ -1,7 +1,7 @@
 import { quote, UserError } from "../../lib/errors.ts";
 import { bestPassage } from "../../search/passage.ts";
 import { parseTerms } from "../../search/query.ts";
-import { hasNaturalSearch, type Scope, searchNaturally } from "../api/search.ts";
+import { hasNaturalSearch, type Scope, searchNaturally } from "../api/server.ts";
 import type { SilverBulletCall } from "../backend.ts";
 
 export interface SearchRequest {

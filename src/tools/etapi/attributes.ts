@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../define.ts";
-import { AttributeName, attributeOf, AttributeType, AttributeValue } from "../shared/attribute_params.ts";
-import { Id, NoteId } from "../shared/params.ts";
+import { AttributeName, attributeOf, AttributeType, AttributeValue, Id, NoteId } from "../shared/params.ts";
 
 export const ATTRIBUTE_TOOLS: Tool[] = [
   defineTool({

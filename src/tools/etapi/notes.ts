@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
-import { partialHash } from "../../lib/partial_hash.ts";
+import { partialHash } from "../../lib/paging.ts";
 import { counted } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { CREATION_DATES, creationDates, Hash, Mime, NoteId, NoteType, Offset, Title } from "../shared/params.ts";

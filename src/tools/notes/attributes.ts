@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../define.ts";
-import { AttributeName, attributeOf, AttributeType, AttributeValue } from "../shared/attribute_params.ts";
 import { changeEach, selectTargets, TARGETS } from "../shared/bulk.ts";
+import { AttributeName, attributeOf, AttributeType, AttributeValue } from "../shared/params.ts";
 
 export const LABELLING_TOOLS: Tool[] = [
   defineTool({

@@ -1,18 +1,13 @@
 import { z } from "zod";
 import { parseDay } from "../../lib/dates.ts";
-import { partialHash } from "../../lib/partial_hash.ts";
+import { partialHash } from "../../lib/paging.ts";
 import type { Trilium } from "../../trilium/mod.ts";
 import type { Written } from "../../trilium/operations/write_content.ts";
 import { defineTool, type Fields, type Reply, type Tool } from "../define.ts";
 import { Hash, Id, NoteId, SYNTAX } from "../shared/params.ts";
 
 /** What an edit did, or would do, with a short diff. */
-async function editReply(
-  trilium: Trilium,
-  written: Written,
-  dryRun: boolean,
-  fields: Fields = {},
-): Promise<Reply> {
+async function editReply(trilium: Trilium, written: Written, dryRun: boolean, fields: Fields = {}): Promise<Reply> {
   const { changed, contentHash } = written;
   return {
     fields: { dryRun: dryRun || undefined, ...fields, changed: changed ? undefined : false, contentHash },

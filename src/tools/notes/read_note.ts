@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
 import { RESULT_TOKENS } from "../../lib/limits.ts";
-import { estimateTokens, fitsOneResult, pageOfList, pageOfText } from "../../lib/paging.ts";
-import { partialHash } from "../../lib/partial_hash.ts";
+import { estimateTokens, fitsOneResult, pageOfList, pageOfText, partialHash } from "../../lib/paging.ts";
 import { findSection, outlineOf } from "../../richtext/sections.ts";
 import { formatAttribute, isLink } from "../../trilium/api/attributes.ts";
 import { isText } from "../../trilium/api/content.ts";

@@ -1,6 +1,5 @@
 import { RESULT_TOKENS } from "../../lib/limits.ts";
-import { estimateTokens, pageOfList, pageOfText } from "../../lib/paging.ts";
-import { partialHash } from "../../lib/partial_hash.ts";
+import { estimateTokens, pageOfList, pageOfText, partialHash } from "../../lib/paging.ts";
 import type { Note } from "../../trilium/api/types.ts";
 import type { Content } from "../../trilium/operations/read_content.ts";
 import type { Reply } from "../define.ts";

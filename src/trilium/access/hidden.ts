@@ -1,4 +1,4 @@
-import { Etapi } from "../api/etapi.ts";
+import { etapiReader } from "../api/etapi.ts";
 import { branchIdOf } from "../api/ids.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -9,7 +9,7 @@ import { EXCLUDE_LABEL, isConcealed, isExcluded, isInRoot } from "./visibility.t
 
 async function findHidden({ backend }: TriliumCall): Promise<HiddenNotes> {
   // Other calls wait for this answer too, so it does not end with the call that asked.
-  const etapi = new Etapi(backend.endpoint);
+  const etapi = etapiReader(backend.endpoint);
   const search = `#${EXCLUDE_LABEL} OR note.isProtected = true`;
   const notes = (await etapi.search({ search, includeArchivedNotes: true })).filter(isConcealed);
   return new Map(notes.map((note) => [note.noteId, isExcluded(note) ? "excluded" : "protected"]));

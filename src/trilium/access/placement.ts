@@ -1,6 +1,6 @@
 import { UserError } from "../../lib/errors.ts";
 import { SHARE_ROOT } from "../api/ids.ts";
-import type { Attribute, Note } from "../api/types.ts";
+import type { Attribute, Note, NoteKind } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { subtreeOf } from "./lookup.ts";
 import { assertNotScript, canRun, isScriptAttribute } from "./scripts.ts";
@@ -72,11 +72,7 @@ async function assertFitsUnder(call: TriliumCall, subtree: Note[], parent: Note)
   }
 }
 
-export async function assertMayCreate(
-  call: TriliumCall,
-  kind: Pick<Note, "type" | "mime">,
-  parent: Note,
-): Promise<void> {
+export async function assertMayCreate(call: TriliumCall, kind: NoteKind, parent: Note): Promise<void> {
   const attributes = await attributesUnder(call, parent, true);
   if (isConcealed({ ...parent, attributes })) {
     throw new UserError(`Notes cannot be created under ${parent.noteId} through this server.`);

@@ -1,7 +1,7 @@
 import { NotFoundError, UserError } from "../../lib/errors.ts";
-import { checkId, route } from "./ids.ts";
-import { NoRouteError, type ReadOptions, Transport } from "./transport.ts";
-import type { Attachment, Attribute, Branch, Bytes, HistoryRow, Note, Revision, SearchRequest } from "./types.ts";
+import { route } from "./ids.ts";
+import { NoRouteError, type ReadOptions, Transport, type TriliumEndpoint } from "./transport.ts";
+import type { Attachment, Attribute, Branch, HistoryRow, Note, Revision, SearchRequest } from "./types.ts";
 
 export interface AppInfo {
   appVersion: string;
@@ -16,85 +16,58 @@ export function hasHistory({ appVersion }: AppInfo): boolean {
   return major > 0 || minor >= 102;
 }
 
-/** ETAPI's reading routes as they are, with no access rule. */
-export class Etapi extends Transport {
-  appInfo(): Promise<AppInfo> {
-    return this.get("app-info");
-  }
-
-  async search(request: SearchRequest): Promise<Note[]> {
-    const given = Object.entries(request).filter(([, value]) => value !== undefined);
-    const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
-    if (query.length > MAX_QUERY_LENGTH) throw new UserError("The search is too long for Trilium. Shorten it.");
-    return (await this.get<{ results: Note[] }>(`notes?${query}`)).results;
-  }
-
-  async note(noteId: string): Promise<Note> {
-    const note = await this.get<Note>(route`notes/${noteId}`);
-    // The id `history` is also a route.
-    if (note.noteId !== noteId) throw new NotFoundError(`Note '${noteId}' not found.`);
-    return note;
-  }
-
-  content(noteId: string, options?: ReadOptions): Promise<Bytes> {
-    return this.getBytes(route`notes/${noteId}/content`, options);
-  }
-
-  async exportNote(noteId: string, format: "html" | "markdown", stream: WritableStream<Uint8Array>): Promise<void> {
-    const accepts = (response: Response): boolean => response.ok;
-    await this.getBytes(route`notes/${noteId}/export?format=${format}`, { sink: { accepts, stream } });
-  }
-
-  branch(branchId: string): Promise<Branch> {
-    return this.get(route`branches/${branchId}`);
-  }
-
-  attribute(attributeId: string): Promise<Attribute> {
-    return this.get(route`attributes/${attributeId}`);
-  }
-
-  attachments(noteId: string): Promise<Attachment[]> {
-    return this.get(route`notes/${noteId}/attachments`);
-  }
-
-  attachment(attachmentId: string): Promise<Attachment> {
-    return this.get(route`attachments/${attachmentId}`);
-  }
-
-  attachmentContent(attachmentId: string, options?: ReadOptions): Promise<Bytes> {
-    return this.getBytes(route`attachments/${attachmentId}/content`, options);
-  }
-
-  revisions(noteId: string): Promise<Revision[]> {
-    return this.needsHistory("Listing revisions", this.get(route`notes/${noteId}/revisions`));
-  }
-
-  revision(revisionId: string): Promise<Revision> {
-    return this.needsHistory("Reading a revision", this.get(route`revisions/${revisionId}`));
-  }
-
-  revisionContent(revisionId: string, options?: ReadOptions): Promise<Bytes> {
-    return this.needsHistory("Reading a revision", this.getBytes(route`revisions/${revisionId}/content`, options));
-  }
-
-  history(ancestorNoteId: string): Promise<HistoryRow[]> {
-    return this.needsHistory(
-      "The history of changes",
-      this.get(`notes/history?ancestorNoteId=${checkId(ancestorNoteId)}`),
+/** An older server answers those routes with one of two kinds of 404, so its version tells what a 404 means. */
+export async function needsHistory<T>(http: Transport, feature: string, request: Promise<T>): Promise<T> {
+  try {
+    return await request;
+  } catch (error) {
+    if (!(error instanceof NoRouteError || error instanceof NotFoundError)) throw error;
+    const info = await http.get<AppInfo>("app-info");
+    if (hasHistory(info)) throw error;
+    throw new UserError(
+      `${feature} needs Trilium 0.102 or later; this server is ${info.appVersion}. Trilium's own UI can do it.`,
     );
   }
+}
 
-  /** An older server answers these routes with one of two kinds of 404, so its version tells what a 404 means. */
-  protected async needsHistory<T>(feature: string, request: Promise<T>): Promise<T> {
-    try {
-      return await request;
-    } catch (error) {
-      if (!(error instanceof NoRouteError || error instanceof NotFoundError)) throw error;
-      const info = await this.appInfo();
-      if (hasHistory(info)) throw error;
-      throw new UserError(
-        `${feature} needs Trilium 0.102 or later; this server is ${info.appVersion}. Trilium's own UI can do it.`,
-      );
-    }
-  }
+export type Etapi = ReturnType<typeof etapiReader>;
+
+/** ETAPI's reading routes as they are, with no access rule. */
+export function etapiReader(endpoint: TriliumEndpoint, signal?: AbortSignal) {
+  const http = new Transport(endpoint, signal);
+  return {
+    serverTime: () => http.serverTime,
+    appInfo: () => http.get<AppInfo>("app-info"),
+    async search(request: SearchRequest): Promise<Note[]> {
+      const given = Object.entries(request).filter(([, value]) => value !== undefined);
+      const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+      if (query.length > MAX_QUERY_LENGTH) throw new UserError("The search is too long for Trilium. Shorten it.");
+      return (await http.get<{ results: Note[] }>(`notes?${query}`)).results;
+    },
+    async note(id: string): Promise<Note> {
+      const note = await http.get<Note>(route`notes/${id}`);
+      // The id `history` is also a route.
+      if (note.noteId !== id) throw new NotFoundError(`Note '${id}' not found.`);
+      return note;
+    },
+    content: (id: string, options?: ReadOptions) => http.getBytes(route`notes/${id}/content`, options),
+    exportNote: (id: string, format: string, stream: WritableStream<Uint8Array>) =>
+      http.getBytes(route`notes/${id}/export?format=${format}`, { sink: { accepts: ({ ok }) => ok, stream } }),
+    branch: (id: string) => http.get<Branch>(route`branches/${id}`),
+    attribute: (id: string) => http.get<Attribute>(route`attributes/${id}`),
+    attachments: (noteId: string) => http.get<Attachment[]>(route`notes/${noteId}/attachments`),
+    attachment: (id: string) => http.get<Attachment>(route`attachments/${id}`),
+    attachmentContent: (id: string, options?: ReadOptions) => http.getBytes(route`attachments/${id}/content`, options),
+    revisions: (noteId: string) =>
+      needsHistory(http, "Listing revisions", http.get<Revision[]>(route`notes/${noteId}/revisions`)),
+    revision: (id: string) => needsHistory(http, "Reading a revision", http.get<Revision>(route`revisions/${id}`)),
+    revisionContent: (id: string, options?: ReadOptions) =>
+      needsHistory(http, "Reading a revision", http.getBytes(route`revisions/${id}/content`, options)),
+    history: (topId: string) =>
+      needsHistory(
+        http,
+        "The history of changes",
+        http.get<HistoryRow[]>(route`notes/history?ancestorNoteId=${topId}`),
+      ),
+  };
 }

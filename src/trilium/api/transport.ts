@@ -70,23 +70,23 @@ export class Transport {
     return Date.parse(this.#lastHeaders?.get("date") ?? "") || Date.now();
   }
 
-  protected async get<T>(path: string): Promise<T> {
+  async get<T>(path: string): Promise<T> {
     return jsonOf(this.#endpoint, await this.#send({ method: "GET", path, repeatable: true }));
   }
 
-  protected async getBytes(path: string, options: ReadOptions = {}): Promise<Bytes> {
+  async getBytes(path: string, options: ReadOptions = {}): Promise<Bytes> {
     return (await this.#send({ method: "GET", path, repeatable: !options.sink, ...options })).bytes;
   }
 
   /** A change that answers with JSON. The calendar's GETs are such changes. */
-  protected async change<T>(method: string, path: string, json?: object): Promise<T> {
+  async change<T>(method: string, path: string, json?: object): Promise<T> {
     const headers: Record<string, string> = json ? { "content-type": "application/json" } : {};
     const body = json && JSON.stringify(json);
     return jsonOf<T>(this.#endpoint, await this.#send({ method, path, headers, body, repeatable: false }));
   }
 
   /** A change that answers 204. Bytes go as octet-stream: under any other type Trilium refuses or mangles them. */
-  protected async command(method: string, path: string, body?: Bytes): Promise<void> {
+  async command(method: string, path: string, body?: Bytes): Promise<void> {
     const headers: Record<string, string> = body ? { "content-type": "application/octet-stream" } : {};
     const { status } = await this.#send({ method, path, headers, body, repeatable: false });
     if (status !== 204) throw notEtapi(this.#endpoint, status);

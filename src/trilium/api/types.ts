@@ -120,3 +120,5 @@ export interface ContentKind {
   type?: string;
   mime: string;
 }
+
+export type NoteKind = Pick<Note, "type" | "mime">;

@@ -1,6 +1,7 @@
 import { BackendError, NotFoundError } from "../../lib/errors.ts";
-import { assertMayUpdate } from "../access/rights.ts";
-import { EtapiWriter } from "../api/writer.ts";
+import * as access from "../access/mod.ts";
+import { Transport } from "../api/transport.ts";
+import { type EtapiWriter, etapiWriter } from "../api/writer.ts";
 import type { TriliumCall } from "../backend.ts";
 import { kindOf } from "./kinds.ts";
 import type { TriliumChange } from "./types.ts";
@@ -15,11 +16,11 @@ function isRefusal(error: unknown): boolean {
 
 /** For a write that needs no record: it leaves the notes as they are, or completes a change that is recorded already. */
 export async function sendUnrecorded<T>(call: TriliumCall, send: (writer: EtapiWriter) => Promise<T>): Promise<T> {
-  assertMayUpdate(call);
+  access.assertMayUpdate(call);
   call.signal.throwIfAborted();
   call.operation.hasBegun = true;
   try {
-    return await send(new EtapiWriter(call.backend.endpoint));
+    return await send(etapiWriter(new Transport(call.backend.endpoint)));
   } finally {
     call.notes.clear();
   }

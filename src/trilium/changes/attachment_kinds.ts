@@ -1,5 +1,5 @@
 import { ifFound, quote } from "../../lib/errors.ts";
-import { writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import type { Attachment } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { replaceAttachmentContent, restoreAttachment, updateAttachment } from "../operations/attachments.ts";
@@ -8,7 +8,7 @@ import { applyChange } from "./apply.ts";
 import type { Kinds } from "./kinds.ts";
 
 async function conflictWith(call: TriliumCall, left: Attachment): Promise<string | undefined> {
-  await writableNote(call, left.ownerId);
+  await access.writableNote(call, left.ownerId);
   if (!await isAttachmentAsLeft(call, left)) {
     return `Attachment ${left.attachmentId} has been changed or deleted since.`;
   }

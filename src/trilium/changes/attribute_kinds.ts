@@ -1,5 +1,5 @@
 import { ifFound } from "../../lib/errors.ts";
-import { isExclusion, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { formatAttribute, isSameAttribute } from "../api/attributes.ts";
 import { withLock } from "../backend.ts";
 import { addAttribute, removeAttribute, replaceAttribute } from "../operations/attribute_writes.ts";
@@ -10,21 +10,21 @@ export const ATTRIBUTE_KINDS: Kinds<"attribute"> = {
     describe: ({ before, after }) =>
       after ? `${before ? "set" : "added"} ${formatAttribute(after)}` : `removed ${formatAttribute(before!)}`,
     async conflict(call, { noteId, before, after }) {
-      await writableNote(call, noteId);
+      await access.writableNote(call, noteId);
       const current = await ifFound(call.etapi.attribute((after ?? before)!.attributeId));
       const same = after ? current?.noteId === noteId && isSameAttribute(current, after) : !current;
       return same ? undefined : `An attribute of note ${noteId} has changed since.`;
     },
     revert: (call, { noteId, before, after }) =>
       withLock(call, noteId, async () => {
-        const note = await writableNote(call, noteId);
+        const note = await access.writableNote(call, noteId);
         // A removed attribute comes back with its id, which earlier operations may still name.
         if (!after) await addAttribute(call, note, before!);
         else if (!before) await removeAttribute(call, note, after);
         else await replaceAttribute(call, note, after, before);
       }),
     invalidate({ backend }, { after }) {
-      if (after && isExclusion(after)) backend.caches.hidden = undefined;
+      if (after && access.isExclusion(after)) backend.caches.hidden = undefined;
     },
   },
 };

@@ -1,6 +1,5 @@
 import { ConflictError, ifFound } from "../../lib/errors.ts";
-import { assertMayClone, assertMayLeave, assertMayMove, cloneTarget, parentFor } from "../access/placement.ts";
-import { writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { branchIdOf, strongParentIds } from "../api/ids.ts";
 import type { Branch, Placement } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
@@ -22,13 +21,15 @@ async function isAsLeft(call: TriliumCall, place: Place): Promise<boolean> {
 }
 
 async function cloneConflict(call: TriliumCall, { place }: TriliumChange<"clone">): Promise<string | undefined> {
-  const liesElsewhere = strongParentIds(await writableNote(call, place.noteId)).some((id) => id !== place.parentNoteId);
+  const liesElsewhere = strongParentIds(await access.writableNote(call, place.noteId)).some((id) =>
+    id !== place.parentNoteId
+  );
   return liesElsewhere && await isAsLeft(call, place) ? undefined : `Note ${place.noteId} has been moved since.`;
 }
 
 async function moveConflict(call: TriliumCall, change: TriliumChange<"move">): Promise<string | undefined> {
   const { noteId, before, after } = change;
-  const isBack = (await writableNote(call, noteId)).parentNoteIds.includes(before.parentNoteId);
+  const isBack = (await access.writableNote(call, noteId)).parentNoteIds.includes(before.parentNoteId);
   if (isBack || !await isAsLeft(call, after)) return `Note ${noteId} has been moved or given another prefix since.`;
 }
 
@@ -50,7 +51,7 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
     describe: ({ place }) => `cloned under ${place.parentNoteId}`,
     conflict: cloneConflict,
     revert: withTreeAsLeft(cloneConflict, async (call, { place }) => {
-      await assertMayLeave(call, await writableNote(call, place.noteId));
+      await access.assertMayLeave(call, await access.writableNote(call, place.noteId));
       await removeBranch(call, (await branchAt(call, place))!);
     }),
     invalidate({ backend: { caches } }) {
@@ -68,7 +69,11 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
     revert: (call, { noteId, place }) =>
       withLock(call, TREE, async () => {
         // The note may have left the caller's reach with this very branch, so only its new place is checked.
-        await assertMayClone(call, await call.etapi.note(noteId), await cloneTarget(call, place.parentNoteId));
+        await access.assertMayClone(
+          call,
+          await call.etapi.note(noteId),
+          await access.cloneTarget(call, place.parentNoteId),
+        );
         await addBranch(call, place, "A clone that was put back goes again only by deleting it.");
       }),
     invalidate: ({ backend }) => backend.caches.inRoot.clear(),
@@ -78,8 +83,8 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
     describe: ({ before, after }) => `moved from ${before.parentNoteId} to ${after.parentNoteId}`,
     conflict: moveConflict,
     revert: withTreeAsLeft(moveConflict, async (call, { noteId, before, after }) => {
-      const parent = await parentFor(call, before.parentNoteId);
-      await assertMayMove(call, await writableNote(call, noteId), parent);
+      const parent = await access.parentFor(call, before.parentNoteId);
+      await access.assertMayMove(call, await access.writableNote(call, noteId), parent);
       await relocate(call, (await branchAt(call, after))!, parent, before.notePosition);
     }),
     invalidate({ backend: { caches } }, { inherits }) {
@@ -91,7 +96,7 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
   placement: {
     describe: ({ place, after }) => `changed ${Object.keys(after).join(", ")} under ${place.parentNoteId}`,
     async conflict(call, { noteId, place, after }) {
-      await writableNote(call, noteId);
+      await access.writableNote(call, noteId);
       const branch = await branchAt(call, place);
       const names = Object.keys(after) as (keyof Placement)[];
       const same = branch && names.every((name) => (branch[name] ?? "") === (after[name] ?? ""));

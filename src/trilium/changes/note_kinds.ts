@@ -1,7 +1,5 @@
 import { ConflictError, quote } from "../../lib/errors.ts";
-import { assertMayRestore } from "../access/deletion.ts";
-import { changedSince } from "../access/unseen.ts";
-import { writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import type { NoteFields } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
@@ -15,7 +13,9 @@ import type { TriliumChange } from "./types.ts";
 type Arrival = TriliumChange<"creation" | "undeletion">;
 
 async function arrivalConflict(call: TriliumCall, { noteId, fingerprint }: Arrival): Promise<string | undefined> {
-  if (fingerprint === undefined || fingerprint === await fingerprintOf(call, await writableNote(call, noteId))) return;
+  if (fingerprint === undefined || fingerprint === await fingerprintOf(call, await access.writableNote(call, noteId))) {
+    return;
+  }
   return `Note ${noteId} has been edited, labelled, moved or given attachments or children since.`;
 }
 
@@ -26,7 +26,7 @@ function revertArrival(call: TriliumCall, change: Arrival): Promise<unknown> {
     withLock(call, change.noteId, async () => {
       const conflict = await arrivalConflict(call, change);
       if (conflict) throw new ConflictError(conflict);
-      return await destroy(call, await writableNote(call, change.noteId));
+      return await destroy(call, await access.writableNote(call, change.noteId));
     }));
 }
 
@@ -34,14 +34,14 @@ export const NOTE_KINDS: Kinds<"content" | "metadata" | "creation" | "undeletion
   content: {
     describe: () => "changed the content",
     async conflict(call, { noteId, type, mime, afterHash }) {
-      const note = await writableNote(call, noteId);
+      const note = await access.writableNote(call, noteId);
       // Under another type the earlier bytes would mean something else, and they go back unchecked.
       const same = note.blobId === afterHash && note.type === type && note.mime === mime;
       return same ? undefined : `The content of note ${noteId} has changed since.`;
     },
     revert: (call, { noteId, type, mime, before, afterHash }) =>
       writeContent(call, noteId, (_, note) => {
-        if (note.type !== type || note.mime !== mime) throw changedSince(`Note ${noteId}`);
+        if (note.type !== type || note.mime !== mime) throw access.changedSince(`Note ${noteId}`);
         return before;
       }, { expectedHash: afterHash, whole: true, restoring: true }),
   },
@@ -50,7 +50,7 @@ export const NOTE_KINDS: Kinds<"content" | "metadata" | "creation" | "undeletion
     describe: ({ after }) =>
       `set ${Object.entries(after).map(([name, value]) => `${name} to ${quote(value)}`).join(", ")}`,
     async conflict(call, { noteId, after }) {
-      const note = await writableNote(call, noteId);
+      const note = await access.writableNote(call, noteId);
       const changed = (Object.keys(after) as (keyof NoteFields)[]).filter((name) => note[name] !== after[name]);
       return changed.length > 0 ? `The ${changed.join(" and ")} of note ${noteId} has changed since.` : undefined;
     },
@@ -74,7 +74,7 @@ export const NOTE_KINDS: Kinds<"content" | "metadata" | "creation" | "undeletion
     conflict: async (call, { noteId }) => await call.notes.get(noteId) && `Note ${noteId} exists again.`,
     revert: (call, change) =>
       withLock(call, TREE, async () => {
-        await assertMayRestore(call, change);
+        await access.assertMayRestore(call, change);
         await revive(call, change.noteId);
       }),
     invalidate({ grant, backend: { caches } }, { titles }) {

@@ -1,12 +1,8 @@
 import { UserError } from "../../lib/errors.ts";
 import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
-import { hashMatches } from "../../lib/partial_hash.ts";
+import { hashMatches } from "../../lib/paging.ts";
 import { toText } from "../../lib/text.ts";
-import { visibleAttachment } from "../access/owned.ts";
-import { assertMayDelete } from "../access/rights.ts";
-import { assertInertFile, assertNotPage, assertNotScript } from "../access/scripts.ts";
-import { assertSeenWhole, changedSince } from "../access/unseen.ts";
-import { assertWritable, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { hashOf, isText } from "../api/content.ts";
 import type { Attachment, AttachmentFields, Bytes, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
@@ -29,7 +25,7 @@ async function attach(
   bytes: Bytes,
   formerId?: string,
 ): Promise<Attached> {
-  await assertNotScript(call, note);
+  await access.assertNotScript(call, note);
   return await withRollback(call, async () => {
     const attachment = await upload(call, note.noteId, fields, bytes);
     const { references } = formatOf(note);
@@ -45,7 +41,7 @@ async function attach(
 
 /** ETAPI cannot choose an attachment's id, so the note's references follow it to its new one. */
 export async function restoreAttachment(call: TriliumCall, deleted: Attachment, bytes: Bytes): Promise<void> {
-  await attach(call, await writableNote(call, deleted.ownerId), deleted, bytes, deleted.attachmentId);
+  await attach(call, await access.writableNote(call, deleted.ownerId), deleted, bytes, deleted.attachmentId);
 }
 
 export async function createAttachment(
@@ -54,8 +50,8 @@ export async function createAttachment(
   fields: AttachmentFields,
   bytes: Bytes,
 ): Promise<Attached> {
-  const note = await writableNote(call, ownerId);
-  await assertInertFile(call, fields, bytes);
+  const note = await access.writableNote(call, ownerId);
+  await access.assertInertFile(call, fields, bytes);
   return await attach(call, note, { ...fields, mime: losslessMime(call, fields.mime, bytes) }, bytes);
 }
 
@@ -65,9 +61,9 @@ function withAttachment<T>(
   task: (attachment: Attachment, note: Note) => Promise<T>,
 ): Promise<T> {
   return withLock(call, `/attachment/${id}`, async () => {
-    const { attachment, note } = await visibleAttachment(call, id);
-    await assertWritable(call, note);
-    await assertNotScript(call, note);
+    const { attachment, note } = await access.visibleAttachment(call, id);
+    await access.assertWritable(call, note);
+    await access.assertNotScript(call, note);
     return await task(attachment, note);
   });
 }
@@ -85,11 +81,11 @@ export function updateAttachment(
 ): Promise<Attachment> {
   return withAttachment(call, id, async (attachment) => {
     const { mime = attachment.mime } = changes;
-    assertNotPage(call, { role: changes.role ?? attachment.role, mime });
+    access.assertNotPage(call, { role: changes.role ?? attachment.role, mime });
     if (mime !== attachment.mime && (isText({ mime }) || /svg/i.test(mime))) {
       const bytes = await bytesOf(call, attachment);
       assertStorable({ mime }, bytes);
-      await assertInertFile(call, { mime }, bytes);
+      await access.assertInertFile(call, { mime }, bytes);
     }
     return await applyChange(
       call,
@@ -114,17 +110,17 @@ export function replaceAttachmentContent(
 ): Promise<string> {
   return withAttachment(call, id, async (attachment, note) => {
     assertStorable(attachment, bytes);
-    await assertInertFile(call, attachment, bytes);
+    await access.assertInertFile(call, attachment, bytes);
     const earlier = await bytesOf(call, attachment);
     if (expectedHash !== undefined && !hashMatches(expectedHash, hashOf(earlier))) {
-      throw changedSince(`Attachment ${id}`);
+      throw access.changedSince(`Attachment ${id}`);
     }
-    assertSeenWhole(`attachment ${id}`, isText(attachment) ? toText(earlier) : "", expectedHash);
+    access.assertSeenWhole(`attachment ${id}`, isText(attachment) ? toText(earlier) : "", expectedHash);
     const blobId = hashOf(bytes);
     if (blobId === hashOf(earlier)) return blobId;
     // A note's revision holds a copy of its attachments.
     await saveRevision(call, note);
-    if (!await isAttachmentAsLeft(call, attachment)) throw changedSince(`Attachment ${id}`);
+    if (!await isAttachmentAsLeft(call, attachment)) throw access.changedSince(`Attachment ${id}`);
     await applyChange(
       call,
       { kind: "attachmentContent", noteId: note.noteId, attachment: { ...attachment, blobId }, before: earlier },
@@ -135,7 +131,7 @@ export function replaceAttachmentContent(
 }
 
 export function deleteAttachment(call: TriliumCall, id: string): Promise<void> {
-  assertMayDelete(call);
+  access.assertMayDelete(call);
   return withAttachment(call, id, async (attachment, note) => {
     const { noteId } = note;
     const before = (attachment.contentLength ?? 0) > PATH_UPLOAD_BYTES ? undefined : await bytesOf(call, attachment);

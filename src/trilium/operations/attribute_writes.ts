@@ -1,6 +1,4 @@
-import { assertMayChange, assertMayReplace } from "../access/attribute_rules.ts";
-import { isTemplateRelation } from "../access/templates.ts";
-import { isExclusion, resolveId } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { type AttributeFields, checkName, isSameAttribute } from "../api/attributes.ts";
 import { newEntityId } from "../api/content.ts";
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
@@ -17,7 +15,7 @@ export type AttributePattern = Pick<Attribute, "type" | "name"> & Partial<Attrib
 export function resolveAttribute<T extends AttributePattern>(call: TriliumCall, attribute: T): T {
   checkName(attribute.name);
   return attribute.type === "relation" && attribute.value
-    ? { ...attribute, value: resolveId(call, attribute.value) }
+    ? { ...attribute, value: access.resolveId(call, attribute.value) }
     : attribute;
 }
 
@@ -31,16 +29,16 @@ export async function addAttribute(
   fields: Omit<NewAttribute, "noteId">,
 ): Promise<Attribute> {
   const { noteId } = note;
-  await assertMayChange(call, note, fields, true);
+  await access.assertMayChange(call, note, fields, true);
   const after = stateOf({ ...fields, noteId, attributeId: fields.attributeId ?? newEntityId() });
-  const irreversible = isExclusion(fields) ? "Only the owner can remove #excludeFromLlm again." : undefined;
+  const irreversible = access.isExclusion(fields) ? "Only the owner can remove #excludeFromLlm again." : undefined;
   const attribute = await applyChange(
     call,
     { kind: "attribute", noteId, after, irreversible },
     (writer) => writer.postAttribute(after),
     (stored) => ({ after: stateOf(stored) }),
   );
-  if (isTemplateRelation(attribute)) {
+  if (access.isTemplateRelation(attribute)) {
     const { blobId, childNoteIds } = await call.etapi.note(noteId);
     if (blobId !== note.blobId || childNoteIds.length !== note.childNoteIds.length) {
       const irreversible = "Content and children that Trilium copied from the template stay after an undo.";
@@ -51,7 +49,7 @@ export async function addAttribute(
 }
 
 export async function removeAttribute(call: TriliumCall, note: Note, attribute: AttributeState): Promise<void> {
-  await assertMayChange(call, note, attribute, false);
+  await access.assertMayChange(call, note, attribute, false);
   const change = { kind: "attribute", noteId: note.noteId, before: stateOf(attribute) } as const;
   await applyChange(call, change, (writer) => writer.deleteAttribute(attribute.attributeId));
 }
@@ -65,7 +63,7 @@ export async function replaceAttribute(
 ): Promise<AttributeState> {
   const fields = { type, name, value, isInheritable };
   if (isSameAttribute(attribute, fields)) return attribute;
-  await assertMayReplace(call, note, attribute, fields);
+  await access.assertMayReplace(call, note, attribute, fields);
   if (type === "label" && isSameAttribute({ ...attribute, value }, fields)) {
     const before = stateOf(attribute);
     const change = { kind: "attribute", noteId: note.noteId, before, after: { ...before, value } } as const;

@@ -1,9 +1,5 @@
 import { ifFound, UserError } from "../../lib/errors.ts";
-import { assertMayChange, assertMayReplace } from "../access/attribute_rules.ts";
-import { shownAttributes } from "../access/hidden.ts";
-import { isTargetKnown, visibleAttribute } from "../access/owned.ts";
-import { assertMayDelete } from "../access/rights.ts";
-import { assertWritable, resolveId, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { type AttributeFields, formatAttribute, isLink, isSameAttribute, ownedAttributes } from "../api/attributes.ts";
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
@@ -22,8 +18,8 @@ export function createAttribute(call: TriliumCall, { noteId, ...given }: NewAttr
   const fields = resolveAttribute(call, given);
   const { attributeId } = fields;
   const create = (): Promise<Attribute> =>
-    withLock(call, resolveId(call, noteId), async () => {
-      const note = await writableNote(call, noteId);
+    withLock(call, access.resolveId(call, noteId), async () => {
+      const note = await access.writableNote(call, noteId);
       if (attributeId !== undefined && await ifFound(call.etapi.attribute(attributeId))) {
         throw new UserError(`The id ${attributeId} is not free, and creating never overwrites. Leave attributeId out.`);
       }
@@ -37,10 +33,10 @@ async function withAttribute<T>(
   attributeId: string,
   task: (note: Note, attribute: Attribute) => Promise<T>,
 ): Promise<T> {
-  const { noteId } = (await visibleAttribute(call, attributeId)).note;
+  const { noteId } = (await access.visibleAttribute(call, attributeId)).note;
   return await withLock(call, noteId, async () => {
-    const { note, attribute } = await visibleAttribute(call, attributeId);
-    await assertWritable(call, note);
+    const { note, attribute } = await access.visibleAttribute(call, attributeId);
+    await access.assertWritable(call, note);
     return await task(note, attribute);
   });
 }
@@ -62,7 +58,7 @@ export function updateAttribute(
 }
 
 export function deleteAttribute(call: TriliumCall, attributeId: string): Promise<void> {
-  assertMayDelete(call);
+  access.assertMayDelete(call);
   return withAttribute(call, attributeId, (note, attribute) => removeAttribute(call, note, attribute));
 }
 
@@ -73,7 +69,7 @@ async function namesakes(call: TriliumCall, note: Note, { type, name }: Attribut
   const found: Attribute[] = [];
   for (const owned of ownedAttributes(note)) {
     const matches = owned.type === type && owned.name.toLowerCase() === name.toLowerCase();
-    if (matches && await isTargetKnown(call, owned)) found.push(owned);
+    if (matches && await access.isTargetKnown(call, owned)) found.push(owned);
   }
   return found;
 }
@@ -89,8 +85,8 @@ export function setAttributes(
   { replacing, dryRun }: { replacing: boolean; dryRun: boolean },
 ): Promise<boolean> {
   const wanted = given.map((attribute) => resolveAttribute(call, attribute));
-  return withLock(call, resolveId(call, noteId), async () => {
-    const note = await writableNote(call, noteId);
+  return withLock(call, access.resolveId(call, noteId), async () => {
+    const note = await access.writableNote(call, noteId);
     const writes: (() => Promise<unknown>)[] = [];
     for (const group of Map.groupBy(wanted, ({ type, name }) => `${type} ${name.toLowerCase()}`).values()) {
       const owned = await namesakes(call, note, group[0]!);
@@ -105,11 +101,13 @@ export function setAttributes(
           isInheritable: isInheritable ?? old?.isInheritable ?? false,
         };
         if (old && isSameAttribute(old, fields)) continue;
-        await (old ? assertMayReplace(call, note, old, fields) : assertMayChange(call, note, fields, true));
+        await (old
+          ? access.assertMayReplace(call, note, old, fields)
+          : access.assertMayChange(call, note, fields, true));
         writes.push(() => old ? replaceAttribute(call, note, old, fields) : addAttribute(call, note, fields));
       }
       for (const old of spare) {
-        await assertMayChange(call, note, old, false);
+        await access.assertMayChange(call, note, old, false);
         writes.push(() => removeAttribute(call, note, old));
       }
     }
@@ -125,21 +123,21 @@ export function removeAttributes(
   given: AttributePattern[],
   { dryRun }: { dryRun: boolean },
 ): Promise<boolean> {
-  assertMayDelete(call);
+  access.assertMayDelete(call);
   const patterns = given.map((attribute) => resolveAttribute(call, attribute));
   const matches = (attribute: Attribute, { type, name, value }: AttributePattern): boolean =>
     attribute.type === type && attribute.name.toLowerCase() === name.toLowerCase() &&
     (value ?? attribute.value) === attribute.value;
-  return withLock(call, resolveId(call, noteId), async () => {
-    const note = await writableNote(call, noteId);
-    const matching = (await shownAttributes(call, note))
+  return withLock(call, access.resolveId(call, noteId), async () => {
+    const note = await access.writableNote(call, noteId);
+    const matching = (await access.shownAttributes(call, note))
       .filter((attribute) => !isLink(attribute) && patterns.some((pattern) => matches(attribute, pattern)));
     const owned = matching.filter((attribute) => attribute.noteId === note.noteId);
     const [inherited] = matching;
     if (inherited && owned.length === 0) {
       throw new UserError(`It inherits ${formatAttribute(inherited)} from note ${inherited.noteId}; remove it there.`);
     }
-    for (const attribute of owned) await assertMayChange(call, note, attribute, false);
+    for (const attribute of owned) await access.assertMayChange(call, note, attribute, false);
     if (!dryRun) { for (const attribute of owned) await removeAttribute(call, note, attribute); }
     return owned.length > 0;
   });

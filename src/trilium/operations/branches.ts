@@ -1,6 +1,4 @@
-import { visibleBranch } from "../access/owned.ts";
-import { assertMayClone, cloneTarget, obstacleToReturning } from "../access/placement.ts";
-import { assertWritable, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { branchIdOf } from "../api/ids.ts";
 import type { Branch, Placement } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
@@ -20,12 +18,12 @@ export function cloneNote(
 ): Promise<Branch> {
   return withLock(call, TREE, async () => {
     // The note must be writable too, or a clone into the writable root would make it so.
-    const note = await writableNote(call, noteId);
-    const parent = await cloneTarget(call, parentNoteId);
+    const note = await access.writableNote(call, noteId);
+    const parent = await access.cloneTarget(call, parentNoteId);
     if (note.parentNoteIds.includes(parent.noteId)) {
       return await patchBranch(call, await call.etapi.branch(branchIdOf(parent.noteId, note.noteId)), placement);
     }
-    await assertMayClone(call, note, parent);
+    await access.assertMayClone(call, note, parent);
     return await addBranch(call, { ...placement, noteId: note.noteId, parentNoteId: parent.noteId });
   });
 }
@@ -39,7 +37,7 @@ export function addBranch(call: TriliumCall, place: Place, irreversible?: string
 
 /** Removes one place of a note that has another. The caller holds the TREE lock, and has checked the rules. */
 export async function removeBranch(call: TriliumCall, branch: Branch): Promise<void> {
-  const irreversible = await obstacleToReturning(call, branch.parentNoteId);
+  const irreversible = await access.obstacleToReturning(call, branch.parentNoteId);
   const change = { kind: "branchRemoval", noteId: branch.noteId, place: placeOf(branch), irreversible } as const;
   await applyChange(call, change, (writer) => writer.deleteBranch(branch.branchId));
 }
@@ -66,14 +64,14 @@ export async function patchBranch(
 
 export function updateBranch(call: TriliumCall, branchId: string, placement: Placement): Promise<Branch> {
   return withLock(call, TREE, async () => {
-    const { branch, note, parent } = await visibleBranch(call, branchId);
-    await assertWritable(call, parent);
-    await assertWritable(call, note);
+    const { branch, note, parent } = await access.visibleBranch(call, branchId);
+    await access.assertWritable(call, parent);
+    await access.assertWritable(call, note);
     return await patchBranch(call, branch, placement);
   });
 }
 
 export async function refreshOrder(call: TriliumCall, parentNoteId: string): Promise<void> {
-  const { noteId } = await writableNote(call, parentNoteId);
+  const { noteId } = await access.writableNote(call, parentNoteId);
   await sendUnrecorded(call, (writer) => writer.refreshOrder(noteId));
 }

@@ -1,7 +1,5 @@
 import { NotFoundError, type UserError } from "../../lib/errors.ts";
-import { assertMayCreatePeriod, notesLabelled, PERIOD_LABELS } from "../access/calendar.ts";
-import { shownNote } from "../access/hidden.ts";
-import { isVisible } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import type { Note, Period } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";
@@ -9,11 +7,11 @@ import { applyChange } from "../changes/apply.ts";
 /** The journal's note for a checked date. Trilium's calendar routes create notes, so they are used only to create. */
 export function calendarNote(call: TriliumCall, period: Period, date: string): Promise<Note> {
   return withLock(call, "/calendar", async () => {
-    const calendars = await notesLabelled(call, "calendarRoot");
+    const calendars = await access.notesLabelled(call, "calendarRoot");
     let exists = false;
     for (const calendar of calendars) {
-      const [existing] = await notesLabelled(call, PERIOD_LABELS[period], date, calendar.noteId);
-      if (existing && await isVisible(call, existing)) return await shownNote(call, existing);
+      const [existing] = await access.notesLabelled(call, access.PERIOD_LABELS[period], date, calendar.noteId);
+      if (existing && await access.isVisible(call, existing)) return await access.shownNote(call, existing);
       exists ||= existing !== undefined;
     }
 
@@ -21,7 +19,7 @@ export function calendarNote(call: TriliumCall, period: Period, date: string): P
     if (!call.grant.trilium.update) throw none("none is created unless the owner sets UPDATING_DISABLED=false");
     const unreachable = none("this server cannot create one");
     if (exists) throw unreachable;
-    await assertMayCreatePeriod(call, calendars, period, date, unreachable);
+    await access.assertMayCreatePeriod(call, calendars, period, date, unreachable);
     const irreversible = "The new journal note stays.";
     const note = await applyChange(
       call,
@@ -29,15 +27,15 @@ export function calendarNote(call: TriliumCall, period: Period, date: string): P
       (writer) => writer.openCalendarNote(period, date),
       ({ noteId }) => ({ noteId }),
     );
-    if (!await isVisible(call, note)) throw unreachable;
-    return await shownNote(call, note);
+    if (!await access.isVisible(call, note)) throw unreachable;
+    return await access.shownNote(call, note);
   });
 }
 
 /** The #inbox note, or else the day's. */
 export async function inboxNote(call: TriliumCall, date: string): Promise<Note> {
-  for (const note of await notesLabelled(call, "inbox", undefined, call.grant.trilium.root)) {
-    if (await isVisible(call, note)) return await shownNote(call, note);
+  for (const note of await access.notesLabelled(call, "inbox", undefined, call.grant.trilium.root)) {
+    if (await access.isVisible(call, note)) return await access.shownNote(call, note);
   }
   return await calendarNote(call, "days", date);
 }

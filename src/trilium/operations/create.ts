@@ -2,12 +2,7 @@ import pMap from "p-map";
 import type { FetchedImage } from "../../clipper/client.ts";
 import { quote, UserError } from "../../lib/errors.ts";
 import { toBytes, toText } from "../../lib/text.ts";
-import { assertMayChange } from "../access/attribute_rules.ts";
-import { shownNote } from "../access/hidden.ts";
-import { screenHtml } from "../access/html.ts";
-import { notesById, REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
-import { assertMayCreate, parentFor } from "../access/placement.ts";
-import { isConcealed } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { checkName, isLink, ownedAttributes } from "../api/attributes.ts";
 import { hashOf, isText, newEntityId } from "../api/content.ts";
 import { hasHistory } from "../api/etapi.ts";
@@ -58,7 +53,7 @@ export function createNote(call: TriliumCall, wanted: NoteToCreate): Promise<{ n
 async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: Note; branch: Branch }> {
   const { content, labels = [], images, ...fields } = wanted;
   const { type } = fields;
-  const parent = await parentFor(call, fields.parentNoteId);
+  const parent = await access.parentFor(call, fields.parentNoteId);
   const bytes = typeof content === "string" ? toBytes(content) : content;
   const mime = type === "file" && fields.mime ? losslessMime(call, fields.mime, bytes) : fields.mime;
   const format = formatOf({ type, mime: mime ?? "" });
@@ -66,13 +61,13 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   if (type === "image" && !kind.mime.startsWith("image/")) {
     throw new UserError("An image note needs a mime such as image/png.");
   }
-  await assertMayCreate(call, kind, parent);
+  await access.assertMayCreate(call, kind, parent);
   await assertValidContent(call, kind, bytes);
   for (const label of labels) {
     checkName(label.name);
-    await assertMayChange(call, parent, { type: "label", ...label }, true);
+    await access.assertMayChange(call, parent, { type: "label", ...label }, true);
   }
-  const screened = format.isHtml ? await screenHtml(call, toText(bytes), "", { images }) : undefined;
+  const screened = format.isHtml ? await access.screenHtml(call, toText(bytes), "", { images }) : undefined;
 
   // The text goes in at once: into an empty note, a template that the parent names would copy its own.
   const isSentAsJson = isText(kind) && !format.isFile;
@@ -103,21 +98,21 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   }
   const note = await call.etapi.note(noteId);
   creation.fingerprint = await fingerprintOf(call, note);
-  return { note: await shownNote(call, note), branch };
+  return { note: await access.shownNote(call, note), branch };
 }
 
 /** Fails as `createNote` would for this parent, or without one for the writable root. */
 export async function assertCanCreateUnder(call: TriliumCall, parentNoteId?: string): Promise<void> {
-  await parentFor(call, parentNoteId ?? call.grant.trilium.writeRoot);
+  await access.parentFor(call, parentNoteId ?? call.grant.trilium.writeRoot);
 }
 
 /** The id of the writable root's child of this title. One that has to be made stays, since other calls come to use it. */
 export function findOrCreateChild(call: TriliumCall, title: string): Promise<string> {
   return withLock(call, `/child/${title}`, async () => {
-    const parent = await parentFor(call, call.grant.trilium.writeRoot);
-    const children = await notesById(call, parent.childNoteIds);
+    const parent = await access.parentFor(call, call.grant.trilium.writeRoot);
+    const children = await access.notesById(call, parent.childNoteIds);
     const found = children.find((child) =>
-      !isConcealed(child) && child.title.trim().toLowerCase() === title.toLowerCase()
+      !access.isConcealed(child) && child.title.trim().toLowerCase() === title.toLowerCase()
     );
     if (found) return found.noteId;
     const start = call.operation.records.length;
@@ -129,12 +124,12 @@ export function findOrCreateChild(call: TriliumCall, title: string): Promise<str
 
 /** A hash of all that a person could have changed about a note and its descendants. */
 export async function fingerprintOf(call: TriliumCall, top: Note): Promise<string> {
-  const states = await pMap(await subtreeOf(call, top), async (note) => [
+  const states = await pMap(await access.subtreeOf(call, top), async (note) => [
     [note.noteId, note.blobId, note.title, note.type, note.mime, note.parentNoteIds.toSorted(), note.childNoteIds],
     ownedAttributes(note).filter((each) => !isLink(each))
       .map(({ type, name, value, isInheritable }) => JSON.stringify([type, name, value, isInheritable])).sort(),
     (await call.etapi.attachments(note.noteId)).map(({ title, mime, blobId }) => [title, mime, blobId].join())
       .sort(),
-  ], { concurrency: REQUESTS_AT_ONCE });
+  ], { concurrency: access.REQUESTS_AT_ONCE });
   return hashOf(toBytes(JSON.stringify(states)));
 }

@@ -1,21 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import pMap from "p-map";
 import { ifFound } from "../../lib/errors.ts";
-import {
-  assertMayUndelete,
-  deletableSubtree,
-  noSuchDeletedNote,
-  objectionToUndeleted,
-  settingNeededToRestore,
-  writableParentIds,
-} from "../access/deletion.ts";
-import { shownNote } from "../access/hidden.ts";
-import { REQUESTS_AT_ONCE, subtreeOf } from "../access/lookup.ts";
-import { visibleBranch } from "../access/owned.ts";
-import { assertMayLeave, cannotTouch } from "../access/placement.ts";
-import { assertMayDelete } from "../access/rights.ts";
-import { wouldPublish } from "../access/sharing.ts";
-import { assertWritable, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { hasHistory } from "../api/etapi.ts";
 import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
@@ -38,10 +24,12 @@ export interface Deleted {
 
 async function waitForImageTimers(call: TriliumCall, notes: Note[]): Promise<void> {
   const { etapi, backend } = call;
-  const ageOf = (utcDate: string): number => etapi.serverTime - Date.parse(utcDate.replace(" ", "T"));
+  const ageOf = (utcDate: string): number => etapi.serverTime() - Date.parse(utcDate.replace(" ", "T"));
   // An image arrives some time after the save that asked for it.
   const recent = notes.filter((note) => formatOf(note).isHtml && ageOf(note.utcDateModified) < 120_000);
-  const attachments = await pMap(recent, (note) => etapi.attachments(note.noteId), { concurrency: REQUESTS_AT_ONCE });
+  const attachments = await pMap(recent, (note) => etapi.attachments(note.noteId), {
+    concurrency: access.REQUESTS_AT_ONCE,
+  });
   const ages = attachments.flat()
     .filter(({ role, attachmentId }) => role === "image" && !backend.caches.uploaded.has(attachmentId))
     .map(({ utcDateModified }) => Math.max(0, ageOf(utcDateModified)));
@@ -52,14 +40,14 @@ async function waitForImageTimers(call: TriliumCall, notes: Note[]): Promise<voi
 /** Deletes the note from every place, with the descendants that lie nowhere else. The caller holds the TREE lock. */
 export async function destroy(call: TriliumCall, note: Note): Promise<Deleted> {
   const { noteId } = note;
-  await waitForImageTimers(call, await subtreeOf(call, note));
-  const subtree = await deletableSubtree(call, note);
+  await waitForImageTimers(call, await access.subtreeOf(call, note));
+  const subtree = await access.deletableSubtree(call, note);
   const gone = deletedWith(subtree);
   await applyChange(call, {
     kind: "deletion",
     noteId,
-    parentNoteIds: await writableParentIds(call, note),
-    wasShared: await wouldPublish(call, note),
+    parentNoteIds: await access.writableParentIds(call, note),
+    wasShared: await access.wouldPublish(call, note),
     titles: Object.fromEntries(gone.map((each) => [each.noteId, each.title])),
     irreversible: await whyIrreversible(call, subtree),
   }, (writer) => writer.deleteNote(noteId));
@@ -70,7 +58,7 @@ async function whyIrreversible(call: TriliumCall, subtree: Note[]): Promise<stri
   if (!hasHistory(await call.etapi.appInfo())) {
     return "Undeleting needs Trilium 0.102. For 7 days its UI can, under Recent Changes.";
   }
-  const setting = await settingNeededToRestore(call, subtree);
+  const setting = await access.settingNeededToRestore(call, subtree);
   return setting && `Undeleting it needs ${setting}=true. Trilium's UI can, under Recent Changes.`;
 }
 
@@ -88,27 +76,27 @@ function deletedWith(subtree: Note[]): Note[] {
 
 /** Deletes a note, but takes it only from the places that the assistant may change. */
 export function deleteNote(call: TriliumCall, noteId: string): Promise<Deleted> {
-  assertMayDelete(call);
+  access.assertMayDelete(call);
   return withLock(call, TREE, async () => {
-    const note = await writableNote(call, noteId);
+    const note = await access.writableNote(call, noteId);
     const parentIds = strongParentIds(note);
-    const writableIds = await writableParentIds(call, note);
+    const writableIds = await access.writableParentIds(call, note);
     if (writableIds.length === parentIds.length || parentIds.length === 1) return await destroy(call, note);
-    if (writableIds.length === 0) throw cannotTouch(note);
-    await assertMayLeave(call, note);
+    if (writableIds.length === 0) throw access.cannotTouch(note);
+    await access.assertMayLeave(call, note);
     for (const id of writableIds) await removeBranch(call, await call.etapi.branch(branchIdOf(id, note.noteId)));
     return { noteId: note.noteId, noteDeleted: false };
   });
 }
 
 export function deleteBranch(call: TriliumCall, branchId: string): Promise<Deleted> {
-  assertMayDelete(call);
+  access.assertMayDelete(call);
   return withLock(call, TREE, async () => {
-    const { branch, note, parent } = await visibleBranch(call, branchId);
-    await assertWritable(call, note);
-    if (parent.noteId !== SHARE_ROOT) await assertWritable(call, parent);
+    const { branch, note, parent } = await access.visibleBranch(call, branchId);
+    await access.assertWritable(call, note);
+    if (parent.noteId !== SHARE_ROOT) await access.assertWritable(call, parent);
     if (strongParentIds(note).every((id) => id === parent.noteId)) return await destroy(call, note);
-    await assertMayLeave(call, note);
+    await access.assertMayLeave(call, note);
     await removeBranch(call, branch);
     return { noteId: note.noteId, noteDeleted: false };
   });
@@ -125,12 +113,12 @@ export async function revive(call: TriliumCall, noteId: string): Promise<Note> {
 
 export function undeleteNote(call: TriliumCall, noteId: string): Promise<Note> {
   return withLock(call, TREE, async () => {
-    await assertMayUndelete(call, noteId);
+    await access.assertMayUndelete(call, noteId);
     const start = call.operation.records.length;
     const note = await ifFound(revive(call, noteId));
-    if (!note) throw noSuchDeletedNote(noteId);
-    const objection = await objectionToUndeleted(call, note);
-    if (!objection) return await shownNote(call, note);
+    if (!note) throw access.noSuchDeletedNote(noteId);
+    const objection = await access.objectionToUndeleted(call, note);
+    if (!objection) return await access.shownNote(call, note);
     // Not an ordinary rollback, which the caller would have no right to: the note has turned out to be out of its reach.
     await sendUnrecorded(call, (writer) => writer.deleteNote(noteId));
     call.operation.discardFrom(start);

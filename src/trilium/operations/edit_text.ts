@@ -3,9 +3,7 @@ import pMap from "p-map";
 import { BackendError, UserError } from "../../lib/errors.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import type { Edit, Pattern } from "../../richtext/mod.ts";
-import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
-import { visibleAttachment } from "../access/owned.ts";
-import { visibleNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import type { Bytes } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import type { NoteDocument } from "../formats/format.ts";
@@ -27,15 +25,15 @@ async function titlesOf(call: TriliumCall, targets: string[]): Promise<Map<strin
     const [noteId, attachmentId] = target.split("/");
     try {
       const linked = attachmentId
-        ? (await visibleAttachment(call, attachmentId)).attachment
-        : await visibleNote(call, noteId!);
+        ? (await access.visibleAttachment(call, attachmentId)).attachment
+        : await access.visibleNote(call, noteId!);
       titles.set(target, linked.title);
     } catch (error) {
       if (!(error instanceof UserError) || error instanceof BackendError) throw error;
       const what = attachmentId ? "attachment" : "note";
       call.notices.add(`The link to ${attachmentId ?? noteId} leads to no ${what} that you can read.`);
     }
-  }, { concurrency: REQUESTS_AT_ONCE });
+  }, { concurrency: access.REQUESTS_AT_ONCE });
   return titles;
 }
 

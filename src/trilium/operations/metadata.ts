@@ -1,10 +1,7 @@
 import { UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
 import { toText } from "../../lib/text.ts";
-import { shownNote } from "../access/hidden.ts";
-import { screenHtml } from "../access/html.ts";
-import { assertNotPage, assertNotScript } from "../access/scripts.ts";
-import { resolveId, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { isText } from "../api/content.ts";
 import type { Note, NoteFields } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
@@ -14,7 +11,7 @@ import { assertValidContent, saveRevision } from "./write_content.ts";
 
 /** Under a new type or mime the same bytes mean something else, so they are checked as if newly written. */
 async function assertContentFits(call: TriliumCall, note: Note, next: Note): Promise<void> {
-  assertNotPage(call, next);
+  access.assertNotPage(call, next);
   if (!isText(next) && !/svg/i.test(next.mime)) return;
   const tooLarge = (): Error =>
     new UserError(`A note over ${formatBytes(EDIT_BYTES)} cannot become ${next.type} here.`);
@@ -22,24 +19,24 @@ async function assertContentFits(call: TriliumCall, note: Note, next: Note): Pro
   await assertValidContent(call, next, bytes);
   if (!formatOf(next).isHtml || formatOf(note).isHtml) return;
   const html = toText(bytes);
-  if ((await screenHtml(call, html, "", { images: new Map() })).render(new Map()) !== html) {
+  if ((await access.screenHtml(call, html, "", { images: new Map() })).render(new Map()) !== html) {
     throw new UserError("As a text note, its images would be fetched by Trilium. Remove the <img> tags first.");
   }
 }
 
 /** Changes the fields that are given and differ. */
 export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields): Promise<Note> {
-  return withLock(call, resolveId(call, noteId), async () => {
-    const note = await writableNote(call, noteId);
+  return withLock(call, access.resolveId(call, noteId), async () => {
+    const note = await access.writableNote(call, noteId);
     const keys = (Object.keys(wanted) as (keyof NoteFields)[]).filter((key) =>
       (wanted[key] ?? note[key]) !== note[key]
     );
-    if (keys.length === 0) return await shownNote(call, note);
+    if (keys.length === 0) return await access.shownNote(call, note);
     const only = (source: NoteFields): NoteFields => Object.fromEntries(keys.map((key) => [key, source[key]]));
     const next = { ...note, ...only(wanted) };
-    await assertNotScript(call, note);
+    await access.assertNotScript(call, note);
     if (keys.includes("type") || keys.includes("mime")) {
-      await assertNotScript(call, next);
+      await access.assertNotScript(call, next);
       await assertContentFits(call, note, next);
       // An editor for the new type may overwrite content that it cannot read.
       await saveRevision(call, note);
@@ -50,6 +47,6 @@ export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields
       (writer) => writer.patchNote(note.noteId, only(wanted)),
       (stored) => ({ after: only(stored) }),
     );
-    return await shownNote(call, updated);
+    return await access.shownNote(call, updated);
   });
 }

@@ -1,9 +1,6 @@
 import pMap from "p-map";
 import { UserError } from "../../lib/errors.ts";
-import { shownNote } from "../access/hidden.ts";
-import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
-import { assertMayMove, obstacleToReturning, parentFor } from "../access/placement.ts";
-import { resolveId, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { branchIdOf, childIdsOf, strongParentIds } from "../api/ids.ts";
 import type { Branch, Note } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
@@ -21,9 +18,9 @@ export interface Move {
 }
 
 async function sourceOf(call: TriliumCall, note: Note, parent: Note, from: string | undefined): Promise<string> {
-  const parentIds = strongParentIds(await shownNote(call, note));
+  const parentIds = strongParentIds(await access.shownNote(call, note));
   if (from !== undefined) {
-    if (parentIds.includes(resolveId(call, from))) return resolveId(call, from);
+    if (parentIds.includes(access.resolveId(call, from))) return access.resolveId(call, from);
     throw new UserError(`Note ${note.noteId} does not lie under ${from}; its parents are ${parentIds.join(", ")}.`);
   }
   if (parentIds.includes(parent.noteId)) return parent.noteId;
@@ -38,7 +35,7 @@ async function layoutOf(
   parent: Note,
   { position = Infinity, batch }: Move,
 ): Promise<{ shown: string[]; followerId?: string }> {
-  const shown = childIdsOf(await shownNote(call, parent));
+  const shown = childIdsOf(await access.shownNote(call, parent));
   return { shown, followerId: shown.filter((id) => !batch.includes(id))[Math.max(position, 1) - 1] };
 }
 
@@ -62,22 +59,18 @@ async function slotFor(call: TriliumCall, parent: Note, noteId: string, move: Mo
   const high = (await branchOf(followerId)).notePosition;
   if (low === undefined) return high - 10;
   if (high - low > 1) return low + 1;
-  for (const branch of await pMap(siblings.slice(index), branchOf, { concurrency: REQUESTS_AT_ONCE })) {
+  for (const branch of await pMap(siblings.slice(index), branchOf, { concurrency: access.REQUESTS_AT_ONCE })) {
     await patchBranch(call, branch, { notePosition: branch.notePosition + 100 }, noteId);
   }
   return low + 1;
 }
 
 /** Moves a note with its prefix. Returns false where it already was as asked. */
-export function moveNote(
-  call: TriliumCall,
-  noteId: string,
-  move: Move,
-): Promise<boolean> {
+export function moveNote(call: TriliumCall, noteId: string, move: Move): Promise<boolean> {
   return withLock(call, TREE, async () => {
-    const note = await writableNote(call, noteId);
-    const parent = await parentFor(call, move.parentNoteId);
-    const source = await writableNote(call, await sourceOf(call, note, parent, move.fromParentNoteId));
+    const note = await access.writableNote(call, noteId);
+    const parent = await access.parentFor(call, move.parentNoteId);
+    const source = await access.writableNote(call, await sourceOf(call, note, parent, move.fromParentNoteId));
     const from = await call.etapi.branch(branchIdOf(source.noteId, note.noteId));
     const slot = (): Promise<number | undefined> => slotFor(call, parent, note.noteId, move);
     if (source.noteId === parent.noteId) {
@@ -85,7 +78,7 @@ export function moveNote(
       await patchBranch(call, from, { notePosition: await slot() });
       return true;
     }
-    await assertMayMove(call, note, parent);
+    await access.assertMayMove(call, note, parent);
     if (note.parentNoteIds.includes(parent.noteId)) await removeBranch(call, from);
     else await relocate(call, from, parent, await slot());
     return true;
@@ -102,7 +95,7 @@ export async function relocate(
   const { noteId } = from;
   const after = { ...placeOf(from), parentNoteId: parent.noteId, notePosition };
   const inherits = parent.attributes.some(({ isInheritable }) => isInheritable);
-  const irreversible = await obstacleToReturning(call, from.parentNoteId);
+  const irreversible = await access.obstacleToReturning(call, from.parentNoteId);
   const change = { kind: "move", noteId, before: placeOf(from), after, inherits, irreversible } as const;
   await applyChange(call, change, async (writer) => {
     // The new branch comes first: without one, removing the old would delete the note.

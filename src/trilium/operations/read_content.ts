@@ -1,9 +1,7 @@
 import { UserError } from "../../lib/errors.ts";
 import { BLOCK_BYTES, formatBytes } from "../../lib/limits.ts";
 import { toText } from "../../lib/text.ts";
-import { shownNote } from "../access/hidden.ts";
-import { visibleAttachment } from "../access/owned.ts";
-import { resolveId, visibleNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { hashOf, isText } from "../api/content.ts";
 import type { ReadOptions } from "../api/transport.ts";
 import type { Attachment, Bytes, ContentKind, Note } from "../api/types.ts";
@@ -28,10 +26,7 @@ const BLOCK_LIMIT: ReadOptions["limit"] = {
 };
 
 /** Reads the content of a note, attachment or revision in the form that suits its kind. */
-export async function contentOf(
-  kind: ContentKind,
-  read: (options?: ReadOptions) => Promise<Bytes>,
-): Promise<Content> {
+export async function contentOf(kind: ContentKind, read: (options?: ReadOptions) => Promise<Bytes>): Promise<Content> {
   const asText = isText(kind);
   const bytes = await read(asText ? undefined : { limit: BLOCK_LIMIT });
   return { mime: kind.mime, hash: hashOf(bytes), ...(asText ? { text: toText(bytes) } : { bytes }) };
@@ -43,11 +38,11 @@ export async function readNote(
   noteId: string,
   { binary = false }: { binary?: boolean } = {},
 ): Promise<{ note: Note; content: Content }> {
-  const id = resolveId(call, noteId);
+  const id = access.resolveId(call, noteId);
   const { texts } = call.backend.caches;
   const cached = texts.get(id);
   const unwanted = new AbortController();
-  const checked = visibleNote(call, noteId);
+  const checked = access.visibleNote(call, noteId);
   // Nearly every note that is asked for is visible text, so its content is requested beside its metadata.
   const early = cached
     ? undefined
@@ -66,7 +61,7 @@ export async function readNote(
       texts.set(id, { text: content.text, hash: content.hash });
     } else texts.delete(id);
     if (content.text === "") content.text = formatOf(note).placeholder ?? "";
-    return { note: await shownNote(call, note), content };
+    return { note: await access.shownNote(call, note), content };
   } catch (error) {
     unwanted.abort();
     texts.delete(id);
@@ -75,11 +70,11 @@ export async function readNote(
 }
 
 export async function attachmentsOf(call: TriliumCall, noteId: string): Promise<Attachment[]> {
-  return await call.etapi.attachments((await visibleNote(call, noteId)).noteId);
+  return await call.etapi.attachments((await access.visibleNote(call, noteId)).noteId);
 }
 
 export async function getAttachment(call: TriliumCall, attachmentId: string): Promise<Attachment> {
-  return (await visibleAttachment(call, attachmentId)).attachment;
+  return (await access.visibleAttachment(call, attachmentId)).attachment;
 }
 
 export async function readAttachment(

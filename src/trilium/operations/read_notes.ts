@@ -1,7 +1,4 @@
-import { shownNote } from "../access/hidden.ts";
-import { findAll, notesById } from "../access/lookup.ts";
-import { visibleAttribute, visibleBranch } from "../access/owned.ts";
-import { isConcealed, isExcluded, isInRoot, visibleNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { isLink, ownedAttributes } from "../api/attributes.ts";
 import type { AppInfo } from "../api/etapi.ts";
 import { childIdsOf, isSystemId } from "../api/ids.ts";
@@ -13,7 +10,7 @@ export function appInfo(call: TriliumCall): Promise<AppInfo> {
 }
 
 export async function getNote(call: TriliumCall, noteId: string): Promise<Note> {
-  return await shownNote(call, await visibleNote(call, noteId));
+  return await access.shownNote(call, await access.visibleNote(call, noteId));
 }
 
 /** Titles of a visible note's ancestors below the root, such as `Home > Kitchen`. Empty for the root's children. */
@@ -25,11 +22,11 @@ export async function pathOf(call: TriliumCall, note: Pick<Note, "noteId" | "par
     const candidates = await Promise.all(current.parentNoteIds.map((id) => call.notes.get(id)));
     const inside: Note[] = [];
     for (const parent of candidates) {
-      if (parent && !seen.has(parent.noteId) && await isInRoot(call, parent)) inside.push(parent);
+      if (parent && !seen.has(parent.noteId) && await access.isInRoot(call, parent)) inside.push(parent);
     }
-    const parent = inside.find((each) => !isConcealed(each) && !isSystemId(each.noteId)) ?? inside[0];
+    const parent = inside.find((each) => !access.isConcealed(each) && !isSystemId(each.noteId)) ?? inside[0];
     if (!parent) break;
-    if (!isConcealed(parent)) titles.unshift(parent.title);
+    if (!access.isConcealed(parent)) titles.unshift(parent.title);
     seen.add(parent.noteId);
     current = parent;
   }
@@ -48,14 +45,14 @@ export interface TreeEntry {
 
 /** A note and its descendants down to `depth`, in display order. A clone's children are listed once. */
 export async function treeOf(call: TriliumCall, noteId: string, depth: number): Promise<TreeEntry[]> {
-  const top = await visibleNote(call, noteId);
+  const top = await access.visibleNote(call, noteId);
   const notes = new Map([[top.noteId, top]]);
   const asked = new Set([top.noteId]);
   let level = [top];
   for (let reached = 0; reached < depth && level.length > 0; reached++) {
     const ids = [...new Set(level.flatMap(childIdsOf))].filter((id) => !asked.has(id));
     for (const id of ids) asked.add(id);
-    level = (await notesById(call, ids)).filter((note) => !isExcluded(note));
+    level = (await access.notesById(call, ids)).filter((note) => !access.isExcluded(note));
     for (const note of level) notes.set(note.noteId, note);
   }
 
@@ -65,7 +62,7 @@ export async function treeOf(call: TriliumCall, noteId: string, depth: number): 
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { note, level } = next;
     const expands = level < depth && !expanded.has(note.noteId);
-    const unlisted = expands || note.childNoteIds.length === 0 ? [] : childIdsOf(await shownNote(call, note));
+    const unlisted = expands || note.childNoteIds.length === 0 ? [] : childIdsOf(await access.shownNote(call, note));
     const title = note.isProtected ? undefined : note.title;
     entries.push({ noteId: note.noteId, title, type: note.type, level, childrenBelow: unlisted.length });
     if (!expands) continue;
@@ -80,17 +77,19 @@ export async function treeOf(call: TriliumCall, noteId: string, depth: number): 
 
 /** The visible notes that link to a note or include it. */
 export async function backlinksOf(call: TriliumCall, noteId: string): Promise<Pick<Note, "noteId" | "title">[]> {
-  const { noteId: target } = await visibleNote(call, noteId);
+  const { noteId: target } = await access.visibleNote(call, noteId);
   const search = `# ~internalLink.noteId = ${target} OR ~includeNoteLink.noteId = ${target}`;
-  return (await findAll(call, search, call.grant.trilium.root))
-    .filter((note) => !isConcealed(note) && ownedAttributes(note).some((link) => isLink(link) && link.value === target))
+  return (await access.findAll(call, search, call.grant.trilium.root))
+    .filter((note) =>
+      !access.isConcealed(note) && ownedAttributes(note).some((link) => isLink(link) && link.value === target)
+    )
     .map(({ noteId, title }) => ({ noteId, title }));
 }
 
 export async function getBranch(call: TriliumCall, branchId: string): Promise<Branch> {
-  return (await visibleBranch(call, branchId)).branch;
+  return (await access.visibleBranch(call, branchId)).branch;
 }
 
 export async function getAttribute(call: TriliumCall, attributeId: string): Promise<Attribute> {
-  return (await visibleAttribute(call, attributeId)).attribute;
+  return (await access.visibleAttribute(call, attributeId)).attribute;
 }

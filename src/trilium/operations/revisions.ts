@@ -1,9 +1,7 @@
 import { ifFound, UserError } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
 import { attachmentAddress, attachmentIdsIn } from "../../richtext/guard/references.ts";
-import { notesById } from "../access/lookup.ts";
-import { visibleRevision } from "../access/owned.ts";
-import { assertWritable, isVisible, visibleNote, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { isSystemId } from "../api/ids.ts";
 import type { HistoryRow, Revision } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -25,11 +23,11 @@ export type HistoryEntry = Pick<HistoryRow, "noteId" | "date" | "canBeUndeleted"
  * title is shown only if this process deleted it.
  */
 export async function historyOf(call: TriliumCall, ancestorNoteId: string): Promise<HistoryEntry[]> {
-  const rows = await call.etapi.history((await visibleNote(call, ancestorNoteId)).noteId);
+  const rows = await call.etapi.history((await access.visibleNote(call, ancestorNoteId)).noteId);
   const livingIds = new Set(rows.filter((row) => !row.current_isDeleted).map((row) => row.noteId));
   const visible = new Set<string>();
-  for (const note of await notesById(call, [...livingIds])) {
-    if (!isSystemId(note.noteId) && await isVisible(call, note)) visible.add(note.noteId);
+  for (const note of await access.notesById(call, [...livingIds])) {
+    if (!isSystemId(note.noteId) && await access.isVisible(call, note)) visible.add(note.noteId);
   }
   return rows.flatMap(
     (
@@ -45,12 +43,12 @@ export async function historyOf(call: TriliumCall, ancestorNoteId: string): Prom
 }
 
 export async function revisionsOf(call: TriliumCall, noteId: string): Promise<Revision[]> {
-  const revisions = await call.etapi.revisions((await visibleNote(call, noteId)).noteId);
+  const revisions = await call.etapi.revisions((await access.visibleNote(call, noteId)).noteId);
   return revisions.filter((revision) => !revision.isProtected);
 }
 
 export async function getRevision(call: TriliumCall, revisionId: string): Promise<Revision> {
-  return (await visibleRevision(call, revisionId)).revision;
+  return (await access.visibleRevision(call, revisionId)).revision;
 }
 
 export async function readRevision(call: TriliumCall, revisionId: string): Promise<Content> {
@@ -59,7 +57,7 @@ export async function readRevision(call: TriliumCall, revisionId: string): Promi
 }
 
 export async function createRevision(call: TriliumCall, noteId: string): Promise<string> {
-  const { noteId: id } = await writableNote(call, noteId);
+  const { noteId: id } = await access.writableNote(call, noteId);
   const irreversible = "ETAPI cannot remove a revision.";
   const change = { kind: "permanent", noteId: id, what: "saved a revision", irreversible } as const;
   await applyChange(call, change, (writer) => writer.postRevision(id));
@@ -94,8 +92,8 @@ async function withLivingAttachments(
 
 /** Gives a note the content and title of a revision, after saving what it holds now as another. */
 export async function restoreRevision(call: TriliumCall, revisionId: string): Promise<Written> {
-  const { revision, note } = await visibleRevision(call, revisionId);
-  await assertWritable(call, note);
+  const { revision, note } = await access.visibleRevision(call, revisionId);
+  await access.assertWritable(call, note);
   if (revision.type !== note.type) {
     throw new UserError(
       `The revision is of type ${revision.type} and the note of type ${note.type}. Change the note's type first.`,

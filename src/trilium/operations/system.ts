@@ -1,6 +1,5 @@
 import type { Download } from "../../lib/files_dir.ts";
-import { assertBackupName } from "../access/rights.ts";
-import { assertExportable, visibleNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";
 
@@ -11,8 +10,8 @@ export async function exportNote(
   format: "html" | "markdown",
   open: (title: string) => Download,
 ): Promise<Download> {
-  const note = await visibleNote(call, noteId);
-  await assertExportable(call, note);
+  const note = await access.visibleNote(call, noteId);
+  await access.assertExportable(call, note);
   const download = open(note.title);
   await call.etapi.exportNote(note.noteId, format, download.stream);
   return download;
@@ -20,7 +19,7 @@ export async function exportNote(
 
 /** Returns the name of the backup's file. */
 export async function createBackup(call: TriliumCall, name: string): Promise<string> {
-  assertBackupName(name);
+  access.assertBackupName(name);
   const file = `backup-${name}.db`;
   const irreversible = "ETAPI cannot remove a backup.";
   const change = { kind: "permanent", noteId: call.grant.trilium.root, what: `wrote ${file}`, irreversible } as const;

@@ -1,21 +1,16 @@
 import { ConflictError, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES, formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
-import { fitsOneResult } from "../../lib/paging.ts";
-import { hashMatches, isPartialHash, partialHash } from "../../lib/partial_hash.ts";
+import { fitsOneResult, hashMatches, isPartialHash, partialHash } from "../../lib/paging.ts";
 import { toBytes, toText } from "../../lib/text.ts";
-import { screenHtml, type ScreenOptions } from "../access/html.ts";
-import { assertInertFile, assertNotScript } from "../access/scripts.ts";
-import { assertSeenWhole, changedSince } from "../access/unseen.ts";
-import { resolveId, writableNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { isLabelOn } from "../api/attributes.ts";
 import { hashOf, isText } from "../api/content.ts";
-import type { Bytes, Note } from "../api/types.ts";
+import type { Bytes, Note, NoteKind } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
-import { keepAttachments } from "./erasure.ts";
-import { assertStorable, uploadImages } from "./uploads.ts";
+import { assertStorable, keepAttachments, uploadImages } from "./uploads.ts";
 
 // The one path by which a note's content changes.
 
@@ -33,7 +28,7 @@ export interface WriteOptions {
 }
 
 /** For other operations; a tool cannot set these. */
-export interface InternalOptions extends WriteOptions, ScreenOptions {
+export interface InternalOptions extends WriteOptions, access.ScreenOptions {
   /** The content is what the note held before, and is put back unchecked. */
   restoring?: boolean;
 }
@@ -55,7 +50,7 @@ export function writeContent(
   rewrite: Rewrite,
   options: InternalOptions = {},
 ): Promise<Written> {
-  return withLock(call, resolveId(call, noteId), async () => {
+  return withLock(call, access.resolveId(call, noteId), async () => {
     // A change to a passage, with no hash to honour, is simply made again on the newer text.
     const attempts = options.expectedHash === undefined && !options.whole ? ATTEMPTS : 1;
     for (let attempt = 1;; attempt++) {
@@ -78,13 +73,9 @@ async function readStored(call: TriliumCall, note: Note, { whole }: WriteOptions
   return await call.etapi.content(note.noteId, { limit: { bytes, tooLarge } });
 }
 
-export async function assertValidContent(
-  call: TriliumCall,
-  note: Pick<Note, "type" | "mime">,
-  bytes: Bytes,
-): Promise<void> {
+export async function assertValidContent(call: TriliumCall, note: NoteKind, bytes: Bytes): Promise<void> {
   assertStorable(note, bytes);
-  await assertInertFile(call, note, bytes);
+  await access.assertInertFile(call, note, bytes);
   if (bytes.length > 0) await formatOf(note).validate?.(toText(bytes));
 }
 
@@ -95,15 +86,15 @@ async function writeOnce(
   options: InternalOptions,
 ): Promise<Written> {
   const { expectedHash, whole, dryRun, restoring } = options;
-  const note = await writableNote(call, noteId);
-  await assertNotScript(call, note);
+  const note = await access.writableNote(call, noteId);
+  await access.assertNotScript(call, note);
   const stored = await readStored(call, note, options);
   const hash = hashOf(stored);
   if (expectedHash !== undefined && !hashMatches(expectedHash, hash) && !hashMatches(expectedHash, note.blobId)) {
-    throw changedSince(`Note ${note.noteId}`);
+    throw access.changedSince(`Note ${note.noteId}`);
   }
   const before = isText(note) ? toText(stored) : "";
-  if (whole) assertSeenWhole(`note ${note.noteId}`, before, expectedHash);
+  if (whole) access.assertSeenWhole(`note ${note.noteId}`, before, expectedHash);
 
   const kind = { noteId: note.noteId, title: note.title, type: note.type, mime: note.mime };
   const content = await rewrite(before, kind);
@@ -117,7 +108,7 @@ async function writeOnce(
 
   if (!restoring) await assertValidContent(call, note, bytes);
   const screened = formatOf(note).isHtml && !restoring
-    ? await screenHtml(call, text, before, dryRun ? { images: new Map() } : options)
+    ? await access.screenHtml(call, text, before, dryRun ? { images: new Map() } : options)
     : undefined;
   if (dryRun) return written(screened?.render(new Map()) ?? text, hash, true);
 
@@ -141,7 +132,7 @@ async function store(
 ): Promise<string> {
   // ETAPI has no conditional write: this check, right before the PUT, is as close as a client can get.
   const current = await call.etapi.note(noteId);
-  if (current.blobId !== blobId || current.type !== type) throw changedSince(`Note ${noteId}`);
+  if (current.blobId !== blobId || current.type !== type) throw access.changedSince(`Note ${noteId}`);
   const change: TriliumChange<"content"> = { kind: "content", noteId, type, mime, before, afterHash: hashOf(after) };
   await applyChange(call, change, (writer) => writer.putContent(noteId, after));
   // Trilium rewrites some links in what it is sent, so the stored hash is asked for.

@@ -1,8 +1,7 @@
 import pMap from "p-map";
 import { ifFound } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
-import { findAll, REQUESTS_AT_ONCE } from "../access/lookup.ts";
-import { resolveId } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { EMPTY_BLOB_ID, hashOf } from "../api/content.ts";
 import { parseQuery } from "../api/query/parse.ts";
 import { quoteValue } from "../api/query/write.ts";
@@ -54,7 +53,7 @@ export async function scanNotes(
     const bytes = await ifFound(call.etapi.content(noteId));
     if (bytes) await visit({ noteId, title, type, mime, text: toText(bytes), hash: hashOf(bytes) });
     if (++done % 100 === 0) call.progress(done, notes.length);
-  }, { concurrency: REQUESTS_AT_ONCE });
+  }, { concurrency: access.REQUESTS_AT_ONCE });
 }
 
 function testFor(wanted: Exclude<Wanted, "anything">): (indexed: NoteText) => boolean {
@@ -94,7 +93,11 @@ async function narrow(
 
   // Asked the other way round, Trilium would leave out the notes that it does not read: those of 2 MB and more.
   const lacksIt = quoteValue(`(?<![^])(?![^]*?(?:${pattern}))`);
-  const possible = await findAll(call, `# not(note.rawContent %= ${lacksIt})`, resolveId(call, ancestorNoteId));
+  const possible = await access.findAll(
+    call,
+    `# not(note.rawContent %= ${lacksIt})`,
+    access.resolveId(call, ancestorNoteId),
+  );
   const ids = new Set(possible.map((note) => note.noteId));
   return candidates.filter((note) => !unknown.has(note) || ids.has(note.noteId));
 }

@@ -1,8 +1,7 @@
 import pMap from "p-map";
 import { bestPassage } from "../../search/passage.ts";
 import { type Term, termsOf } from "../../search/query.ts";
-import { shownAttributes } from "../access/hidden.ts";
-import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import * as access from "../access/mod.ts";
 import { formatAttribute } from "../api/attributes.ts";
 import { parseOrderKey, parseQuery } from "../api/query/parse.ts";
 import { isPlainQuery, type Query } from "../api/query/types.ts";
@@ -93,7 +92,7 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
     path: await pathOf(call, note),
     ...(terms.length === 0 ? await factsOf(call, note) : scope.fastSearch ? {} : await passageOf(call, note, terms)),
     ...(missing && { missing }),
-  }), { concurrency: REQUESTS_AT_ONCE });
+  }), { concurrency: access.REQUESTS_AT_ONCE });
   if (feed?.full) {
     call.notices.add(`${feed.full.message} Trilium answered instead; a narrower TRILIUM_ROOT would fit.`);
   } else if (feed && sentToTrilium && feed.isBuilding) {
@@ -121,7 +120,7 @@ async function factsOf(
   call: TriliumCall,
   note: Note,
 ): Promise<{ type: string; dateModified: string; labels?: string }> {
-  const shown = await shownAttributes(call, { ...note, attributes: note.attributes.filter(isDescriptiveLabel) });
+  const shown = await access.shownAttributes(call, { ...note, attributes: note.attributes.filter(isDescriptiveLabel) });
   const labels = [...new Set(shown.map((label) => formatAttribute({ ...label, isInheritable: false })))].join(" ");
   return {
     type: note.type,

@@ -1,4 +1,4 @@
-import { idCondition } from "../access/lookup.ts";
+import * as access from "../access/mod.ts";
 import { isLabelOn, labelOf } from "../api/attributes.ts";
 import type { OrderKey } from "../api/query/types.ts";
 import { EVERY_NOTE } from "../api/query/write.ts";
@@ -36,7 +36,7 @@ async function valuesOf(call: TriliumCall, notes: Sortable[], key: string): Prom
   if (key.startsWith("#")) return notes.map(({ attributes = [] }) => labelOf({ attributes }, key.slice(1))?.value);
   if (Object.hasOwn(OWN_VALUES, key)) return notes.map(OWN_VALUES[key]!);
   const ranked = await call.etapi.search({
-    search: notes.length <= 400 ? idCondition(notes.map((note) => note.noteId)) : EVERY_NOTE,
+    search: notes.length <= 400 ? access.idCondition(notes.map((note) => note.noteId)) : EVERY_NOTE,
     ancestorNoteId: call.grant.trilium.root,
     includeArchivedNotes: true,
     // Most versions sort descending whatever is asked.

@@ -1,11 +1,10 @@
 import { quote, UserError } from "../../lib/errors.ts";
-import { assertNoHiddenNeighbours, withoutHiddenEvidence } from "../access/queries.ts";
-import { depthBelow, isConcealed, visibleNote } from "../access/visibility.ts";
+import * as access from "../access/mod.ts";
 import { isSystemId } from "../api/ids.ts";
-import { type Query, testsOf } from "../api/query/types.ts";
-import type { Note } from "../api/types.ts";
+import { type Condition, type Query, type Test, testsOf } from "../api/query/types.ts";
+import { writeQuery } from "../api/query/write.ts";
+import type { Note, SearchRequest } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { hitsFor } from "./conditions.ts";
 import { sortNotes } from "./order.ts";
 import { withAllWords } from "./words.ts";
 
@@ -32,8 +31,8 @@ export function depthTest(ancestorDepth: string): (depth: number) => boolean {
  */
 export async function searchInTrilium(call: TriliumCall, query: Query, scope: SearchScope = {}): Promise<Note[]> {
   const wanted = scope.ancestorDepth === undefined ? undefined : depthTest(scope.ancestorDepth);
-  const { noteId: ancestorNoteId } = await visibleNote(call, scope.ancestorNoteId ?? "root");
-  await assertNoHiddenNeighbours(call, query);
+  const { noteId: ancestorNoteId } = await access.visibleNote(call, scope.ancestorNoteId ?? "root");
+  await access.assertNoHiddenNeighbours(call, query);
   for (const test of testsOf(query.condition)) {
     if (test.path.at(-1) === "noteid" && test.value === "root") test.value = call.grant.trilium.root;
   }
@@ -42,17 +41,62 @@ export async function searchInTrilium(call: TriliumCall, query: Query, scope: Se
   call.notes.add(hits);
 
   let notes = [...new Map(hits.map((note) => [note.noteId, note])).values()]
-    .filter((note) => !isConcealed(note) && (!isSystemId(note.noteId) || isSystemId(ancestorNoteId)));
+    .filter((note) => !access.isConcealed(note) && (!isSystemId(note.noteId) || isSystemId(ancestorNoteId)));
   // Trilium ignores its own depth parameter for the root.
   if (wanted) {
     const placed: Note[] = [];
     for (const note of notes) {
-      const depth = await depthBelow(call, note, ancestorNoteId);
+      const depth = await access.depthBelow(call, note, ancestorNoteId);
       if (depth !== undefined && wanted(depth)) placed.push(note);
     }
     notes = placed;
   }
-  notes = await withoutHiddenEvidence(call, notes, query);
+  notes = await access.withoutHiddenEvidence(call, notes, query);
   notes = await withAllWords(call, notes, query.words, { readContent: !fastSearch });
   return (await sortNotes(call, notes, query.order)).slice(0, query.limit);
+}
+
+// Trilium compares an attribute on the note that owns it, and then answers with all that inherit it. So beside words, an
+// ancestor or another condition, it both misses heirs and returns heirs that fail the rest. Alone, a comparison is right.
+
+const comparesAttribute = ({ path, operator }: Test): boolean =>
+  operator !== undefined && (path[0] === "labels" || path[0] === "relations");
+
+const isSafe = (condition: Condition): boolean => !testsOf(condition).some(comparesAttribute);
+
+/** A safe condition that holds wherever this one does. Returns undefined when that is always true. */
+function widened(condition: Condition): Condition | undefined {
+  if (isSafe(condition)) return condition;
+  if (condition.kind === "test") return { kind: "test", path: condition.path.slice(0, 2) };
+  if (condition.kind === "not") return undefined;
+  const of = condition.of.map(widened).filter((part) => part !== undefined);
+  if (of.length === 0 || (condition.kind === "or" && of.length < condition.of.length)) return undefined;
+  return of.length === 1 ? of[0] : { kind: condition.kind, of };
+}
+
+async function testFor(call: TriliumCall, condition: Condition): Promise<(note: Note) => boolean> {
+  if (condition.kind === "test" || isSafe(condition)) {
+    const search = writeQuery({ words: [], exact: false, condition });
+    const ids = new Set((await access.findAll(call, search, call.grant.trilium.root)).map((note) => note.noteId));
+    return (note) => ids.has(note.noteId);
+  }
+  const tests: ((note: Note) => boolean)[] = [];
+  for (const part of [condition.of].flat()) tests.push(await testFor(call, part));
+  if (condition.kind === "not") return (note) => !tests[0]!(note);
+  return (note) => condition.kind === "and" ? tests.every((test) => test(note)) : tests.some((test) => test(note));
+}
+
+/** Trilium's hits for a query, unfiltered, with each comparison of an attribute asked on its own. */
+export async function hitsFor(
+  call: TriliumCall,
+  query: Query,
+  options: Omit<SearchRequest, "search">,
+): Promise<Note[]> {
+  const { condition } = query;
+  const search = writeQuery({ ...query, condition: condition && widened(condition) });
+  let notes = await call.etapi.search({ ...options, search });
+  for (const part of condition?.kind === "and" ? condition.of : condition ? [condition] : []) {
+    if (notes.length > 0 && !isSafe(part)) notes = notes.filter(await testFor(call, part));
+  }
+  return notes;
 }

@@ -1,6 +1,5 @@
 import pMap from "p-map";
-import { shownAttributes } from "../access/hidden.ts";
-import { REQUESTS_AT_ONCE } from "../access/lookup.ts";
+import * as access from "../access/mod.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { textOf } from "./index/mod.ts";
@@ -28,7 +27,7 @@ export async function withAllWords(
   const doubtful: Note[] = [];
   const byContent: Note[] = [];
   for (const note of hits) {
-    const shown = metadataOf(note, await shownAttributes(call, note));
+    const shown = metadataOf(note, await access.shownAttributes(call, note));
     const absent = words.filter((word) => !shown.includes(word));
     if (absent.length === 0) continue;
     missing.set(note, absent);
@@ -42,12 +41,12 @@ export async function withAllWords(
     pMap(notes, async (note) => {
       const content = folded(await textOf(call, note) ?? "");
       if (!missing.get(note)!.every((word) => content.includes(word))) dropped.add(note);
-    }, { concurrency: REQUESTS_AT_ONCE });
+    }, { concurrency: access.REQUESTS_AT_ONCE });
   await check(doubtful);
   // Near-misses come last, so a run of true hits at the end vouches for the thousands that may be in front of it.
   for (let before = -1; byContent.length > 0 && before !== dropped.size;) {
     before = dropped.size;
-    await check(byContent.splice(-2 * REQUESTS_AT_ONCE));
+    await check(byContent.splice(-2 * access.REQUESTS_AT_ONCE));
   }
   return hits.filter((note) => !dropped.has(note));
 }

@@ -1,8 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Term } from "../../../search/query.ts";
 import type { Match } from "../../../search/text_index.ts";
-import { hiddenNotes, shownAttributes } from "../../access/hidden.ts";
-import { isConcealed, visibleNote } from "../../access/visibility.ts";
+import * as access from "../../access/mod.ts";
 import type { Query } from "../../api/query/types.ts";
 import type { Note } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
@@ -38,7 +37,7 @@ const MAX_ROUNDS = 20;
 export async function askIndex(call: TriliumCall, feed: Feed, question: Question): Promise<Hits | undefined> {
   try {
     if (!await feed.isComplete()) return undefined;
-    const { noteId: ancestorId } = await visibleNote(call, question.scope.ancestorNoteId ?? "root");
+    const { noteId: ancestorId } = await access.visibleNote(call, question.scope.ancestorNoteId ?? "root");
     const { root } = call.grant.trilium;
     // The index holds what lies in the tree, and Trilium's hidden subtree does not.
     if (ancestorId !== root && !feed.mirror.get(ancestorId)) return undefined;
@@ -96,7 +95,7 @@ async function checkedHits(
   };
   const sortable = async (id: string): Promise<Sortable> => {
     const note = current.get(id)!;
-    return { ...note, attributes: await shownAttributes(call, note) };
+    return { ...note, attributes: await access.shownAttributes(call, note) };
   };
 
   for (let round = 0; round < MAX_ROUNDS && await feed.isComplete(); round++) {
@@ -116,7 +115,7 @@ async function checkedHits(
     let counted = keys;
     if (keys.length > IDS_AT_ONCE && round < 3) {
       // Too many to confirm each time, yet the total must count no hidden note.
-      const hidden = await hiddenNotes(call);
+      const hidden = await access.hiddenNotes(call);
       counted = keys.filter((id) => hidden.has(id));
     }
     // Their ancestors say where the hits lie now, and are needed for the paths anyway.
@@ -124,7 +123,7 @@ async function checkedHits(
     if (mirror.changes !== changes) continue;
 
     const missing = new Map(matches[0]?.missing ? matches.map((match) => [match.key, match.missing]) : []);
-    const notes = shown.map((id) => current.get(id)!).filter((note) => !isConcealed(note));
+    const notes = shown.map((id) => current.get(id)!).filter((note) => !access.isConcealed(note));
     return { hits: notes.map((note) => ({ note, missing: missing.get(note.noteId) })), total: keys.length };
   }
   return undefined;

@@ -2,8 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import pLimit from "p-limit";
 import pMap from "p-map";
 import { ifFound } from "../../../lib/errors.ts";
-import { findAll, idCondition, REQUESTS_AT_ONCE } from "../../access/lookup.ts";
-import { isInRoot } from "../../access/visibility.ts";
+import * as access from "../../access/mod.ts";
 import { isSystemId } from "../../api/ids.ts";
 import { EVERY_NOTE, quoteValue } from "../../api/query/write.ts";
 import type { Note } from "../../api/types.ts";
@@ -65,7 +64,7 @@ export class Listing {
       if (throttle && tookMs > 0) await delay(Math.min(tookMs, MAX_PAUSE_MS), undefined, { signal: call.signal });
       await this.#inTurn(async () => {
         const start = performance.now();
-        const notes = await findAll(call, `# note.noteId %= ${quoteValue(slice)}`, call.grant.trilium.root);
+        const notes = await access.findAll(call, `# note.noteId %= ${quoteValue(slice)}`, call.grant.trilium.root);
         if (this.#since === undefined) this.#advanceSince(notes);
         const listed = new Set(notes.map((note) => note.noteId));
         const pattern = new RegExp(slice, "i");
@@ -93,7 +92,7 @@ export class Listing {
         const structure = structureOf(this.#mirror, below, wholeStructure ? Infinity : STRUCTURE_NOTES);
         reach = structure.reach;
         const conditions = [`note.utcDateModified >= ${quoteValue(this.#since!)}`, ...structure.conditions];
-        listed = await findAll(call, `# ${conditions.join(" OR ")}`, topId);
+        listed = await access.findAll(call, `# ${conditions.join(" OR ")}`, topId);
         call.notes.add(listed);
         this.#absorb(listed);
         if (isRoot) this.#advanceSince(listed);
@@ -151,7 +150,7 @@ export class Listing {
       // One list of everything is cheaper than many subtrees.
       const all = this.#subtreesToList.size > FEW;
       const top = all ? call.grant.trilium.root : id;
-      const notes = this.#mirror.get(top) ? await findAll(call, EVERY_NOTE, top) : [];
+      const notes = this.#mirror.get(top) ? await access.findAll(call, EVERY_NOTE, top) : [];
       const known = new Set(all ? this.#mirror.ids() : this.#mirror.depthsBelow(top).keys());
       call.notes.add(notes);
       for (const note of notes) this.#mirror.absorb(note);
@@ -172,16 +171,16 @@ async function currentNotes(call: TriliumCall, noteIds: string[]): Promise<Note[
       const note = await ifFound(call.etapi.note(id));
       if (note) call.notes.add([note]);
       const inTree = note && (id === call.grant.trilium.root || !note.parentNoteIds.every(isSystemId));
-      return inTree && await isInRoot(call, note) ? [note] : [];
-    }, { concurrency: REQUESTS_AT_ONCE });
+      return inTree && await access.isInRoot(call, note) ? [note] : [];
+    }, { concurrency: access.REQUESTS_AT_ONCE });
     return notes.flat();
   }
   const notes: Note[] = [];
   const wanted = new Set(noteIds);
   // Each search walks all notes, so past a few of them one list of everything is cheaper.
-  const searches = noteIds.length > 8 * IDS_AT_ONCE ? [EVERY_NOTE] : batchesOf(noteIds).map(idCondition);
+  const searches = noteIds.length > 8 * IDS_AT_ONCE ? [EVERY_NOTE] : batchesOf(noteIds).map(access.idCondition);
   for (const search of searches) {
-    for (const note of await findAll(call, search, call.grant.trilium.root)) {
+    for (const note of await access.findAll(call, search, call.grant.trilium.root)) {
       if (wanted.delete(note.noteId)) notes.push(note);
     }
   }

@@ -1,6 +1,6 @@
 import type { Term } from "../../../search/query.ts";
 import type { Match, TextIndex } from "../../../search/text_index.ts";
-import { EXCLUDE_LABEL, isConcealed } from "../../access/visibility.ts";
+import * as access from "../../access/mod.ts";
 import { labelOf, ownedAttributes } from "../../api/attributes.ts";
 import { isSystemId } from "../../api/ids.ts";
 import type { Note } from "../../api/types.ts";
@@ -30,12 +30,12 @@ export interface Filter {
   fastSearch?: boolean;
 }
 
-const HIDING_LABELS = new Set(["archived", EXCLUDE_LABEL.toLowerCase()]);
+const HIDING_LABELS = new Set(["archived", access.EXCLUDE_LABEL.toLowerCase()]);
 
 function entryOf(note: Note): Entry {
   const { noteId, type, mime, blobId, dateCreated, dateModified, utcDateCreated, utcDateModified, parentNoteIds } =
     note;
-  const concealed = isConcealed(note);
+  const concealed = access.isConcealed(note);
   const labels = concealed ? [] : ownedAttributes(note).filter(isDescriptiveLabel);
   return {
     noteId,

@@ -1,6 +1,7 @@
+import type { LRUCache } from "lru-cache";
 import { ifFound } from "../../../lib/errors.ts";
 import type { Settings } from "../../../lib/settings.ts";
-import { idleTimeFor, OnDemand } from "../../../search/on_demand.ts";
+import { indexCache } from "../../../search/idle.ts";
 import { isSystemId } from "../../api/ids.ts";
 import type { Note } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
@@ -9,32 +10,33 @@ import { readNoteText } from "./note_text.ts";
 
 /** One index for each root that is searched, so that none holds a note that its callers may not see. */
 export class Indexes {
-  readonly #settings: Pick<Settings, "searchIndex" | "http">;
-  readonly #feeds = new Map<string, OnDemand<Feed>>();
+  readonly #isOn: boolean;
+  readonly #feeds: LRUCache<string, Promise<Feed>>;
 
   constructor(settings: Pick<Settings, "searchIndex" | "http">) {
-    this.#settings = settings;
+    this.#isOn = settings.searchIndex;
+    this.#feeds = indexCache(settings);
   }
 
   /** The index of the caller's root, made if need be. Returns undefined where the owner has switched it off. */
   open({ backend, grant }: TriliumCall): Promise<Feed> | undefined {
     const { root } = grant.trilium;
-    if (!this.#settings.searchIndex || isSystemId(root)) return undefined;
-    const create = (): OnDemand<Feed> => new OnDemand(() => Feed.open(backend, grant), idleTimeFor(this.#settings));
-    return this.#feeds.getOrInsertComputed(root, create).use();
+    if (!this.#isOn || isSystemId(root)) return undefined;
+    if (!this.#feeds.has(root)) this.#feeds.set(root, Feed.open(backend, grant));
+    return this.#feeds.get(root);
   }
 
   /** The index of the caller's root, if a search has already started one. */
   existing({ grant }: TriliumCall): Promise<Feed> | undefined {
-    return this.#feeds.get(grant.trilium.root)?.peek();
+    return this.#feeds.peek(grant.trilium.root);
   }
 
   noteChanged(noteId: string): void {
-    for (const feed of this.#feeds.values()) feed.peek()?.then(({ listing }) => listing.written.add(noteId), () => {});
+    this.#feeds.forEach((feed) => feed.then(({ listing }) => listing.written.add(noteId), () => {}));
   }
 
   close(): void {
-    for (const feed of this.#feeds.values()) feed.free();
+    this.#feeds.clear();
   }
 }
 

@@ -1,4 +1,4 @@
-import { isConcealed, visibleNote } from "../../access/visibility.ts";
+import * as access from "../../access/mod.ts";
 import { labelOf } from "../../api/attributes.ts";
 import type { Note } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
@@ -18,7 +18,7 @@ export async function scanIndex(
 ): Promise<Note[] | undefined> {
   const { mirror, listing } = feed;
   try {
-    const { noteId: top } = await visibleNote(call, ancestorNoteId);
+    const { noteId: top } = await access.visibleNote(call, ancestorNoteId);
     if (!await feed.isComplete() || mirror.depthsBelow(top).size <= SMALL_SUBTREE) return undefined;
     if (!await feed.sweepIfOlder(maxAgeMs)) return undefined;
     await listing.catchUp(call, top);
@@ -32,7 +32,7 @@ export async function scanIndex(
     return feed.closed
       ? undefined
       : notes.filter((note) =>
-        likely.has(note.noteId) && below.has(note.noteId) && !isConcealed(note) && !labelOf(note, "archived")
+        likely.has(note.noteId) && below.has(note.noteId) && !access.isConcealed(note) && !labelOf(note, "archived")
       );
   } catch (error) {
     if (feed.failed(error)) return undefined;
