@@ -1,6 +1,16 @@
 import { join } from "node:path";
-import { BROAD_FLAGS } from "../src/cli/program.ts";
+import { RUNTIME_FLAGS } from "../src/cli/program.ts";
+import { ENV_PERMISSION } from "../src/config/table.ts";
 import { deno } from "./deno.ts";
+
+/** For a binary or a task, which cannot know the user's addresses. The launcher hands its workers narrower sets. */
+export const BROAD_FLAGS = [
+  ...RUNTIME_FLAGS,
+  "--allow-net",
+  "--allow-read",
+  "--allow-write",
+  `--allow-env=${ENV_PERMISSION}`,
+];
 
 /** The bundle has no imports to resolve, so no configuration file goes with it. */
 export const BINARY_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--deny-import", ...BROAD_FLAGS];

@@ -11,15 +11,6 @@ export const RUNTIME_FLAGS = [
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--heap-growing-percent=50",
 ];
 
-/** For a binary or a task, which cannot know the user's addresses. The launcher hands its workers narrower sets. */
-export const BROAD_FLAGS = [
-  ...RUNTIME_FLAGS,
-  "--allow-net",
-  "--allow-read",
-  "--allow-write",
-  `--allow-env=${ENV_PERMISSION}`,
-];
-
 export interface RequiredAccess {
   /** `host:port`, or entries of CLIP_ALLOWED_HOSTS. */
   net: string[];

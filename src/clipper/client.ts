@@ -60,15 +60,8 @@ export function connectClipper(sandbox: Sandbox, allowedHosts: string[], timeout
       if (typeof part === "string") return part;
       return images.has(part.src) ? part.stored : part.missing;
     });
-    return {
-      ...article,
-      url,
-      type: "text",
-      mime: "text/html",
-      content: markup.join(""),
-      images,
-      warnings: [...article.warnings, ...warnings],
-    };
+    const note = { type: "text", mime: "text/html", content: markup.join("") } as const;
+    return { ...article, url, ...note, images, warnings: [...article.warnings, ...warnings] };
   }
 
   /** Has a time limit of its own, so that one slow image does not cost those that have arrived. */

@@ -62,11 +62,9 @@ function rightsFrom(sources: Sources): Rights {
   return { update, delete: remove };
 }
 
-function urlAndTokenFrom(
-  sources: Sources,
-  urlName: string,
-  tokenName: string,
-): { url: string; token: string } | undefined {
+type Login = { url: string; token: string };
+
+function urlAndTokenFrom(sources: Sources, urlName: string, tokenName: string): Login | undefined {
   const url = sources.get(urlName, value.asBackendUrl);
   const token = sources.get(tokenName, value.asToken);
   if (url && token) return { url, token };

@@ -61,15 +61,13 @@ export function parseYear(given: string): string {
   return given.trim();
 }
 
+type StoredTime = { local: string; utc: string };
+
 /**
  * A day, with or without a time and an offset, in the two forms that Trilium stores: `2020-01-02 03:04:05.000+0100` and
  * `2020-01-02 02:04:05.000Z`. Without an offset it is taken as a time in `writtenIn`.
  */
-export function parseTime(
-  given: string,
-  timeZone: string,
-  writtenIn: string = timeZone,
-): { local: string; utc: string } {
+export function parseTime(given: string, timeZone: string, writtenIn: string = timeZone): StoredTime {
   const [, date = given, hours = "0", rest = ":00", offset] =
     /^(.+?)[t ](\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/i.exec(given.trim()) ?? [];
   const wall = /\d:\d/.test(date) ? NaN : Date.parse(`${parseDay(date, writtenIn)}T${pad(hours)}${rest}Z`);

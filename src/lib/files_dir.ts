@@ -9,6 +9,8 @@ export interface Download {
   result(): Promise<{ size: number } & ({ bytes: Uint8Array } | { path: string })>;
 }
 
+type OpenFile = { path: string; writer: WritableStreamDefaultWriter<Uint8Array> };
+
 /** The one folder that uploads are read from and exports written to. */
 export class FilesDir {
   readonly #root: string | undefined;
@@ -55,7 +57,7 @@ export class FilesDir {
   download(title: string, extension: string): Download {
     const chunks: Uint8Array<ArrayBuffer>[] = [];
     let size = 0;
-    let file: { path: string; writer: WritableStreamDefaultWriter<Uint8Array> } | undefined;
+    let file: OpenFile | undefined;
     const discard = async (): Promise<void> => {
       await file?.writer.abort();
       if (file) await Deno.remove(file.path);
@@ -83,10 +85,7 @@ export class FilesDir {
     };
   }
 
-  async #create(
-    title: string,
-    extension: string,
-  ): Promise<{ path: string; writer: WritableStreamDefaultWriter<Uint8Array> }> {
+  async #create(title: string, extension: string): Promise<OpenFile> {
     const root = this.#rootFor(`An export of more than ${formatBytes(BLOCK_BYTES)}`);
     const stem = title.match(/[\p{L}\p{N}]+/gu)?.join("-").slice(0, 60).toWellFormed() ?? "note";
     for (let copy = 1;; copy++) {

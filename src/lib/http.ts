@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { BackendError, quote, UserError } from "./errors.ts";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
@@ -34,6 +35,11 @@ export interface Outgoing {
   sink?: { accepts(response: Response): boolean; stream: WritableStream<Uint8Array> };
 }
 
+/** A limit on an answer's size. Past it, the caller is told `message`. */
+export function sizeLimit(bytes: number, message: string): Outgoing["limit"] {
+  return { bytes, tooLarge: () => new UserError(message) };
+}
+
 export interface Answer {
   status: number;
   headers: Headers;
@@ -52,9 +58,9 @@ export async function exchange(endpoint: Endpoint, request: Outgoing): Promise<A
     } catch (error) {
       if (!(error instanceof TypeError)) throw error;
       const cause = `${error.message} ${error.cause instanceof Error ? error.cause.message : ""}`;
-      const delay = request.repeatable && !/certificate/i.test(cause) ? RETRY_DELAYS_MS[attempt] : undefined;
-      if (delay === undefined) throw new BackendError(describeFault(endpoint, cause));
-      await new Promise((resolve) => setTimeout(resolve, delay));
+      const pause = request.repeatable && !/certificate/i.test(cause) ? RETRY_DELAYS_MS[attempt] : undefined;
+      if (pause === undefined) throw new BackendError(describeFault(endpoint, cause));
+      await delay(pause);
     }
   }
 }
@@ -72,11 +78,9 @@ async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answ
       await response.body?.cancel();
       throw redirected(endpoint, response);
     }
-    if (sink?.accepts(response)) {
-      await response.body?.pipeTo(sink.stream);
-      return { status: response.status, headers: response.headers, bytes: new Uint8Array() };
-    }
-    const bytes = await (limit ? limited(response, limit) : response).bytes();
+    let bytes = new Uint8Array();
+    if (sink?.accepts(response)) await response.body?.pipeTo(sink.stream);
+    else bytes = await (limit ? limited(response, limit) : response).bytes();
     return { status: response.status, headers: response.headers, bytes };
   } catch (error) {
     signal?.throwIfAborted();
@@ -86,17 +90,14 @@ async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answ
 
 function limited(response: Response, limit: NonNullable<Outgoing["limit"]>): Response {
   let received = 0;
-  return new Response(
-    response.body?.pipeThrough(
-      new TransformStream<Uint8Array, Uint8Array>({
-        transform(chunk, stream): void {
-          received += chunk.length;
-          if (received > limit.bytes) throw limit.tooLarge();
-          stream.enqueue(chunk);
-        },
-      }),
-    ),
-  );
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream): void {
+      received += chunk.length;
+      if (received > limit.bytes) throw limit.tooLarge();
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(counter));
 }
 
 function timedOut({ name, url, timeoutMs, timeoutSetting }: Endpoint): BackendError {

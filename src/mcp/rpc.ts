@@ -8,10 +8,7 @@ export function rpcError(id: RequestId | null, code: number, message: string): o
 export const NOT_JSON = rpcError(null, PARSE_ERROR, "Parse error: the message is not JSON.");
 
 export function tooLarge(id: RequestId | null): object {
-  return rpcError(
-    id,
-    INVALID_REQUEST,
-    `The request is larger than ${formatBytes(REQUEST_BYTES)}, and nothing was changed. Upload a file of more than ` +
-      `${formatBytes(BASE64_UPLOAD_BYTES)} by its path in FILES_DIR.`,
-  );
+  const problem = `The request is larger than ${formatBytes(REQUEST_BYTES)}, and nothing was changed.`;
+  const advice = `Upload a file of more than ${formatBytes(BASE64_UPLOAD_BYTES)} by its path in FILES_DIR.`;
+  return rpcError(id, INVALID_REQUEST, `${problem} ${advice}`);
 }

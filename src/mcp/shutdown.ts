@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type { App } from "../tools/app.ts";
 
 /** How long the last answers may take to reach a client, which may have stopped reading. */
@@ -7,9 +8,6 @@ const FLUSH_TIMEOUT_MS = 2_000;
 export async function shutDown(app: App, flush: () => Promise<void>): Promise<void> {
   await app.close();
   // One turn of the event loop, in which the SDK hands the results of those writes to the transport.
-  await new Promise((resolve) => setTimeout(resolve));
-  const timeout = Promise.withResolvers<void>();
-  const timer = setTimeout(timeout.resolve, FLUSH_TIMEOUT_MS);
-  await Promise.race([flush(), timeout.promise]);
-  clearTimeout(timer);
+  await delay(0);
+  await Promise.race([flush(), delay(FLUSH_TIMEOUT_MS, undefined, { ref: false })]);
 }

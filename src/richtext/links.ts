@@ -22,16 +22,14 @@ export function followShownAddresses(before: string, after: string): string {
   });
 }
 
+type TitleLookup = (targets: string[]) => Promise<Map<string, string>>;
+
 /**
  * The editor displays a reference link with its target's title, whatever text it holds. So a new reference link with
  * other text is made an ordinary link. `titlesOf` looks up the titles of targets, given as `noteId` or
  * `noteId/attachmentId`.
  */
-export async function keepLinkWords(
-  before: string,
-  after: string,
-  titlesOf: (targets: string[]) => Promise<Map<string, string>>,
-): Promise<string> {
+export async function keepLinkWords(before: string, after: string, titlesOf: TitleLookup): Promise<string> {
   if (!REFERENCE.test(after)) return after;
   const references = (html: string) => html.matchAll(LINK).filter(([, attributes]) => REFERENCE.test(attributes!));
   const known = new Set(references(before).map(([, attributes, inner]) => pairOf(attributes!, inner!)));

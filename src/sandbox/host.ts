@@ -10,11 +10,10 @@ const GRACE_MS = 10_000;
 /** Deno leaks about 70 KB for each worker that has opened a socket, so the last online worker waits for another job. */
 const IDLE_MS = 10_000;
 
+type HostOptions = { entry: URL; allowedHosts: string[] };
+
 /** The launcher's side: runs each job that the server worker asks for in a worker with only that job's permissions. */
-export function serveSandbox(
-  port: MessagePort,
-  { entry, allowedHosts }: { entry: URL; allowedHosts: string[] },
-): { close(): void } {
+export function serveSandbox(port: MessagePort, { entry, allowedHosts }: HostOptions): { close(): void } {
   const hostsFor: Record<Network, string[]> = {
     "none": [],
     "allowed-hosts": allowedHosts,

@@ -86,12 +86,8 @@ async function tookEffect(call: SilverBulletCall, write: PageWrite): Promise<boo
 }
 
 function record(call: SilverBulletCall, { name, before, after, subject = name }: PageWrite): void {
-  const change: PageChange = {
-    kind: "page",
-    page: call.folder.prefix + name,
-    before: before?.bytes,
-    afterEtag: after?.etag,
-  };
+  const page = call.folder.prefix + name;
+  const change: PageChange = { kind: "page", page, before: before?.bytes, afterEtag: after?.etag };
   call.operation.add({ backend: "silverbullet", subject, change });
   KINDS.page.invalidate!(call, change);
 }

@@ -35,11 +35,10 @@ export interface OpenSilverBullet {
   close(): void;
 }
 
+type Services = { fetch: Fetch; locks: Locks };
+
 /** Sends no request. */
-export function openSilverBullet(
-  settings: Settings,
-  { fetch, locks }: { fetch: Fetch; locks: Locks },
-): OpenSilverBullet {
+export function openSilverBullet(settings: Settings, { fetch, locks }: Services): OpenSilverBullet {
   const transport = new Transport(settings.silverbullet!, fetch);
   const backend: SilverBulletBackend = { transport, files: new Files(transport), locks, indexes: new Map() };
   return {

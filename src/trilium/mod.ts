@@ -20,11 +20,10 @@ export interface OpenTrilium {
   close(): void;
 }
 
+type Services = { fetch: Fetch; clipper: Clipper; locks: Locks };
+
 /** Sends no request. */
-export function openTrilium(
-  settings: Settings,
-  { fetch, clipper, locks }: { fetch: Fetch; clipper: Clipper; locks: Locks },
-): OpenTrilium {
+export function openTrilium(settings: Settings, { fetch, clipper, locks }: Services): OpenTrilium {
   const endpoint = endpointOf(settings.trilium!, fetch);
   const backend: TriliumBackend = { endpoint, clipper, locks, caches: new Caches(), indexes: new Indexes(settings) };
   return {

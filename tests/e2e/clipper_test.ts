@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { BROAD_FLAGS } from "../../src/cli/program.ts";
+import { BROAD_FLAGS } from "../../scripts/bundle.ts";
 import { MAIN, SOURCE, tempDir, triliumEnv } from "../support/process.ts";
 import { articlePage, file, html, png, redirect, serveSite } from "../support/web.ts";
 import { connectStdio, standIn, WRITABLE } from "./cases/main_job.ts";

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
-import { bundle, compile } from "../../scripts/bundle.ts";
+import { BROAD_FLAGS, bundle, compile } from "../../scripts/bundle.ts";
 import { ROOT } from "../../scripts/deno.ts";
-import { BROAD_FLAGS } from "../../src/cli/program.ts";
 import { ENV_PERMISSION, OPTIONS, ROWS, variablesOf } from "../../src/config/table.ts";
 import { VERSION } from "../../src/lib/version.ts";
 import { MAIN, run, tempDir } from "../support/process.ts";

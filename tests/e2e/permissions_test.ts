@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { BROAD_FLAGS } from "../../scripts/bundle.ts";
 import { ROOT } from "../../scripts/deno.ts";
-import { BROAD_FLAGS, RUNTIME_FLAGS } from "../../src/cli/program.ts";
+import { RUNTIME_FLAGS } from "../../src/cli/program.ts";
 import { MAIN, run, tempDir, triliumEnv } from "../support/process.ts";
 import { connectStdio, standIn, workInNotes, WRITABLE } from "./cases/main_job.ts";
 

@@ -1,8 +1,8 @@
 // Starts the real program as a process, in any of the forms it ships in.
 import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { BROAD_FLAGS } from "../../scripts/bundle.ts";
 import { ROOT } from "../../scripts/deno.ts";
-import { BROAD_FLAGS } from "../../src/cli/program.ts";
 import { VARIABLES } from "../../src/config/table.ts";
 import { helpersFor } from "./client.ts";
 

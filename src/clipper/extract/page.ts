@@ -12,7 +12,7 @@ const XHTML = "application/xhtml+xml";
 /** Complete in XHTML, while an HTML parser would take the rest of the page for their content. */
 const SELF_CLOSED = /<(a|iframe|script|style|textarea|title)(\s[^<>]*)?\/>/g;
 
-/** Decides which type of note a download makes, and gives its content. */
+/** Decides which type of note a download makes, and returns its content. */
 export function readPage(download: Download): Page {
   const { url, mime, bytes } = download;
   const name = nameOf(url);

@@ -20,11 +20,10 @@ function limitFor(mime: string): number {
   throw unsupportedType(mime);
 }
 
+type ImageRequest = { urls: string[]; referrer?: string };
+
 /** An image that fails never fails the others. */
-export async function fetchImages(
-  { urls, referrer }: { urls: string[]; referrer?: string },
-  context: JobContext,
-): Promise<ImageDownloads> {
+export async function fetchImages({ urls, referrer }: ImageRequest, context: JobContext): Promise<ImageDownloads> {
   const options = { ...context, referrer, accept: "image/*,*/*;q=0.5", limitFor: () => IMAGE_BYTES };
   let total = 0;
 

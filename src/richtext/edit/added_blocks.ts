@@ -3,7 +3,7 @@ import { type Block, bytesOf, closingOf, descendants, endTagsOf, gapsOf, opening
 
 const identityOf = (block: Block) => `${block.kind} ${block.key}`;
 
-/** Gives the HTML of each block that a merge adds. One that reads like a removed block has moved, and keeps its bytes. */
+/** Returns the HTML of each block that a merge adds. One that reads like a removed block has moved, and keeps its bytes. */
 export function addedBlockWriter(removed: Block[], fresh: ReadonlySet<Block>): (added: Block) => string {
   // Reversed, so that `pop` takes them in the order of the note.
   const candidates = Map.groupBy(removed.flatMap((block) => [...descendants(block)]).reverse(), identityOf);

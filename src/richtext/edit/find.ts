@@ -60,15 +60,13 @@ function readLoosely(markdown: string): MappedText {
   });
 }
 
+type SplicedMatch = Range & { splices: Splice[] };
+
 /**
  * For a `find` that mixes Markdown and visible text, such as a to-do without its bold, or two paragraphs. Ignores
  * inline markup, line breaks and the style of quotation marks, and changes only the words that the edit changes.
  */
-export function findIgnoringMarkup(
-  view: string,
-  { find, all }: Search,
-  replace: string,
-): (Range & { splices: Splice[] })[] {
+export function findIgnoringMarkup(view: string, { find, all }: Search, replace: string): SplicedMatch[] {
   const sought = readLoosely(find);
   const core = sought.text.trim();
   if (!/[\p{L}\p{N}]/u.test(core)) return [];

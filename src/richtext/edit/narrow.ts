@@ -40,15 +40,14 @@ function cutsIn({ children }: Block, isFar: (block: Block) => boolean, cuts: Cut
   return cuts;
 }
 
+/** Returns the HTML of `note` once it reads as `markdown`. */
+type ApplyMarkdown = (note: ParsedNote, markdown: string) => string;
+
 /**
  * Runs `change` on the shortened copy and returns the whole note. Returns undefined if nothing is worth cutting, or if
  * the result differs near a cut.
  */
-export function changeNarrowed(
-  note: ParsedNote,
-  markdown: string,
-  change: (note: ParsedNote, markdown: string) => string,
-) {
+export function changeNarrowed(note: ParsedNote, markdown: string, change: ApplyMarkdown): string | undefined {
   const { view, html } = note;
   const [start, tail] = commonEnds(view, markdown);
   const cuts = cutsIn(note.root, ({ from, to }) => to < start || from > view.length - tail, []);

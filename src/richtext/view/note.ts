@@ -31,7 +31,7 @@ export function parseNote(stored: string): ParsedNote {
   return new ParsedNote(shortenDataUris(checkSize(stored)).html);
 }
 
-/** Runs `change` on a stored text note, and gives the HTML to store. */
+/** Runs `change` on a stored text note, and returns the HTML to store. */
 export function editNoteHtml(stored: string, change: (note: ParsedNote) => string): string {
   const { html, restore } = shortenDataUris(checkSize(stored));
   return checkSize(restore(change(new ParsedNote(html))));

@@ -46,12 +46,8 @@ export function readTable(reader: Reader, outer: Element): Block | undefined {
     const cellOf = (cell: Element, index: number) =>
       reader.block("cell", `${cellTag} ${columns[index]}`, cell, reader.blocks(cell.children));
     const children = rows.map(({ row, cells }) => reader.block("row", "", row, cells.map(cellOf)));
-    return reader.block(
-      "rows",
-      cellTag,
-      bare ? { start: sections[0]!.start, end: sections.at(-1)!.end } : group,
-      children,
-    );
+    const range = bare ? { start: sections[0]!.start, end: sections.at(-1)!.end } : group;
+    return reader.block("rows", cellTag, range, children);
   });
   if (blocks.some((group) => group.children.some((row) => row.children.some((cell) => cell.children.length > 1)))) {
     return;

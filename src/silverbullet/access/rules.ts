@@ -13,11 +13,7 @@ export function assertRight({ grant }: SilverBulletCall, right: keyof Rights): v
   if (!grant.silverbullet[right]) throw new UserError(`The owner does not allow this server to ${right} pages.`);
 }
 
-export function assertPageWritable(
-  call: SilverBulletCall,
-  name: string,
-  file: { readOnly?: boolean } | undefined,
-): void {
+export function assertPageWritable(call: SilverBulletCall, name: string, file?: { readOnly?: boolean }): void {
   assertRight(call, "update");
   if (file?.readOnly) throw new UserError(`The page ${quote(name)} is read-only in SilverBullet.`);
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
-import { BackendError, ConflictError, quote, UserError } from "../../lib/errors.ts";
-import { type Answer, encodeSegment } from "../../lib/http.ts";
+import { BackendError, ConflictError, quote } from "../../lib/errors.ts";
+import { type Answer, encodeSegment, sizeLimit } from "../../lib/http.ts";
 import { formatBytes, MB } from "../../lib/limits.ts";
 import { jsonOf, type Transport } from "./transport.ts";
 
@@ -84,8 +84,8 @@ export class Files {
 
   /** One request, which may catch the file half-written. */
   async readOnce(path: string, signal?: AbortSignal): Promise<StoredFile | undefined> {
-    const tooLarge = (): Error => new UserError(`${quote(path)} is larger than ${formatBytes(READ_BYTES)}.`);
-    const answer = await this.#transport.send("GET", route(path), { signal, limit: { bytes: READ_BYTES, tooLarge } });
+    const limit = sizeLimit(READ_BYTES, `${quote(path)} is larger than ${formatBytes(READ_BYTES)}.`);
+    const answer = await this.#transport.send("GET", route(path), { signal, limit });
     if (answer.status === 404) {
       await this.#transport.confirmAddress(signal);
       return undefined;
@@ -108,7 +108,7 @@ export class Files {
   }
 
   /**
-   * Stores `bytes`, or without them deletes the file. Gives false when the server found that the file was not at
+   * Stores `bytes`, or without them deletes the file. Returns false when the server found that the file was not at
    * `etag` (absent, without one). Servers up to 2.10 do not look.
    */
   async change(path: string, bytes: Content["bytes"] | undefined, etag: string | undefined): Promise<boolean> {

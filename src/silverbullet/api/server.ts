@@ -22,19 +22,18 @@ export async function hasNaturalSearch(transport: Transport, signal?: AbortSigna
   return status?.capabilities?.modes?.includes("natural") === true;
 }
 
+type Query = { query: string; scope: Scope; include?: string[] };
+type Hits = { items: ServerHit[]; partial?: boolean };
+
 /** Searches by meaning, in the pages named in `include` or else in all. */
-export async function searchNaturally(
-  transport: Transport,
-  request: { query: string; scope: Scope; include?: string[] },
-  signal?: AbortSignal,
-): Promise<{ items: ServerHit[]; partial?: boolean }> {
+export async function searchNaturally(transport: Transport, request: Query, signal?: AbortSignal): Promise<Hits> {
   const answer = await transport.send("POST", "/.search/query", {
     signal,
     repeatable: true,
     headers: { "Content-Type": "application/json", "X-Await-Index": "1" },
     body: JSON.stringify({ ...request, mode: "natural", limit: SERVER_SEARCH_PAGES }),
   });
-  const reply = jsonOf(answer) as { items?: ServerHit[]; partial?: boolean; message?: string } | undefined;
+  const reply = jsonOf(answer) as Partial<Hits & { message: string }> | undefined;
   if (answer.status === 200 && Array.isArray(reply?.items)) return { items: reply.items, partial: reply.partial };
   if (typeof reply?.message === "string") throw new UserError(`SilverBullet's search failed: ${reply.message}`);
   throw transport.unexpected(answer, "search");

@@ -9,6 +9,8 @@ export interface ServerConfig {
 
 type Options = Partial<Omit<Outgoing, "method" | "path">>;
 
+const NAMES = { name: "SilverBullet", urlSetting: "SB_URL", timeoutSetting: "SB_TIMEOUT_MS" };
+
 /** The parsed body of a JSON answer. */
 export function jsonOf(answer: Answer): unknown {
   try {
@@ -29,14 +31,7 @@ export class Transport {
   #confirmed = false;
 
   constructor({ url, token, timeoutMs }: SilverBulletSettings, fetch: Fetch) {
-    this.#endpoint = {
-      name: "SilverBullet",
-      url,
-      urlSetting: "SB_URL",
-      timeoutMs,
-      timeoutSetting: "SB_TIMEOUT_MS",
-      fetch,
-    };
+    this.#endpoint = { ...NAMES, url, timeoutMs, fetch };
     this.#token = token;
   }
 

@@ -30,11 +30,10 @@ export function listPages({ folder, signal }: SilverBulletCall): Promise<FileEnt
   return folder.list(signal);
 }
 
+type ReadPage = Page & Pick<StoredFile, "lastModified" | "readOnly"> & { partialEtag: string };
+
 /** `page` is a name in any of the forms that people write. The text comes without its BOM. */
-export async function readPage(
-  { folder, signal }: SilverBulletCall,
-  page: string,
-): Promise<Page & Pick<StoredFile, "lastModified" | "readOnly"> & { partialEtag: string }> {
+export async function readPage({ folder, signal }: SilverBulletCall, page: string): Promise<ReadPage> {
   const name = await folder.resolve(page, "read", signal);
   // A name copied from a link holds the prefix. Only a read may guess so.
   for (const candidate of new Set([name, name.startsWith(folder.prefix) ? name.slice(folder.prefix.length) : name])) {

@@ -43,10 +43,8 @@ export async function search(call: SilverBulletCall, request: SearchRequest): Pr
   });
 }
 
-async function searchOnServer(
-  { backend: { transport }, folder, signal, notices }: SilverBulletCall,
-  { query, scope, offset, limit }: SearchRequest,
-): Promise<Found> {
+async function searchOnServer(call: SilverBulletCall, { query, scope, offset, limit }: SearchRequest): Promise<Found> {
+  const { backend: { transport }, folder, signal, notices } = call;
   if (!await hasNaturalSearch(transport, signal)) {
     throw new UserError(
       'Mode "natural" is unavailable: this SilverBullet server has no semantic search. Use "words" or "phrase".',
@@ -54,23 +52,15 @@ async function searchOnServer(
   }
   // The server has no folder filter and caps its answer, so pages outside the prefix would push ours out of it.
   const { prefix } = folder;
-  const include = prefix
-    ? (await folder.list(signal)).filter(({ name }) => name.endsWith(".md")).map(({ name }) =>
-      prefix + name.slice(0, -3)
-    )
-    : undefined;
+  const files = prefix ? await folder.list(signal) : undefined;
+  const include = files?.filter(({ name }) => name.endsWith(".md")).map(({ name }) => prefix + name.slice(0, -3));
   if (include?.length === 0) return { hits: [], total: 0 };
   const { items, partial } = await searchNaturally(transport, { query, scope, include }, signal);
   if (partial) notices.add("The server's search is incomplete, so pages may be missing.");
-  const pages = Map.groupBy(
-    items.filter(({ page }) => page.startsWith(prefix)),
-    ({ page }) => page.slice(prefix.length),
-  );
-  const hits = [...pages].map(([page, [best]]) => ({
-    page,
-    line: best!.line,
-    heading: best!.heading,
-    excerpt: best!.excerpt,
-  }));
+  const inside = items.filter(({ page }) => page.startsWith(prefix));
+  const hits = [...Map.groupBy(inside, ({ page }) => page)].map(([name, [best]]) => {
+    const { line, heading, excerpt } = best!;
+    return { page: folder.nameOf(name), line, heading, excerpt };
+  });
   return { hits: hits.slice(offset, offset + limit), total: hits.length };
 }

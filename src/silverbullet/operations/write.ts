@@ -2,6 +2,7 @@ import { ConflictError, quote, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
 import { occurrences } from "../../richtext/edit/find.ts";
 import { readReplacing } from "../../richtext/mapped_text.ts";
+import type { Edit } from "../../richtext/mod.ts";
 import { assertEtag, assertRight, assertSeenWhole, assertSize } from "../access/rules.ts";
 import { type SilverBulletCall, withPages } from "../backend.ts";
 import { writePage } from "../changes.ts";
@@ -16,12 +17,10 @@ async function edit(call: SilverBulletCall, page: string, pageEdit: PageEdit): P
   return await editPage(call, await call.folder.resolve(page, pageEdit.intent, call.signal), pageEdit);
 }
 
-export function replacePage(
-  call: SilverBulletCall,
-  page: string,
-  content: string,
-  { mustBeNew, ifMatch }: { mustBeNew: boolean; ifMatch?: string },
-): Promise<Saved> {
+type NewText = { content: string; mustBeNew: boolean; ifMatch?: string };
+
+export function replacePage(call: SilverBulletCall, page: string, text: NewText): Promise<Saved> {
+  const { content, mustBeNew, ifMatch } = text;
   return edit(call, page, {
     intent: "whole",
     create(name) {
@@ -53,12 +52,11 @@ export function appendToPage(call: SilverBulletCall, page: string, content: stri
   });
 }
 
+type Replaced = Saved & { replaced: number };
+
 /** Finds the text whichever line endings it and the page have. */
-export async function replaceInPage(
-  call: SilverBulletCall,
-  page: string,
-  { find, replace, all }: { find: string; replace: string; all: boolean },
-): Promise<Saved & { replaced: number }> {
+export async function replaceInPage(call: SilverBulletCall, page: string, change: Required<Edit>): Promise<Replaced> {
+  const { find, replace, all } = change;
   let replaced = 0;
   const saved = await edit(call, page, {
     intent: "passage",

@@ -4,7 +4,7 @@ import { mimeOfFile } from "../../lib/mime.ts";
 import { pageOfList } from "../../lib/paging.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { Hash, Id, Mime, NoteId, Offset, Title } from "../shared/params.ts";
-import { contentReply } from "../shared/replies.ts";
+import { contentReply, pick } from "../shared/replies.ts";
 import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
 
 export const ATTACHMENT_TOOLS: Tool[] = [
@@ -31,13 +31,9 @@ export const ATTACHMENT_TOOLS: Tool[] = [
     description: "An attachment's text, image or file.",
     input: { attachmentId: Id, offset: Offset },
     async run({ attachmentId, offset }, { trilium }) {
-      const { attachment, content } = await trilium.readAttachment(attachmentId);
-      return contentReply(
-        `trilium://attachments/${attachmentId}`,
-        content,
-        offset,
-        () => ({ title: attachment.title }),
-      );
+      const content = await trilium.readAttachment(attachmentId);
+      const about = (): object => ({ title: content.title });
+      return contentReply(`trilium://attachments/${attachmentId}`, content, offset, about);
     },
   }),
   defineTool({
@@ -61,23 +57,10 @@ export const ATTACHMENT_TOOLS: Tool[] = [
       const mime = args.mime ?? await mimeOfFile(args.path, title) ??
         (args.path || args.encoding ? "application/octet-stream" : "text/plain");
       const role = args.role ?? (mime.startsWith("image/") ? "image" : "file");
-      const { attachment, contentHash } = await trilium.createAttachment(
-        ownerId,
-        { role, mime, title, position },
-        bytes,
-      );
-      const { attachmentId, contentLength } = attachment;
-      return {
-        json: {
-          attachmentId,
-          ownerId: attachment.ownerId,
-          role,
-          mime: attachment.mime,
-          title,
-          contentLength,
-          noteContentHash: contentHash,
-        },
-      };
+      const file = { role, mime, title, position, bytes };
+      const { attachment, contentHash } = await trilium.createAttachment(ownerId, file);
+      const stored = pick(attachment, "attachmentId", "ownerId", "role", "mime", "title", "contentLength");
+      return { json: { ...stored, noteContentHash: contentHash } };
     },
   }),
   defineTool({
@@ -105,9 +88,8 @@ export const ATTACHMENT_TOOLS: Tool[] = [
     input: { attachmentId: Id, attachmentContent: z.string().optional(), expectedHash: Hash.optional(), ...UPLOAD },
     async run({ attachmentId, attachmentContent: content, expectedHash, ...upload }, { trilium, files }) {
       const bytes = await uploadedBytes({ content, ...upload }, files);
-      return {
-        json: { attachmentId, contentHash: await trilium.replaceAttachmentContent(attachmentId, bytes, expectedHash) },
-      };
+      const contentHash = await trilium.replaceAttachmentContent(attachmentId, { bytes, expectedHash });
+      return { json: { attachmentId, contentHash } };
     },
   }),
   defineTool({

@@ -40,13 +40,8 @@ export const ATTRIBUTE_TOOLS: Tool[] = [
     async run({ attributeId, ...changes }, { trilium }) {
       const { type, name } = await trilium.getAttribute(attributeId);
       const given = attributeOf({ type, name: changes.name ?? name, value: changes.value });
-      return {
-        json: await trilium.updateAttribute(attributeId, {
-          ...changes,
-          name: changes.name && given.name,
-          value: given.value,
-        }),
-      };
+      const patch = { ...changes, name: changes.name && given.name, value: given.value };
+      return { json: await trilium.updateAttribute(attributeId, patch) };
     },
   }),
   defineTool({

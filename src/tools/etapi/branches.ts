@@ -14,9 +14,7 @@ export const BRANCH_TOOLS: Tool[] = [
     access: "create",
     description: "Clone a note under one more parent.",
     input: { noteId: NoteId, parentNoteId: NoteId, ...PLACEMENT },
-    run: async ({ noteId, parentNoteId, ...placement }, { trilium }) => ({
-      json: await trilium.cloneNote(noteId, parentNoteId, placement),
-    }),
+    run: async (place, { trilium }) => ({ json: await trilium.cloneNote(place) }),
   }),
   defineTool({
     name: "update_branch",

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
+import type { Download } from "../../lib/files_dir.ts";
 import { partialHash } from "../../lib/paging.ts";
 import { counted } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { CREATION_DATES, creationDates, Hash, Mime, NoteId, NoteType, Offset, Title } from "../shared/params.ts";
-import { contentReply, noteJson } from "../shared/replies.ts";
+import { contentReply, noteJson, pick } from "../shared/replies.ts";
 import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
 
 export const NOTE_TOOLS: Tool[] = [
@@ -52,14 +53,13 @@ export const NOTE_TOOLS: Tool[] = [
     description: "Export a subtree as a zip: a resource up to 5 MB, else a file in FILES_DIR.",
     input: { noteId: NoteId, exportFormat: z.enum(["markdown", "html"]).default("markdown") },
     async run({ noteId, exportFormat }, { trilium, files }) {
-      const download = await trilium.exportNote(noteId, exportFormat, (title) => files.download(title, "zip"));
+      const open = (title: string): Download => files.download(title, "zip");
+      const download = await trilium.exportNote(noteId, { format: exportFormat, open });
       const result = await download.result();
       const json = { exportFormat, contentLength: result.size };
       if ("path" in result) return { json: { ...json, path: result.path } };
-      return {
-        json,
-        binary: { bytes: result.bytes, mime: "application/zip", uri: `trilium://notes/${noteId}/export.zip` },
-      };
+      const uri = `trilium://notes/${noteId}/export.zip`;
+      return { json, binary: { bytes: result.bytes, mime: "application/zip", uri } };
     },
   }),
   defineTool({
@@ -80,10 +80,7 @@ export const NOTE_TOOLS: Tool[] = [
         throw new UserError("Give at least one of title, noteType, mime, dateCreated and utcDateCreated.");
       }
       const note = await trilium.updateNote(noteId, fields);
-      const { dateCreated, utcDateCreated } = note;
-      return {
-        json: { noteId: note.noteId, title: note.title, type: note.type, mime: note.mime, dateCreated, utcDateCreated },
-      };
+      return { json: pick(note, "noteId", "title", "type", "mime", "dateCreated", "utcDateCreated") };
     },
   }),
   defineTool({
@@ -93,7 +90,7 @@ export const NOTE_TOOLS: Tool[] = [
     input: { noteId: NoteId, content: z.string().optional(), expectedHash: Hash.optional(), ...UPLOAD },
     async run({ noteId, expectedHash, ...upload }, { trilium, files }) {
       const bytes = await uploadedBytes(upload, files);
-      const { note, changed, contentHash } = await trilium.replaceContent(noteId, bytes, expectedHash);
+      const { note, changed, contentHash } = await trilium.replaceContent(noteId, { bytes, expectedHash });
       return { json: { noteId: note.noteId, changed, contentHash } };
     },
   }),
@@ -113,7 +110,7 @@ export const NOTE_TOOLS: Tool[] = [
     },
     async run({ noteId, searchPattern, replacePattern, useRegex, searchFlags, ...options }, { trilium }) {
       const pattern = { find: searchPattern, replace: replacePattern, useRegex, flags: searchFlags };
-      const { note, count, contentHash } = await trilium.replaceInNote(noteId, pattern, options);
+      const { note, count, contentHash } = await trilium.replaceInNote(noteId, { ...options, pattern });
       const message = `${counted(count, "replacement")} made`;
       return { json: { noteId: note.noteId, replacements: count, message, contentHash } };
     },

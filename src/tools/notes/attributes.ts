@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../define.ts";
-import { changeEach, selectTargets, TARGETS } from "../shared/bulk.ts";
+import { changeEach, selectTargets, type Target, TARGETS } from "../shared/bulk.ts";
 import { AttributeName, attributeOf, AttributeType, AttributeValue } from "../shared/params.ts";
+
+const Pattern = z.object({ type: AttributeType.optional(), name: AttributeName, value: AttributeValue.optional() });
 
 export const LABELLING_TOOLS: Tool[] = [
   defineTool({
@@ -12,26 +14,16 @@ export const LABELLING_TOOLS: Tool[] = [
       "Put labels (tags) or relations (value: target noteId) on notes. Mode add keeps a note's other values of that name; to change a value, use set.",
     input: {
       ...TARGETS,
-      attributes: z.array(
-        z.object({
-          type: AttributeType.optional(),
-          name: AttributeName,
-          value: AttributeValue.optional(),
-          isInheritable: z.boolean().optional(),
-        }),
-      ).min(1).max(100),
+      attributes: z.array(Pattern.extend({ isInheritable: z.boolean().optional() })).min(1).max(100),
       mode: z.enum(["add", "set"]).default("add"),
       dryRun: z.boolean().default(false),
     },
     async run({ attributes, mode, dryRun, ...selection }, context) {
       const { trilium } = context;
       const wanted = attributes.map((attribute) => attributeOf(attribute, { needsTarget: true }));
-      return await changeEach(
-        await selectTargets(selection, trilium),
-        context,
-        { verb: "changed", dryRun },
-        ({ noteId }) => trilium.setAttributes(noteId, wanted, { replacing: mode === "set", dryRun }),
-      );
+      const change = { attributes: wanted, replacing: mode === "set", dryRun };
+      const set = ({ noteId }: Target): Promise<boolean> => trilium.setAttributes(noteId, change);
+      return await changeEach(await selectTargets(selection, trilium), context, { verb: "changed", dryRun }, set);
     },
   }),
   defineTool({
@@ -41,20 +33,14 @@ export const LABELLING_TOOLS: Tool[] = [
     description: "Remove notes' own labels or relations by name; with a value, only those that have it.",
     input: {
       ...TARGETS,
-      attributes: z.array(
-        z.object({ type: AttributeType.optional(), name: AttributeName, value: AttributeValue.optional() }),
-      ).min(1).max(100),
+      attributes: z.array(Pattern).min(1).max(100),
       dryRun: z.boolean().default(false),
     },
     async run({ attributes, dryRun, ...selection }, context) {
       const { trilium } = context;
-      const patterns = attributes.map((attribute) => attributeOf(attribute));
-      return await changeEach(
-        await selectTargets(selection, trilium),
-        context,
-        { verb: "changed", dryRun },
-        ({ noteId }) => trilium.removeAttributes(noteId, patterns, { dryRun }),
-      );
+      const change = { attributes: attributes.map((attribute) => attributeOf(attribute)), dryRun };
+      const remove = ({ noteId }: Target): Promise<boolean> => trilium.removeAttributes(noteId, change);
+      return await changeEach(await selectTargets(selection, trilium), context, { verb: "changed", dryRun }, remove);
     },
   }),
 ];

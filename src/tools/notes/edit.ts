@@ -42,7 +42,7 @@ export const EDITING_TOOLS: Tool[] = [
       dryRun: z.boolean().default(false),
     },
     async run({ noteId, edits, expectedHash, dryRun }, { trilium }) {
-      const written = await trilium.editNote(noteId, edits, { expectedHash, dryRun });
+      const written = await trilium.editNote(noteId, { edits, expectedHash, dryRun });
       return await editReply(trilium, written, dryRun, { replaced: written.count });
     },
   }),
@@ -60,7 +60,8 @@ export const EDITING_TOOLS: Tool[] = [
       dryRun: z.boolean().default(false),
     },
     async run({ noteId, content, ...options }, { trilium }) {
-      const written = await trilium.rewriteNote(noteId, withoutHeader(content, options.expectedHash), options);
+      const request = { ...options, content: withoutHeader(content, options.expectedHash) };
+      const written = await trilium.rewriteNote(noteId, request);
       return await editReply(trilium, written, options.dryRun);
     },
   }),

@@ -18,11 +18,7 @@ export const moveNotes = defineTool({
     const { trilium } = context;
     await trilium.assertCanCreateUnder(place.parentNoteId);
     const move = { ...place, batch: noteIds };
-    return await changeEach(
-      targetsOf(noteIds),
-      context,
-      { verb: "moved" },
-      ({ noteId }) => trilium.moveNote(noteId, move),
-    );
+    const targets = targetsOf(noteIds);
+    return await changeEach(targets, context, { verb: "moved" }, ({ noteId }) => trilium.moveNote(noteId, move));
   },
 });

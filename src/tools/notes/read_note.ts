@@ -14,9 +14,8 @@ const OUTLINE_TOKENS = 1_200;
 const LIST_TOKENS = 700;
 
 function listed(items: string[], separator: string): string | undefined {
-  const { results, total } = pageOfList(items.map((item) => item.length > 500 ? `${item.slice(0, 500)}…` : item), {
-    budget: LIST_TOKENS,
-  });
+  const shortened = items.map((item) => item.length > 500 ? `${item.slice(0, 500)}…` : item);
+  const { results, total } = pageOfList(shortened, { budget: LIST_TOKENS });
   return [...results, ...total > results.length ? [`and ${total - results.length} more`] : []].join(separator) ||
     undefined;
 }
@@ -28,6 +27,7 @@ async function describe(note: Note, trilium: Trilium): Promise<Fields> {
     trilium.backlinksOf(note.noteId),
   ]);
   const attributes = note.attributes.filter((attribute) => !isLink(attribute));
+  const files = attachments.map(({ title, attachmentId, mime }) => `${title} (${attachmentId}, ${mime})`);
   const inherited = attributes.filter(({ noteId }) => noteId !== note.noteId);
   return {
     title: note.title,
@@ -38,10 +38,7 @@ async function describe(note: Note, trilium: Trilium): Promise<Fields> {
     children: note.childNoteIds.length || undefined,
     attributes: listed(attributes.filter((each) => !inherited.includes(each)).map(formatAttribute), " "),
     inherited: listed(inherited.map((attribute) => formatAttribute({ ...attribute, isInheritable: false })), " "),
-    attachments: listed(
-      attachments.map(({ title, attachmentId, mime }) => `${title} (${attachmentId}, ${mime})`),
-      "; ",
-    ),
+    attachments: listed(files, "; "),
     backlinks: listed(backlinks.map(({ title, noteId }) => `${title} (${noteId})`), "; "),
   };
 }

@@ -26,7 +26,7 @@ export const replaceInNotes = defineTool({
     const pattern = { find, replace, useRegex, flags: "g" };
     if (previewId !== undefined) {
       const replaceIn = async ({ noteId, hash }: { noteId: string; hash: string }): Promise<boolean> =>
-        (await trilium.replaceInNote(noteId, pattern, { expectedHash: hash })).changed;
+        (await trilium.replaceInNote(noteId, { pattern, expectedHash: hash })).changed;
       return await changeEach(trilium.takePreview(previewId, pattern), context, { verb: "changed" }, replaceIn);
     }
 

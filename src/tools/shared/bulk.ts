@@ -18,24 +18,19 @@ export interface Target {
   title?: string;
 }
 
-function assertBulkSize(count: number): void {
-  if (count > BULK_NOTES) {
-    throw new UserError(`That selects ${count} notes, and one change takes ${BULK_NOTES} at most. Narrow it down.`);
-  }
-}
-
 export function targetsOf(noteIds: string[]): Target[] {
   return [...new Set(noteIds)].map((noteId) => ({ noteId }));
 }
 
-export async function selectTargets(
-  { noteIds, search }: { noteIds?: string[]; search?: string },
-  trilium: Trilium,
-): Promise<Target[]> {
+type Selection = { noteIds?: string[]; search?: string };
+
+export async function selectTargets({ noteIds, search }: Selection, trilium: Trilium): Promise<Target[]> {
   if ((noteIds === undefined) === (search === undefined)) throw new UserError("Give either noteIds or search.");
   const targets = noteIds ? targetsOf(noteIds) : await trilium.selectNotes({ search });
-  assertBulkSize(targets.length);
-  return targets;
+  if (targets.length <= BULK_NOTES) return targets;
+  throw new UserError(
+    `That selects ${targets.length} notes, and one change takes ${BULK_NOTES} at most. Narrow it down.`,
+  );
 }
 
 /**

@@ -77,11 +77,10 @@ interface Named {
   value?: string;
 }
 
+type Typed = Required<Pick<Named, "type">>;
+
 /** Takes a name as people write it (`#year`, `~author`), and a relation's target as a link. */
-export function attributeOf<T extends Named>(
-  given: T,
-  { needsTarget = false } = {},
-): T & Required<Pick<Named, "type">> {
+export function attributeOf<T extends Named>(given: T, { needsTarget = false } = {}): T & Typed {
   const implied = given.name[0] === "~" ? "relation" : given.name[0] === "#" ? "label" : undefined;
   if (implied && (given.type ?? implied) !== implied) {
     throw new UserError(`The name ${given.name} is that of a ${implied}, but type says ${given.type}.`);

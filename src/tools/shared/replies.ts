@@ -4,16 +4,14 @@ import type { Note } from "../../trilium/api/types.ts";
 import type { Content } from "../../trilium/operations/read_content.ts";
 import type { Reply } from "../define.ts";
 
+type About = (plainHash?: string) => object;
+
 /**
  * Stored content, as a piece of its text or as a block of its bytes, beside what `about` tells. Only the last piece has the
  * plain hash, and only then is `about` given it.
  */
-export function contentReply(
-  uri: string,
-  { mime, hash, text, bytes }: Content,
-  offset?: number,
-  about: (plainHash?: string) => object = () => ({}),
-): Reply {
+export function contentReply(uri: string, content: Content, offset?: number, about: About = () => ({})): Reply {
+  const { mime, hash, text, bytes } = content;
   if (text === undefined) {
     return {
       json: { ...about(hash), mime, contentLength: bytes?.length, contentHash: hash },
@@ -25,6 +23,11 @@ export function contentReply(
   if (page.nextOffset === undefined) return { json: { ...whole, content: page.text, contentHash: hash } };
   const cut = { truncated: true, nextOffset: page.nextOffset, totalLength: text.length };
   return { json: { ...about(), content: page.text, contentHash: partialHash(hash), ...cut } };
+}
+
+/** The fields of `source` that a result shows, in this order. */
+export function pick<T extends object>(source: T, ...names: (keyof T)[]): object {
+  return Object.fromEntries(names.map((name) => [name, source[name]]));
 }
 
 const CHILDREN_SHOWN = 100;

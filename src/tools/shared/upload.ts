@@ -4,6 +4,7 @@ import { UserError } from "../../lib/errors.ts";
 import type { FilesDir } from "../../lib/files_dir.ts";
 import { BASE64_UPLOAD_BYTES, formatBytes } from "../../lib/limits.ts";
 import { toBytes } from "../../lib/text.ts";
+import type { Bytes } from "../../trilium/api/types.ts";
 
 /** Beside a content parameter. */
 export const UPLOAD = {
@@ -18,16 +19,13 @@ interface Upload {
 }
 
 /** Buffer skips what it cannot decode, which would store a damaged file without a word. */
-function fromBase64(content: string): Uint8Array<ArrayBuffer> {
+function fromBase64(content: string): Bytes {
   const digits = content.replace(/^\s*data:[^,]*;base64,/i, "").replace(/\s+/g, "").replace(/==?$/, "");
   if (/[^\w+/-]/.test(digits) || digits.length % 4 === 1) throw new UserError("The content is not base64.");
   return new Uint8Array(Buffer.from(digits, "base64"));
 }
 
-export async function uploadedBytes(
-  { content, encoding, path }: Upload,
-  files: FilesDir,
-): Promise<Uint8Array<ArrayBuffer>> {
+export async function uploadedBytes({ content, encoding, path }: Upload, files: FilesDir): Promise<Bytes> {
   if (path !== undefined) {
     if (content) throw new UserError("Give content or path, not both.");
     return await files.read(path);

@@ -26,12 +26,13 @@ export const PAGE_WRITING_TOOLS: Tool[] = [
       ifMatch: IfMatch,
     },
     async run({ page, content, mode, ifMatch }, { space }) {
-      if (mode === "create" && ifMatch !== undefined) {
+      const mustBeNew = mode === "create";
+      if (mustBeNew && ifMatch !== undefined) {
         throw new UserError(
           'ifMatch is for a page that exists, and mode "create" for one that does not. Give one of them.',
         );
       }
-      return { fields: savedFields(await space.replacePage(page, content, { mustBeNew: mode === "create", ifMatch })) };
+      return { fields: savedFields(await space.replacePage(page, { content, mustBeNew, ifMatch })) };
     },
   }),
   defineTool({

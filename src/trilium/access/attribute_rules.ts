@@ -84,43 +84,33 @@ async function assertTemplateUsable(
  * The rules are the same for adding and removing: if a guarded attribute could be removed, its note could be edited and
  * the removal undone.
  */
-export async function assertMayChange(
-  call: TriliumCall,
-  note: Note,
-  attribute: Fields,
-  adding: boolean,
-): Promise<void> {
+export async function assertMayChange(call: TriliumCall, note: Note, fields: Fields, adding: boolean): Promise<void> {
   // Hiding more is always allowed.
-  if (adding && isExclusion(attribute) && isLabelOn({ attributes: [attribute as Attribute] }, attribute.name)) return;
-  const subject = `${attribute.type === "label" ? "#" : "~"}${attribute.name}`;
-  assertUnguarded(call, attribute, subject);
+  if (adding && isExclusion(fields) && isLabelOn({ attributes: [fields as Attribute] }, fields.name)) return;
+  const subject = `${fields.type === "label" ? "#" : "~"}${fields.name}`;
+  assertUnguarded(call, fields, subject);
   const { root, writeRoot } = call.grant.trilium;
   // Trilium also writes an inverse when it copies or undeletes a note, where no target can be checked.
-  if (adding && inversesOf(attribute).length > 0 && resolveId(call, writeRoot) !== root) {
+  if (adding && inversesOf(fields).length > 0 && resolveId(call, writeRoot) !== root) {
     throw new UserError(
       `${subject} has Trilium change a relation's targets, which may lie outside TRILIUM_WRITE_ROOT.`,
     );
   }
-  if (attribute.type === "label") return;
+  if (fields.type === "label") return;
 
   const inverses = note.attributes
-    .filter(({ name }) => effectiveName(name) === `relation:${effectiveName(attribute.name)}`).flatMap(inversesOf);
-  if (!adding && inverses.length === 0 && !isTemplateRelation(attribute)) return;
-  const target = await visibleNote(call, attribute.value);
+    .filter(({ name }) => effectiveName(name) === `relation:${effectiveName(fields.name)}`).flatMap(inversesOf);
+  if (!adding && inverses.length === 0 && !isTemplateRelation(fields)) return;
+  const target = await visibleNote(call, fields.value);
   for (const inverse of inverses) {
     await assertWritable(call, target);
     assertUnguarded(call, inverse, `The inverse of ${subject}`);
     if (isTemplateRelation(inverse)) await assertTemplateUsable(call, target, note, adding);
   }
-  if (isTemplateRelation(attribute)) await assertTemplateUsable(call, note, target, adding);
+  if (isTemplateRelation(fields)) await assertTemplateUsable(call, note, target, adding);
 }
 
-export async function assertMayReplace(
-  call: TriliumCall,
-  note: Note,
-  attribute: Fields,
-  fields: Fields,
-): Promise<void> {
-  await assertMayChange(call, note, attribute, false);
-  await assertMayChange(call, note, fields, true);
+export async function assertMayReplace(call: TriliumCall, note: Note, old: Fields, next: Fields): Promise<void> {
+  await assertMayChange(call, note, old, false);
+  await assertMayChange(call, note, next, true);
 }

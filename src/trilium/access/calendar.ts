@@ -18,18 +18,12 @@ export const PERIOD_LABELS: Record<Period, string> = {
 
 const DAY_MS = 86_400_000;
 
+type LabelSearch = { name: string; value?: string; ancestorNoteId?: string };
+
 /** Archived notes count, where Trilium would overlook one and make a second. */
-export async function notesLabelled(
-  call: TriliumCall,
-  name: string,
-  value?: string,
-  ancestorNoteId?: string,
-): Promise<Note[]> {
-  const hits = await findAll(
-    call,
-    `#${name}${value === undefined ? "" : ` = ${quoteValue(value)}`}`,
-    ancestorNoteId,
-  );
+export async function notesLabelled(call: TriliumCall, { name, value, ancestorNoteId }: LabelSearch): Promise<Note[]> {
+  const search = value === undefined ? `#${name}` : `#${name} = ${quoteValue(value)}`;
+  const hits = await findAll(call, search, ancestorNoteId);
   const isOwner = (note: Note): boolean => {
     const label = labelOf({ attributes: ownedAttributes(note) }, name);
     return label !== undefined && (value ?? label.value) === label.value;
@@ -49,17 +43,14 @@ function periodsAround(calendar: Note, period: Period, date: string): [string, s
   const day = week === undefined ? Date.parse(date) : Date.UTC(year, 0, week * 7 - 3);
   // Where a week begins and how it is numbered are options that ETAPI does not show, so its neighbours count too.
   const inWeeks = period !== "months" && labelOf(calendar, "enableWeekNote") !== undefined;
+  const inQuarters = labelOf(calendar, "enableQuarterNote") !== undefined;
   const around = (inWeeks ? [-7, 0, 7] : [0]).flatMap((days): [string, string][] => {
     const at = new Date(day + days * DAY_MS);
     const [y, month] = [at.toISOString().slice(0, 4), at.toISOString().slice(0, 7)];
     const number = Math.floor((at.getTime() - Date.parse(y)) / DAY_MS / 7) + 1;
     const above: [boolean, string, string][] = [
       [true, PERIOD_LABELS.years, y],
-      [
-        labelOf(calendar, "enableQuarterNote") !== undefined,
-        "quarterNote",
-        `${y}-Q${Math.floor(at.getUTCMonth() / 3) + 1}`,
-      ],
+      [inQuarters, "quarterNote", `${y}-Q${Math.floor(at.getUTCMonth() / 3) + 1}`],
       [period !== "months", PERIOD_LABELS.months, month],
       [inWeeks && period === "days", PERIOD_LABELS.weeks, `${y}-W${String(number).padStart(2, "0")}`],
     ];
@@ -68,19 +59,16 @@ function periodsAround(calendar: Note, period: Period, date: string): [string, s
   return [...new Map(around.map((pair) => [pair.join(), pair])).values()];
 }
 
+type NewPeriod = { period: Period; date: string; refusal: UserError };
+
 /** ETAPI does not say which of several calendars Trilium will take, so each must allow it. */
-export async function assertMayCreatePeriod(
-  call: TriliumCall,
-  calendars: Note[],
-  period: Period,
-  date: string,
-  refusal: UserError,
-): Promise<void> {
+export async function assertMayCreatePeriod(call: TriliumCall, calendars: Note[], wanted: NewPeriod): Promise<void> {
+  const { period, date, refusal } = wanted;
   // Without a calendar, Trilium makes one under its own root.
   const parents = calendars.length > 0 ? [...calendars] : [await call.etapi.note("root")];
   for (const calendar of calendars) {
     for (const [name, value] of periodsAround(calendar, period, date)) {
-      parents.push(...await notesLabelled(call, name, value, calendar.noteId));
+      parents.push(...await notesLabelled(call, { name, value, ancestorNoteId: calendar.noteId }));
     }
   }
   for (const parent of parents) {

@@ -47,11 +47,10 @@ export async function settingNeededToRestore(call: TriliumCall, subtree: Note[])
   return await lendsAttribute(call, subtree, isScriptAttribute) ? "ALLOW_SCRIPTS" : undefined;
 }
 
+type Deletion = { parentNoteIds: string[]; wasShared: boolean };
+
 /** For undoing a deletion of ours: the places that the note returns to must still allow it. */
-export async function assertMayRestore(
-  call: TriliumCall,
-  { parentNoteIds, wasShared }: { parentNoteIds: string[]; wasShared: boolean },
-): Promise<void> {
+export async function assertMayRestore(call: TriliumCall, { parentNoteIds, wasShared }: Deletion): Promise<void> {
   for (const id of parentNoteIds) {
     const parent = await call.notes.get(id) && await writableNote(call, id);
     if (parent && !wasShared) await assertNotPublishing(call, parent);

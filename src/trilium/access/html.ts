@@ -11,16 +11,19 @@ import { visibleAttachment } from "./owned.ts";
 import { isScriptedSvg, needsScripts } from "./scripts.ts";
 import { noSuchNote, visibleOwner } from "./visibility.ts";
 
+/** Fetched or decoded images, by `src`. */
+export type Images = Map<string, FetchedImage>;
+
 export interface ScreenOptions {
-  /** Images that the caller has fetched already, by `src`. Nothing else is fetched then. */
-  images?: Map<string, FetchedImage>;
+  /** Images that the caller has fetched already. Nothing else is fetched then. */
+  images?: Images;
   /** Given for a revision's content: its own attachments, which no note owns. It may also refer to what is gone. */
   trustedAttachmentIds?: Set<string>;
 }
 
 /** HTML that may be saved, once its new images are attachments. */
 export interface Screened {
-  uploads: Map<string, FetchedImage>;
+  uploads: Images;
   /** With each new image pointing at its address, or made a link if it has none. */
   render(addresses: Map<string, string>): string;
 }
@@ -35,11 +38,7 @@ function decodeInline(src: string): FetchedImage | undefined {
   return { bytes, mime: mime!.toLowerCase(), name: `image.${subtype!.toLowerCase()}` };
 }
 
-async function gatherImages(
-  call: TriliumCall,
-  sources: string[],
-  options: ScreenOptions,
-): Promise<Screened["uploads"]> {
+async function gatherImages(call: TriliumCall, sources: string[], options: ScreenOptions): Promise<Images> {
   const fetched = options.images
     ? { images: options.images, warnings: [] }
     : await call.backend.clipper.namedImages(sources, call.signal);
@@ -58,15 +57,13 @@ async function gatherImages(
   return uploads;
 }
 
+type ReferredIds = { attachmentIds: Set<string>; noteIds: Set<string> };
+
 /**
  * Trilium copies in any attachment that saved HTML refers to, and its UI shows any note that is included. What is missing
  * is refused like what is hidden, or the difference would tell them apart.
  */
-async function assertNothingPulledIn(
-  call: TriliumCall,
-  added: { attachmentIds: Set<string>; noteIds: Set<string> },
-  trusted: Set<string> | undefined,
-): Promise<void> {
+async function assertNothingPulledIn(call: TriliumCall, added: ReferredIds, trusted?: Set<string>): Promise<void> {
   for (const id of added.attachmentIds) {
     if (id === PLACEHOLDER_ID || trusted?.has(id)) continue;
     if (!trusted || await ifFound(call.etapi.attachment(id))) await visibleAttachment(call, id);
@@ -76,13 +73,12 @@ async function assertNothingPulledIn(
   }
 }
 
+/** `before` is the HTML that the note holds now, if any. */
+type ScreenRequest = ScreenOptions & { before?: string };
+
 /** Checks what `written` adds to `before`. What the owner already had in the note is left as it is. */
-export async function screenHtml(
-  call: TriliumCall,
-  written: string,
-  before: string,
-  options: ScreenOptions = {},
-): Promise<Screened> {
+export async function screenHtml(call: TriliumCall, written: string, options: ScreenRequest): Promise<Screened> {
+  const { before = "" } = options;
   if (written.length > Math.max(EDIT_BYTES, before.length)) {
     throw new UserError(`A text note may hold ${formatBytes(EDIT_BYTES)} at most. Split it, or store it as a file.`);
   }

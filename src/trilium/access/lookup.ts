@@ -9,6 +9,11 @@ import type { TriliumCall } from "../backend.ts";
 /** Requests in flight for one call. Trilium has one thread, so more would only keep its UI waiting. */
 export const REQUESTS_AT_ONCE = 6;
 
+/** Makes a request for each item, `REQUESTS_AT_ONCE` at a time. The results are in the order of `items`. */
+export function inParallel<T, R>(items: readonly T[], request: (item: T) => Promise<R>): Promise<R[]> {
+  return pMap(items, (item) => request(item), { concurrency: REQUESTS_AT_ONCE });
+}
+
 /** A search costs about as much as this many single requests. */
 const FEW_NOTES = 24;
 /** As many as fit the 8 KB that proxies allow a request line. */
@@ -31,7 +36,7 @@ export async function notesById(call: TriliumCall, noteIds: readonly string[]): 
     const oneSearch = needed.length <= IDS_PER_SEARCH && needed.join("").length <= IDS_PER_SEARCH * 16;
     call.notes.add(await findAll(call, oneSearch ? idCondition(needed) : EVERY_NOTE, call.grant.trilium.root));
   }
-  const notes = await pMap(noteIds, (id) => call.notes.get(id), { concurrency: REQUESTS_AT_ONCE });
+  const notes = await inParallel(noteIds, (id) => call.notes.get(id));
   return notes.filter((note) => note !== undefined);
 }
 
@@ -45,9 +50,7 @@ export async function subtreeOf(call: TriliumCall, top: Note): Promise<Note[]> {
       call.notes.add(await findAll(call, EVERY_NOTE, top.noteId));
       searched = true;
     }
-    level = (await pMap(ids, (id) => call.notes.get(id), { concurrency: REQUESTS_AT_ONCE })).filter((note) =>
-      note !== undefined
-    );
+    level = (await inParallel(ids, (id) => call.notes.get(id))).filter((note) => note !== undefined);
     for (const note of level) found.set(note.noteId, note);
   }
   return [...found.values()];

@@ -5,10 +5,11 @@ import { isKnown, visibleOwner } from "./visibility.ts";
 
 // What belongs to a note may be seen only where that note may. Hidden and missing things get the same answer.
 
-export async function visibleAttachment(
-  call: TriliumCall,
-  id: string,
-): Promise<{ attachment: Attachment; note: Note }> {
+export type OwnedAttachment = { attachment: Attachment; note: Note };
+export type OwnedAttribute = { attribute: Attribute; note: Note };
+type BranchWithEnds = { branch: Branch; note: Note; parent: Note };
+
+export async function visibleAttachment(call: TriliumCall, id: string): Promise<OwnedAttachment> {
   const missing = new NotFoundError(`There is no attachment ${id}. Reading a note lists its attachments.`);
   const attachment = await ifFound(call.etapi.attachment(id));
   if (!attachment) throw missing;
@@ -25,10 +26,7 @@ export async function visibleRevision(call: TriliumCall, id: string): Promise<{ 
 }
 
 /** Both ends of the branch must be visible. */
-export async function visibleBranch(
-  call: TriliumCall,
-  id: string,
-): Promise<{ branch: Branch; note: Note; parent: Note }> {
+export async function visibleBranch(call: TriliumCall, id: string): Promise<BranchWithEnds> {
   const missing = new NotFoundError(`There is no branch ${id}. A branch id is PARENTID_NOTEID.`);
   const branch = await ifFound(call.etapi.branch(id.replace(/^root_/, `${call.grant.trilium.root}_`)));
   // A hidden child is missing, also under a parent that is protected.
@@ -39,7 +37,7 @@ export async function visibleBranch(
 }
 
 /** A relation's target must be known to the caller too. */
-export async function visibleAttribute(call: TriliumCall, id: string): Promise<{ attribute: Attribute; note: Note }> {
+export async function visibleAttribute(call: TriliumCall, id: string): Promise<OwnedAttribute> {
   const missing = new NotFoundError(`There is no attribute ${id}. get_note lists a note's attributes.`);
   const attribute = await ifFound(call.etapi.attribute(id));
   if (!attribute) throw missing;

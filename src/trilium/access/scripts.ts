@@ -89,16 +89,12 @@ export function assertNotPage(call: TriliumCall, { type, role, mime }: FileKind)
 }
 
 /** Checks content other than a text note's HTML, in the formats that can carry a script. */
-export async function assertInertFile(
-  call: TriliumCall,
-  { type, role, mime }: FileKind,
-  bytes: Uint8Array,
-): Promise<void> {
+export async function assertInertFile(call: TriliumCall, kind: FileKind, bytes: Uint8Array): Promise<void> {
   if (call.grant.allowScripts) return;
-  const script = formatOf({ type, mime }).scriptIn?.(toText(bytes));
+  const script = formatOf(kind).scriptIn?.(toText(bytes));
   if (script) throw needsScripts(script);
-  assertNotPage(call, { type, role, mime });
-  if (await isScriptedSvg(mime, bytes)) throw needsScripts("The SVG holds a script or handler");
+  assertNotPage(call, kind);
+  if (await isScriptedSvg(kind.mime, bytes)) throw needsScripts("The SVG holds a script or handler");
 }
 
 export async function isScriptedSvg(mime: string, bytes: Uint8Array): Promise<boolean> {

@@ -18,12 +18,10 @@ export async function owedToTemplate(call: TriliumCall, heir: Note, attributes: 
   return attributes.filter(({ attributeId }) => !ids.has(attributeId));
 }
 
+type AttributeTest = (attribute: Attribute) => boolean;
+
 /** Whether a note outside `subtree` gets an attribute that `matters` from a template inside it. */
-export async function lendsAttribute(
-  call: TriliumCall,
-  subtree: Note[],
-  matters: (attribute: Attribute) => boolean,
-): Promise<boolean> {
+export async function lendsAttribute(call: TriliumCall, subtree: Note[], matters: AttributeTest): Promise<boolean> {
   const lent = new Map(subtree.map((note) => [note.noteId, note.attributes.filter(matters)]));
   if (lent.values().every((attributes) => attributes.length === 0)) return false;
   for (const heir of await findAll(call, "# ~template OR ~inherit")) {

@@ -25,9 +25,7 @@ export function isLabelOn(note: Pick<Note, "attributes">, name: string): boolean
 }
 
 /** As Trilium's attribute editor writes it: `#year=1954`, `~author=noteId`. */
-export function formatAttribute(
-  { type, name, value, isInheritable }: Pick<Attribute, "type" | "name" | "value" | "isInheritable">,
-): string {
+export function formatAttribute({ type, name, value, isInheritable }: AttributeFields): string {
   const shown = /^[\p{L}\p{N}_.:-]*$/u.test(value) ? value : JSON.stringify(value);
   return `${type === "label" ? "#" : "~"}${name}${isInheritable ? "(inheritable)" : ""}${shown && `=${shown}`}`;
 }

@@ -35,6 +35,7 @@ export type Etapi = ReturnType<typeof etapiReader>;
 /** ETAPI's reading routes as they are, with no access rule. */
 export function etapiReader(endpoint: TriliumEndpoint, signal?: AbortSignal) {
   const http = new Transport(endpoint, signal);
+  const getHistory = <T>(feature: string, path: string): Promise<T> => needsHistory(http, feature, http.get<T>(path));
   return {
     serverTime: () => http.serverTime,
     appInfo: () => http.get<AppInfo>("app-info"),
@@ -58,16 +59,11 @@ export function etapiReader(endpoint: TriliumEndpoint, signal?: AbortSignal) {
     attachments: (noteId: string) => http.get<Attachment[]>(route`notes/${noteId}/attachments`),
     attachment: (id: string) => http.get<Attachment>(route`attachments/${id}`),
     attachmentContent: (id: string, options?: ReadOptions) => http.getBytes(route`attachments/${id}/content`, options),
-    revisions: (noteId: string) =>
-      needsHistory(http, "Listing revisions", http.get<Revision[]>(route`notes/${noteId}/revisions`)),
-    revision: (id: string) => needsHistory(http, "Reading a revision", http.get<Revision>(route`revisions/${id}`)),
+    revisions: (noteId: string) => getHistory<Revision[]>("Listing revisions", route`notes/${noteId}/revisions`),
+    revision: (id: string) => getHistory<Revision>("Reading a revision", route`revisions/${id}`),
     revisionContent: (id: string, options?: ReadOptions) =>
       needsHistory(http, "Reading a revision", http.getBytes(route`revisions/${id}/content`, options)),
     history: (topId: string) =>
-      needsHistory(
-        http,
-        "The history of changes",
-        http.get<HistoryRow[]>(route`notes/history?ancestorNoteId=${topId}`),
-      ),
+      getHistory<HistoryRow[]>("The history of changes", route`notes/history?ancestorNoteId=${topId}`),
   };
 }

@@ -31,19 +31,15 @@ export function errorOf(endpoint: Endpoint, answer: Answer): UserError {
   if (!isJson(answer)) return notEtapi(endpoint, status);
   const { code, message = "" } = jsonOf<{ code?: string; message?: string }>(endpoint, answer);
   if (status === 401) {
-    return new BackendError(
-      "Trilium refused the token. Set TRILIUM_TOKEN to one made in Trilium under Options > ETAPI.",
-      { status, code },
-    );
+    const advice = "Set TRILIUM_TOKEN to one made in Trilium under Options > ETAPI.";
+    return new BackendError(`Trilium refused the token. ${advice}`, { status, code });
   }
   if (status === 404 && code) return new NotFoundError(message);
   if (status === 404) {
     return new NoRouteError(`There is no such ETAPI route at ${endpoint.url}. Check TRILIUM_URL.`, { status });
   }
-  return new BackendError(`Trilium answered ${status}${code ? ` ${code}` : ""}: ${message.slice(0, 300)}`, {
-    status,
-    code,
-  });
+  const named = code ? `${status} ${code}` : status;
+  return new BackendError(`Trilium answered ${named}: ${message.slice(0, 300)}`, { status, code });
 }
 
 export type TriliumEndpoint = Endpoint & { token: string };

@@ -51,6 +51,11 @@ export interface AttachmentFields {
   position?: number;
 }
 
+export type AttachmentPatch = Partial<AttachmentFields>;
+
+/** A file to attach. */
+export type NewAttachment = AttachmentFields & { bytes: Bytes };
+
 export interface Attachment extends AttachmentFields {
   attachmentId: string;
   ownerId: string;
@@ -112,6 +117,9 @@ export interface SearchRequest {
 }
 
 export type Bytes = Uint8Array<ArrayBuffer>;
+
+/** What is to replace all the content of a note or attachment, if that still has `expectedHash`. */
+export type NewContent = { bytes: Bytes; expectedHash?: string };
 
 export type Period = "days" | "weeks" | "months" | "years";
 

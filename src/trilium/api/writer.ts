@@ -32,7 +32,7 @@ export function etapiWriter(http: Transport) {
 
     postAttachment: (ownerId: string, { role, mime, title, position }: T.AttachmentFields) =>
       http.change<T.Attachment>("POST", "attachments", { ownerId, role, mime, title, position, content: "" }),
-    patchAttachment: (id: string, fields: Partial<T.AttachmentFields>) =>
+    patchAttachment: (id: string, fields: T.AttachmentPatch) =>
       http.change<T.Attachment>("PATCH", route`attachments/${id}`, fields),
     putAttachmentContent: (id: string, bytes: T.Bytes) => http.command("PUT", route`attachments/${id}/content`, bytes),
     deleteAttachment: (id: string) => http.command("DELETE", route`attachments/${id}`),

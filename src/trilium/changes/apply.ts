@@ -26,7 +26,7 @@ export async function sendUnrecorded<T>(call: TriliumCall, send: (writer: EtapiW
   }
 }
 
-/** Sends a change and records it. `learnt` gives the fields of the record that only Trilium's answer tells. */
+/** Sends a change and records it. `learnt` returns the fields of the record that only Trilium's answer tells. */
 export async function applyChange<C extends TriliumChange, T>(
   call: TriliumCall,
   change: C,

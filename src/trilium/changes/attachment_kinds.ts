@@ -37,7 +37,7 @@ export const ATTACHMENT_KINDS: Kinds<"upload" | "attachmentMetadata" | "attachme
     describe: ({ attachment }) => `replaced attachment ${quote(attachment.title)}`,
     conflict: (call, { attachment }) => conflictWith(call, attachment),
     revert: (call, { attachment, before }) =>
-      replaceAttachmentContent(call, attachment.attachmentId, before, attachment.blobId),
+      replaceAttachmentContent(call, attachment.attachmentId, { bytes: before, expectedHash: attachment.blobId }),
   },
 
   attachmentDeletion: {

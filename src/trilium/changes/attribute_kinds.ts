@@ -2,7 +2,7 @@ import { ifFound } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { formatAttribute, isSameAttribute } from "../api/attributes.ts";
 import { withLock } from "../backend.ts";
-import { addAttribute, removeAttribute, replaceAttribute } from "../operations/attribute_writes.ts";
+import { addAttribute, removeAttribute, replaceAttribute } from "../operations/attributes.ts";
 import type { Kinds } from "./kinds.ts";
 
 export const ATTRIBUTE_KINDS: Kinds<"attribute"> = {

@@ -21,9 +21,8 @@ async function isAsLeft(call: TriliumCall, place: Place): Promise<boolean> {
 }
 
 async function cloneConflict(call: TriliumCall, { place }: TriliumChange<"clone">): Promise<string | undefined> {
-  const liesElsewhere = strongParentIds(await access.writableNote(call, place.noteId)).some((id) =>
-    id !== place.parentNoteId
-  );
+  const parentIds = strongParentIds(await access.writableNote(call, place.noteId));
+  const liesElsewhere = parentIds.some((id) => id !== place.parentNoteId);
   return liesElsewhere && await isAsLeft(call, place) ? undefined : `Note ${place.noteId} has been moved since.`;
 }
 
@@ -33,11 +32,10 @@ async function moveConflict(call: TriliumCall, change: TriliumChange<"move">): P
   if (isBack || !await isAsLeft(call, after)) return `Note ${noteId} has been moved or given another prefix since.`;
 }
 
+type Handler<C, Result> = (call: TriliumCall, change: C) => Promise<Result>;
+
 /** Checks again once the tree is locked, since removing a note's last branch would delete the note. */
-function withTreeAsLeft<C>(
-  conflictOf: (call: TriliumCall, change: C) => Promise<string | undefined>,
-  revert: (call: TriliumCall, change: C) => Promise<void>,
-): (call: TriliumCall, change: C) => Promise<void> {
+function withTreeAsLeft<C>(conflictOf: Handler<C, string | undefined>, revert: Handler<C, void>): Handler<C, void> {
   return (call, change) =>
     withLock(call, TREE, async () => {
       const conflict = await conflictOf(call, change);
@@ -69,11 +67,8 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
     revert: (call, { noteId, place }) =>
       withLock(call, TREE, async () => {
         // The note may have left the caller's reach with this very branch, so only its new place is checked.
-        await access.assertMayClone(
-          call,
-          await call.etapi.note(noteId),
-          await access.cloneTarget(call, place.parentNoteId),
-        );
+        const note = await call.etapi.note(noteId);
+        await access.assertMayClone(call, note, await access.cloneTarget(call, place.parentNoteId));
         await addBranch(call, place, "A clone that was put back goes again only by deleting it.");
       }),
     invalidate: ({ backend }) => backend.caches.inRoot.clear(),

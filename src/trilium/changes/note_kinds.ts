@@ -40,10 +40,15 @@ export const NOTE_KINDS: Kinds<"content" | "metadata" | "creation" | "undeletion
       return same ? undefined : `The content of note ${noteId} has changed since.`;
     },
     revert: (call, { noteId, type, mime, before, afterHash }) =>
-      writeContent(call, noteId, (_, note) => {
-        if (note.type !== type || note.mime !== mime) throw access.changedSince(`Note ${noteId}`);
-        return before;
-      }, { expectedHash: afterHash, whole: true, restoring: true }),
+      writeContent(call, noteId, {
+        rewrite(_, note) {
+          if (note.type !== type || note.mime !== mime) throw access.changedSince(`Note ${noteId}`);
+          return before;
+        },
+        expectedHash: afterHash,
+        whole: true,
+        restoring: true,
+      }),
   },
 
   metadata: {

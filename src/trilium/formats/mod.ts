@@ -1,5 +1,5 @@
 import { UserError } from "../../lib/errors.ts";
-import type { ContentKind, Note } from "../api/types.ts";
+import type { ContentKind, NoteKind } from "../api/types.ts";
 import { CANVAS_NOTE } from "./canvas.ts";
 import { CODE_NOTE } from "./code.ts";
 import { fileNote } from "./file.ts";
@@ -38,10 +38,7 @@ export function formatOf({ type = "file", mime }: ContentKind): NoteFormat {
   return FORMATS.get(type) ?? { open: openPlainText };
 }
 
-export async function openDocument(
-  note: Pick<Note, "noteId" | "type" | "mime">,
-  content: string,
-): Promise<NoteDocument> {
+export async function openDocument(note: NoteKind & { noteId: string }, content: string): Promise<NoteDocument> {
   const { open, description } = formatOf(note);
   if (!open) throw new UserError(`Note ${note.noteId} has no text of its own: it is ${description}.`);
   return await open(content);

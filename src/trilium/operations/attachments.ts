@@ -1,13 +1,15 @@
-import { UserError } from "../../lib/errors.ts";
+import { sizeLimit } from "../../lib/http.ts";
 import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
 import { hashMatches } from "../../lib/paging.ts";
 import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
+import type { OwnedAttachment } from "../access/owned.ts";
 import { hashOf, isText } from "../api/content.ts";
-import type { Attachment, AttachmentFields, Bytes, Note } from "../api/types.ts";
+import type { Attachment, AttachmentPatch, Bytes, NewAttachment, NewContent, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, withRollback } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
+import { type Content, contentOf } from "./read_content.ts";
 import { assertStorable, isAttachmentAsLeft, losslessMime, upload } from "./uploads.ts";
 import { saveRevision, writeContent } from "./write_content.ts";
 
@@ -17,69 +19,63 @@ export interface Attached {
   contentHash?: string;
 }
 
+export async function attachmentsOf(call: TriliumCall, noteId: string): Promise<Attachment[]> {
+  return await call.etapi.attachments((await access.visibleNote(call, noteId)).noteId);
+}
+
+export async function getAttachment(call: TriliumCall, attachmentId: string): Promise<Attachment> {
+  return (await access.visibleAttachment(call, attachmentId)).attachment;
+}
+
+export async function readAttachment(call: TriliumCall, id: string): Promise<Content & { title: string }> {
+  const attachment = await getAttachment(call, id);
+  const content = await contentOf(attachment, (options) => call.etapi.attachmentContent(id, options));
+  return { ...content, title: attachment.title };
+}
+
 /** Uploads a file, and refers to it where the note keeps only what it refers to. `formerId` is the id that it once had. */
-async function attach(
-  call: TriliumCall,
-  note: Note,
-  fields: AttachmentFields,
-  bytes: Bytes,
-  formerId?: string,
-): Promise<Attached> {
+async function attach(call: TriliumCall, note: Note, file: NewAttachment, formerId?: string): Promise<Attached> {
   await access.assertNotScript(call, note);
   return await withRollback(call, async () => {
-    const attachment = await upload(call, note.noteId, fields, bytes);
+    const attachment = await upload(call, note.noteId, file);
     const { references } = formatOf(note);
     if (!references) return { attachment };
     const refer = (content: string): string =>
       formerId && references.idsIn(content).has(formerId)
         ? content.replaceAll(formerId, attachment.attachmentId)
         : references.show(content, attachment);
-    const { contentHash } = await writeContent(call, note.noteId, refer, { revision: false });
+    const { contentHash } = await writeContent(call, note.noteId, { rewrite: refer, revision: false });
     return { attachment, contentHash };
   });
 }
 
 /** ETAPI cannot choose an attachment's id, so the note's references follow it to its new one. */
 export async function restoreAttachment(call: TriliumCall, deleted: Attachment, bytes: Bytes): Promise<void> {
-  await attach(call, await access.writableNote(call, deleted.ownerId), deleted, bytes, deleted.attachmentId);
+  await attach(call, await access.writableNote(call, deleted.ownerId), { ...deleted, bytes }, deleted.attachmentId);
 }
 
-export async function createAttachment(
-  call: TriliumCall,
-  ownerId: string,
-  fields: AttachmentFields,
-  bytes: Bytes,
-): Promise<Attached> {
+export async function createAttachment(call: TriliumCall, ownerId: string, file: NewAttachment): Promise<Attached> {
   const note = await access.writableNote(call, ownerId);
-  await access.assertInertFile(call, fields, bytes);
-  return await attach(call, note, { ...fields, mime: losslessMime(call, fields.mime, bytes) }, bytes);
+  await access.assertInertFile(call, file, file.bytes);
+  return await attach(call, note, { ...file, mime: losslessMime(call, file.mime, file.bytes) });
 }
 
-function withAttachment<T>(
-  call: TriliumCall,
-  id: string,
-  task: (attachment: Attachment, note: Note) => Promise<T>,
-): Promise<T> {
+function withAttachment<T>(call: TriliumCall, id: string, task: (owned: OwnedAttachment) => Promise<T>): Promise<T> {
   return withLock(call, `/attachment/${id}`, async () => {
     const { attachment, note } = await access.visibleAttachment(call, id);
     await access.assertWritable(call, note);
     await access.assertNotScript(call, note);
-    return await task(attachment, note);
+    return await task({ attachment, note });
   });
 }
 
 function bytesOf(call: TriliumCall, { attachmentId }: Attachment): Promise<Bytes> {
-  const tooLarge = (): Error =>
-    new UserError(`The attachment is over ${formatBytes(PATH_UPLOAD_BYTES)}, too large to change here.`);
-  return call.etapi.attachmentContent(attachmentId, { limit: { bytes: PATH_UPLOAD_BYTES, tooLarge } });
+  const tooLarge = `The attachment is over ${formatBytes(PATH_UPLOAD_BYTES)}, too large to change here.`;
+  return call.etapi.attachmentContent(attachmentId, { limit: sizeLimit(PATH_UPLOAD_BYTES, tooLarge) });
 }
 
-export function updateAttachment(
-  call: TriliumCall,
-  id: string,
-  changes: Partial<AttachmentFields>,
-): Promise<Attachment> {
-  return withAttachment(call, id, async (attachment) => {
+export function updateAttachment(call: TriliumCall, id: string, changes: AttachmentPatch): Promise<Attachment> {
+  return withAttachment(call, id, async ({ attachment }) => {
     const { mime = attachment.mime } = changes;
     access.assertNotPage(call, { role: changes.role ?? attachment.role, mime });
     if (mime !== attachment.mime && (isText({ mime }) || /svg/i.test(mime))) {
@@ -87,28 +83,16 @@ export function updateAttachment(
       assertStorable({ mime }, bytes);
       await access.assertInertFile(call, { mime }, bytes);
     }
-    return await applyChange(
-      call,
-      {
-        kind: "attachmentMetadata",
-        noteId: attachment.ownerId,
-        before: attachment,
-        after: { ...attachment, ...changes },
-      },
-      (writer) => writer.patchAttachment(id, changes),
-      (after) => ({ after }),
-    );
+    const after = { ...attachment, ...changes };
+    const change = { kind: "attachmentMetadata", noteId: attachment.ownerId, before: attachment, after } as const;
+    return await applyChange(call, change, (writer) => writer.patchAttachment(id, changes), (after) => ({ after }));
   });
 }
 
 /** Returns the stored hash. */
-export function replaceAttachmentContent(
-  call: TriliumCall,
-  id: string,
-  bytes: Bytes,
-  expectedHash?: string,
-): Promise<string> {
-  return withAttachment(call, id, async (attachment, note) => {
+export function replaceAttachmentContent(call: TriliumCall, id: string, content: NewContent): Promise<string> {
+  const { bytes, expectedHash } = content;
+  return withAttachment(call, id, async ({ attachment, note }) => {
     assertStorable(attachment, bytes);
     await access.assertInertFile(call, attachment, bytes);
     const earlier = await bytesOf(call, attachment);
@@ -121,18 +105,16 @@ export function replaceAttachmentContent(
     // A note's revision holds a copy of its attachments.
     await saveRevision(call, note);
     if (!await isAttachmentAsLeft(call, attachment)) throw access.changedSince(`Attachment ${id}`);
-    await applyChange(
-      call,
-      { kind: "attachmentContent", noteId: note.noteId, attachment: { ...attachment, blobId }, before: earlier },
-      (writer) => writer.putAttachmentContent(id, bytes),
-    );
+    const after = { ...attachment, blobId };
+    const change = { kind: "attachmentContent", noteId: note.noteId, attachment: after, before: earlier } as const;
+    await applyChange(call, change, (writer) => writer.putAttachmentContent(id, bytes));
     return blobId;
   });
 }
 
 export function deleteAttachment(call: TriliumCall, id: string): Promise<void> {
   access.assertMayDelete(call);
-  return withAttachment(call, id, async (attachment, note) => {
+  return withAttachment(call, id, async ({ attachment, note }) => {
     const { noteId } = note;
     const before = (attachment.contentLength ?? 0) > PATH_UPLOAD_BYTES ? undefined : await bytesOf(call, attachment);
     const irreversible = before ? undefined : "The attachment is too large to keep for an undo.";

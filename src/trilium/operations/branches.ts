@@ -10,12 +10,7 @@ export function placeOf({ noteId, parentNoteId, prefix, notePosition, isExpanded
 }
 
 /** Puts a note in one more place. Where it already lies there, only the given fields change. */
-export function cloneNote(
-  call: TriliumCall,
-  noteId: string,
-  parentNoteId: string,
-  placement: Placement,
-): Promise<Branch> {
+export function cloneNote(call: TriliumCall, { noteId, parentNoteId, ...placement }: Place): Promise<Branch> {
   return withLock(call, TREE, async () => {
     // The note must be writable too, or a clone into the writable root would make it so.
     const note = await access.writableNote(call, noteId);
@@ -53,11 +48,9 @@ export async function patchBranch(
     .filter((key) => wanted[key] !== undefined && (wanted[key] ?? "") !== (branch[key] ?? ""));
   if (keys.length === 0) return branch;
   const only = (source: Placement): Placement => Object.fromEntries(keys.map((key) => [key, source[key]]));
-  const patched = await applyChange(
-    call,
-    { kind: "placement", noteId: subject, place: placeOf(branch), before: only(branch), after: only(wanted) },
-    (writer) => writer.patchBranch(branch.branchId, only(wanted)),
-  );
+  const [before, after] = [only(branch), only(wanted)];
+  const change = { kind: "placement", noteId: subject, place: placeOf(branch), before, after } as const;
+  const patched = await applyChange(call, change, (writer) => writer.patchBranch(branch.branchId, after));
   if (keys.includes("notePosition")) await sendUnrecorded(call, (writer) => writer.refreshOrder(branch.parentNoteId));
   return patched;
 }

@@ -7,10 +7,11 @@ import { applyChange } from "../changes/apply.ts";
 /** The journal's note for a checked date. Trilium's calendar routes create notes, so they are used only to create. */
 export function calendarNote(call: TriliumCall, period: Period, date: string): Promise<Note> {
   return withLock(call, "/calendar", async () => {
-    const calendars = await access.notesLabelled(call, "calendarRoot");
+    const calendars = await access.notesLabelled(call, { name: "calendarRoot" });
     let exists = false;
     for (const calendar of calendars) {
-      const [existing] = await access.notesLabelled(call, access.PERIOD_LABELS[period], date, calendar.noteId);
+      const search = { name: access.PERIOD_LABELS[period], value: date, ancestorNoteId: calendar.noteId };
+      const [existing] = await access.notesLabelled(call, search);
       if (existing && await access.isVisible(call, existing)) return await access.shownNote(call, existing);
       exists ||= existing !== undefined;
     }
@@ -19,7 +20,7 @@ export function calendarNote(call: TriliumCall, period: Period, date: string): P
     if (!call.grant.trilium.update) throw none("none is created unless the owner sets UPDATING_DISABLED=false");
     const unreachable = none("this server cannot create one");
     if (exists) throw unreachable;
-    await access.assertMayCreatePeriod(call, calendars, period, date, unreachable);
+    await access.assertMayCreatePeriod(call, calendars, { period, date, refusal: unreachable });
     const irreversible = "The new journal note stays.";
     const note = await applyChange(
       call,
@@ -34,7 +35,7 @@ export function calendarNote(call: TriliumCall, period: Period, date: string): P
 
 /** The #inbox note, or else the day's. */
 export async function inboxNote(call: TriliumCall, date: string): Promise<Note> {
-  for (const note of await access.notesLabelled(call, "inbox", undefined, call.grant.trilium.root)) {
+  for (const note of await access.notesLabelled(call, { name: "inbox", ancestorNoteId: call.grant.trilium.root })) {
     if (await access.isVisible(call, note)) return await access.shownNote(call, note);
   }
   return await calendarNote(call, "days", date);

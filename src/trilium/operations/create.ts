@@ -1,5 +1,3 @@
-import pMap from "p-map";
-import type { FetchedImage } from "../../clipper/client.ts";
 import { quote, UserError } from "../../lib/errors.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
@@ -18,8 +16,8 @@ import { assertValidContent } from "./write_content.ts";
 export interface NoteToCreate extends Omit<NewNote, "content"> {
   content: string | Bytes;
   labels?: { name: string; value: string }[];
-  /** Images of a text note that have been fetched already, by `src`. */
-  images?: Map<string, FetchedImage>;
+  /** Images of a text note that have been fetched already. */
+  images?: access.Images;
 }
 
 /** Trilium would overwrite a note that has the id, living or deleted, and say nothing. */
@@ -30,12 +28,9 @@ async function assertIdFree(call: TriliumCall, noteId: string): Promise<void> {
     );
   }
   const wasDeleted = async (): Promise<boolean> =>
-    hasHistory(await call.etapi.appInfo()) &&
-    (await call.etapi.history(noteId)).length > 0;
-  if (
-    await call.notes.get(noteId) || call.backend.caches.deletedTitles.has(rootKey(call.grant, noteId)) ||
-    await wasDeleted()
-  ) {
+    call.backend.caches.deletedTitles.has(rootKey(call.grant, noteId)) ||
+    (hasHistory(await call.etapi.appInfo()) && (await call.etapi.history(noteId)).length > 0);
+  if (await call.notes.get(noteId) || await wasDeleted()) {
     throw new UserError(`The id ${noteId} is not free, and creating never overwrites. Leave noteId out.`);
   }
 }
@@ -67,7 +62,7 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
     checkName(label.name);
     await access.assertMayChange(call, parent, { type: "label", ...label }, true);
   }
-  const screened = format.isHtml ? await access.screenHtml(call, toText(bytes), "", { images }) : undefined;
+  const screened = format.isHtml ? await access.screenHtml(call, toText(bytes), { images }) : undefined;
 
   // The text goes in at once: into an empty note, a template that the parent names would copy its own.
   const isSentAsJson = isText(kind) && !format.isFile;
@@ -79,10 +74,8 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
     const { branch } = await applyChange(call, creation, (writer) => writer.createNote(newNote));
     const start = call.operation.records.length;
     for (const label of labels) {
-      await sendUnrecorded(
-        call,
-        (writer) => writer.postAttribute({ noteId, type: "label", isInheritable: false, ...label }),
-      );
+      const attribute = { noteId, type: "label", isInheritable: false, ...label } as const;
+      await sendUnrecorded(call, (writer) => writer.postAttribute(attribute));
     }
     const html = screened?.render(await uploadImages(call, noteId, screened.uploads));
     // Only a PUT carries bytes, and only a PUT makes Trilium turn links into backlinks.
@@ -124,12 +117,12 @@ export function findOrCreateChild(call: TriliumCall, title: string): Promise<str
 
 /** A hash of all that a person could have changed about a note and its descendants. */
 export async function fingerprintOf(call: TriliumCall, top: Note): Promise<string> {
-  const states = await pMap(await access.subtreeOf(call, top), async (note) => [
+  const states = await access.inParallel(await access.subtreeOf(call, top), async (note) => [
     [note.noteId, note.blobId, note.title, note.type, note.mime, note.parentNoteIds.toSorted(), note.childNoteIds],
     ownedAttributes(note).filter((each) => !isLink(each))
       .map(({ type, name, value, isInheritable }) => JSON.stringify([type, name, value, isInheritable])).sort(),
     (await call.etapi.attachments(note.noteId)).map(({ title, mime, blobId }) => [title, mime, blobId].join())
       .sort(),
-  ], { concurrency: access.REQUESTS_AT_ONCE });
+  ]);
   return hashOf(toBytes(JSON.stringify(states)));
 }

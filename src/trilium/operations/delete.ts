@@ -1,5 +1,4 @@
 import { setTimeout as delay } from "node:timers/promises";
-import pMap from "p-map";
 import { ifFound } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { hasHistory } from "../api/etapi.ts";
@@ -27,9 +26,7 @@ async function waitForImageTimers(call: TriliumCall, notes: Note[]): Promise<voi
   const ageOf = (utcDate: string): number => etapi.serverTime() - Date.parse(utcDate.replace(" ", "T"));
   // An image arrives some time after the save that asked for it.
   const recent = notes.filter((note) => formatOf(note).isHtml && ageOf(note.utcDateModified) < 120_000);
-  const attachments = await pMap(recent, (note) => etapi.attachments(note.noteId), {
-    concurrency: access.REQUESTS_AT_ONCE,
-  });
+  const attachments = await access.inParallel(recent, (note) => etapi.attachments(note.noteId));
   const ages = attachments.flat()
     .filter(({ role, attachmentId }) => role === "image" && !backend.caches.uploaded.has(attachmentId))
     .map(({ utcDateModified }) => Math.max(0, ageOf(utcDateModified)));

@@ -1,18 +1,22 @@
 import { isUtf8 } from "node:buffer";
-import pMap from "p-map";
 import { BackendError, UserError } from "../../lib/errors.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import type { Edit, Pattern } from "../../richtext/mod.ts";
 import * as access from "../access/mod.ts";
-import type { Bytes } from "../api/types.ts";
+import type { Bytes, NewContent } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import type { NoteDocument } from "../formats/format.ts";
 import { formatOf, openDocument } from "../formats/mod.ts";
-import { writeContent, type WriteOptions, type Written } from "./write_content.ts";
+import { type Rewrite, writeContent, type WriteOptions, type Written } from "./write_content.ts";
 
 // The edits that tools make. Each opens the note in its format, and stores the result through `writeContent`.
 
-type EditOptions = Pick<WriteOptions, "expectedHash" | "dryRun">;
+type DocumentEdit = (document: NoteDocument) => string | Promise<string>;
+type EditRequest = Pick<WriteOptions, "expectedHash" | "dryRun"> & { edits: Edit[] };
+type ReplaceRequest = Pick<WriteOptions, "expectedHash" | "revision"> & { pattern: Pattern };
+type RewriteRequest = Pick<WriteOptions, "expectedHash" | "dryRun"> & { content: string; section?: string };
+/** `count` is the number of replacements. */
+type Replaced = Written & { count: number };
 
 const MAX_LINK_LOOKUPS = 1_000;
 const OPENS_AS_HTML =
@@ -21,7 +25,7 @@ const OPENS_AS_HTML =
 /** `targets` are note ids, or `noteId/attachmentId`. */
 async function titlesOf(call: TriliumCall, targets: string[]): Promise<Map<string, string>> {
   const titles = new Map<string, string>();
-  await pMap(targets.slice(0, MAX_LINK_LOOKUPS), async (target) => {
+  await access.inParallel(targets.slice(0, MAX_LINK_LOOKUPS), async (target) => {
     const [noteId, attachmentId] = target.split("/");
     try {
       const linked = attachmentId
@@ -33,7 +37,7 @@ async function titlesOf(call: TriliumCall, targets: string[]): Promise<Map<strin
       const what = attachmentId ? "attachment" : "note";
       call.notices.add(`The link to ${attachmentId ?? noteId} leads to no ${what} that you can read.`);
     }
-  }, { concurrency: access.REQUESTS_AT_ONCE });
+  });
   return titles;
 }
 
@@ -42,24 +46,16 @@ async function withLinkWords(call: TriliumCall, before: string, after: string): 
   return await (await loadRichtext()).keepLinkWords(before, after, (targets) => titlesOf(call, targets));
 }
 
-function editDocument(
-  call: TriliumCall,
-  noteId: string,
-  options: WriteOptions,
-  edit: (document: NoteDocument) => string | Promise<string>,
-): Promise<Written> {
-  return writeContent(call, noteId, async (stored, note) => {
+function editDocument(call: TriliumCall, noteId: string, options: WriteOptions, edit: DocumentEdit): Promise<Written> {
+  const rewrite: Rewrite = async (stored, note) => {
     const content = await edit(await openDocument(note, stored));
     return formatOf(note).isHtml ? await withLinkWords(call, stored, content) : content;
-  }, options);
+  };
+  return writeContent(call, noteId, { ...options, rewrite });
 }
 
-export async function editNote(
-  call: TriliumCall,
-  noteId: string,
-  edits: Edit[],
-  { expectedHash, dryRun }: EditOptions,
-): Promise<Written & { count: number }> {
+export async function editNote(call: TriliumCall, noteId: string, request: EditRequest): Promise<Replaced> {
+  const { edits, expectedHash, dryRun } = request;
   let count = 0;
   const written = await editDocument(call, noteId, { expectedHash, dryRun }, async (document) => {
     const edited = await document.applyEdits(edits);
@@ -74,43 +70,31 @@ export function appendToNote(call: TriliumCall, noteId: string, text: string, se
 }
 
 /** Replaces one section, or without one the whole note. */
-export function rewriteNote(
-  call: TriliumCall,
-  noteId: string,
-  text: string,
-  { section, expectedHash, dryRun }: EditOptions & { section?: string },
-): Promise<Written> {
+export function rewriteNote(call: TriliumCall, noteId: string, request: RewriteRequest): Promise<Written> {
+  const { content, section, expectedHash, dryRun } = request;
   const options = { expectedHash, dryRun, whole: section === undefined };
-  return editDocument(call, noteId, options, (document) => document.rewrite(text, section));
+  return editDocument(call, noteId, options, (document) => document.rewrite(content, section));
 }
 
 /** Replaces visible text, and never markup. */
-export async function replaceInNote(
-  call: TriliumCall,
-  noteId: string,
-  pattern: Pattern,
-  { expectedHash, revision }: Pick<WriteOptions, "expectedHash" | "revision">,
-): Promise<Written & { count: number }> {
+export async function replaceInNote(call: TriliumCall, noteId: string, request: ReplaceRequest): Promise<Replaced> {
+  const { pattern, expectedHash, revision } = request;
   let count = 0;
-  const written = await writeContent(call, noteId, async (stored, note) => {
+  const rewrite: Rewrite = async (stored, note) => {
     const replaced = (await openDocument(note, stored)).replaceText(pattern);
     if (replaced.onlyInMarkup) {
       call.notices.add("Only the note's markup matches, and this tool changes visible text. Use edit_note.");
     }
     count = replaced.count;
     return replaced.content;
-  }, { expectedHash, revision });
-  return { ...written, count };
+  };
+  return { ...await writeContent(call, noteId, { rewrite, expectedHash, revision }), count };
 }
 
 /** Replaces the stored bytes, whatever the note's format. */
-export async function replaceContent(
-  call: TriliumCall,
-  noteId: string,
-  bytes: Bytes,
-  expectedHash?: string,
-): Promise<Written> {
-  const written = await writeContent(call, noteId, () => bytes, { expectedHash, whole: true });
+export async function replaceContent(call: TriliumCall, noteId: string, content: NewContent): Promise<Written> {
+  const { bytes, expectedHash } = content;
+  const written = await writeContent(call, noteId, { rewrite: () => bytes, expectedHash, whole: true });
   if (formatOf(written.note).isHtml && !written.after.includes("<") && written.after.trim().includes("\n")) {
     call.notices.add("A text note is HTML, so these lines will show as one. write_note takes Markdown.");
   }
@@ -123,11 +107,7 @@ export async function diffOf(_call: TriliumCall, { note, before, after }: Writte
 }
 
 /** The HTML of a new text note. Without `format`, content that opens with a block tag and stays HTML is HTML. */
-export async function htmlOf(
-  call: TriliumCall,
-  bytes: Bytes,
-  format: "markdown" | "html" | undefined,
-): Promise<string> {
+export async function htmlOf(call: TriliumCall, bytes: Bytes, format?: "markdown" | "html"): Promise<string> {
   if (!isUtf8(bytes)) throw new UserError("The content is not UTF-8 text. For a file, set noteType to file or image.");
   const text = new TextDecoder().decode(bytes);
   if (format === "html" || text.trim() === "") return text;

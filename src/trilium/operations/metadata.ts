@@ -1,4 +1,5 @@
 import { UserError } from "../../lib/errors.ts";
+import { sizeLimit } from "../../lib/http.ts";
 import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
 import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
@@ -13,13 +14,12 @@ import { assertValidContent, saveRevision } from "./write_content.ts";
 async function assertContentFits(call: TriliumCall, note: Note, next: Note): Promise<void> {
   access.assertNotPage(call, next);
   if (!isText(next) && !/svg/i.test(next.mime)) return;
-  const tooLarge = (): Error =>
-    new UserError(`A note over ${formatBytes(EDIT_BYTES)} cannot become ${next.type} here.`);
-  const bytes = await call.etapi.content(note.noteId, { limit: { bytes: EDIT_BYTES, tooLarge } });
+  const limit = sizeLimit(EDIT_BYTES, `A note over ${formatBytes(EDIT_BYTES)} cannot become ${next.type} here.`);
+  const bytes = await call.etapi.content(note.noteId, { limit });
   await assertValidContent(call, next, bytes);
   if (!formatOf(next).isHtml || formatOf(note).isHtml) return;
   const html = toText(bytes);
-  if ((await access.screenHtml(call, html, "", { images: new Map() })).render(new Map()) !== html) {
+  if ((await access.screenHtml(call, html, { images: new Map() })).render(new Map()) !== html) {
     throw new UserError("As a text note, its images would be fetched by Trilium. Remove the <img> tags first.");
   }
 }
@@ -28,9 +28,8 @@ async function assertContentFits(call: TriliumCall, note: Note, next: Note): Pro
 export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields): Promise<Note> {
   return withLock(call, access.resolveId(call, noteId), async () => {
     const note = await access.writableNote(call, noteId);
-    const keys = (Object.keys(wanted) as (keyof NoteFields)[]).filter((key) =>
-      (wanted[key] ?? note[key]) !== note[key]
-    );
+    const given = Object.keys(wanted) as (keyof NoteFields)[];
+    const keys = given.filter((key) => (wanted[key] ?? note[key]) !== note[key]);
     if (keys.length === 0) return await access.shownNote(call, note);
     const only = (source: NoteFields): NoteFields => Object.fromEntries(keys.map((key) => [key, source[key]]));
     const next = { ...note, ...only(wanted) };
@@ -41,12 +40,9 @@ export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields
       // An editor for the new type may overwrite content that it cannot read.
       await saveRevision(call, note);
     }
-    const updated = await applyChange(
-      call,
-      { kind: "metadata", noteId: note.noteId, before: only(note), after: only(wanted) },
-      (writer) => writer.patchNote(note.noteId, only(wanted)),
-      (stored) => ({ after: only(stored) }),
-    );
+    const change = { kind: "metadata", noteId: note.noteId, before: only(note), after: only(wanted) } as const;
+    const learnt = (stored: Note): { after: NoteFields } => ({ after: only(stored) });
+    const updated = await applyChange(call, change, (writer) => writer.patchNote(note.noteId, only(wanted)), learnt);
     return await access.shownNote(call, updated);
   });
 }

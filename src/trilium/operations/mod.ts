@@ -1,6 +1,7 @@
 // All that a tool can do in Trilium. Each of these takes the call first, and applies the access rules itself.
 export { selectNotes } from "../search/candidates.ts";
 export { findNotes } from "../search/find.ts";
+export { attachmentsOf, getAttachment, readAttachment } from "./attachments.ts";
 export { createAttachment, deleteAttachment, replaceAttachmentContent, updateAttachment } from "./attachments.ts";
 export { createAttribute, deleteAttribute, removeAttributes, setAttributes, updateAttribute } from "./attributes.ts";
 export { cloneNote, refreshOrder, updateBranch } from "./branches.ts";
@@ -11,8 +12,7 @@ export { appendToNote, diffOf, editNote, htmlOf, replaceContent, replaceInNote, 
 export { updateNote } from "./metadata.ts";
 export { moveNote } from "./move.ts";
 export { previewReplacement, takePreview } from "./previews.ts";
-export { attachmentsOf, getAttachment, readAttachment, readNote } from "./read_content.ts";
+export { findInNote, readNote, tasksUnder, viewNote } from "./read_content.ts";
 export { appInfo, backlinksOf, getAttribute, getBranch, getNote, pathOf, treeOf } from "./read_notes.ts";
-export { findInNote, tasksUnder, viewNote } from "./read_text.ts";
 export { createRevision, getRevision, historyOf, readRevision, restoreRevision, revisionsOf } from "./revisions.ts";
 export { createBackup, exportNote } from "./system.ts";

@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import { UserError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { branchIdOf, childIdsOf, strongParentIds } from "../api/ids.ts";
@@ -30,11 +29,9 @@ async function sourceOf(call: TriliumCall, note: Note, parent: Note, from: strin
 }
 
 /** The parent's children as the assistant sees them, and the one in front of which the batch goes, unless it goes last. */
-async function layoutOf(
-  call: TriliumCall,
-  parent: Note,
-  { position = Infinity, batch }: Move,
-): Promise<{ shown: string[]; followerId?: string }> {
+type Layout = { shown: string[]; followerId?: string };
+
+async function layoutOf(call: TriliumCall, parent: Note, { position = Infinity, batch }: Move): Promise<Layout> {
   const shown = childIdsOf(await access.shownNote(call, parent));
   return { shown, followerId: shown.filter((id) => !batch.includes(id))[Math.max(position, 1) - 1] };
 }
@@ -59,7 +56,7 @@ async function slotFor(call: TriliumCall, parent: Note, noteId: string, move: Mo
   const high = (await branchOf(followerId)).notePosition;
   if (low === undefined) return high - 10;
   if (high - low > 1) return low + 1;
-  for (const branch of await pMap(siblings.slice(index), branchOf, { concurrency: access.REQUESTS_AT_ONCE })) {
+  for (const branch of await access.inParallel(siblings.slice(index), branchOf)) {
     await patchBranch(call, branch, { notePosition: branch.notePosition + 100 }, noteId);
   }
   return low + 1;
@@ -86,12 +83,7 @@ export function moveNote(call: TriliumCall, noteId: string, move: Move): Promise
 }
 
 /** Moves a branch to another parent, with its prefix. The caller holds the TREE lock, and has checked the rules. */
-export async function relocate(
-  call: TriliumCall,
-  from: Branch,
-  parent: Note,
-  notePosition: number | undefined,
-): Promise<void> {
+export async function relocate(call: TriliumCall, from: Branch, parent: Note, notePosition?: number): Promise<void> {
   const { noteId } = from;
   const after = { ...placeOf(from), parentNoteId: parent.noteId, notePosition };
   const inherits = parent.attributes.some(({ isInheritable }) => isInheritable);

@@ -14,16 +14,14 @@ export type PreviewedReplacement =
   & Pick<ScannedNote, "noteId" | "title" | "hash">
   & Pick<Replacement, "count" | "samples">;
 
+type Previewed = { found: PreviewedReplacement[]; previewId?: string };
+
 /** The selected notes that a replacement would change, and the id by which this grant can apply it. */
-export async function previewReplacement(
-  call: TriliumCall,
-  selection: Selection,
-  pattern: Pattern,
-): Promise<{ found: PreviewedReplacement[]; previewId?: string }> {
+export async function previewReplacement(call: TriliumCall, scope: Selection, pattern: Pattern): Promise<Previewed> {
   // Refuses a bad pattern before any note is read.
   (await openPlainText("")).replaceText(pattern);
   const found: PreviewedReplacement[] = [];
-  await scanNotes(call, selection, pattern.useRegex ? "anything" : { literal: pattern.find }, async (note) => {
+  await scanNotes(call, scope, pattern.useRegex ? "anything" : { literal: pattern.find }, async (note) => {
     const { noteId, title, hash, text } = note;
     try {
       const { content, count, samples } = (await openDocument(note, text)).replaceText(pattern);

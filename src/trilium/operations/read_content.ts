@@ -1,12 +1,16 @@
 import { UserError } from "../../lib/errors.ts";
+import { sizeLimit } from "../../lib/http.ts";
 import { BLOCK_BYTES, formatBytes } from "../../lib/limits.ts";
 import { toText } from "../../lib/text.ts";
+import { LimitError } from "../../richtext/limits.ts";
+import type { Pattern, Task, View } from "../../richtext/mod.ts";
 import * as access from "../access/mod.ts";
 import { hashOf, isText } from "../api/content.ts";
 import type { ReadOptions } from "../api/transport.ts";
-import type { Attachment, Bytes, ContentKind, Note } from "../api/types.ts";
+import type { Bytes, ContentKind, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { formatOf } from "../formats/mod.ts";
+import { formatOf, openDocument } from "../formats/mod.ts";
+import { scanNotes } from "../search/candidates.ts";
 
 /** Text, or bytes that fit one block, or neither where bytes were not asked for. */
 export interface Content {
@@ -16,14 +20,11 @@ export interface Content {
   bytes?: Bytes;
 }
 
-const BLOCK_LIMIT: ReadOptions["limit"] = {
-  bytes: BLOCK_BYTES,
-  tooLarge: () =>
-    new UserError(
-      `The content is larger than the ${formatBytes(BLOCK_BYTES)} that a result can carry. ` +
-        "export_note can write its note to a file in FILES_DIR.",
-    ),
-};
+const BLOCK_LIMIT = sizeLimit(
+  BLOCK_BYTES,
+  `The content is larger than the ${formatBytes(BLOCK_BYTES)} that a result can carry. ` +
+    "export_note can write its note to a file in FILES_DIR.",
+);
 
 /** Reads the content of a note, attachment or revision in the form that suits its kind. */
 export async function contentOf(kind: ContentKind, read: (options?: ReadOptions) => Promise<Bytes>): Promise<Content> {
@@ -32,12 +33,10 @@ export async function contentOf(kind: ContentKind, read: (options?: ReadOptions)
   return { mime: kind.mime, hash: hashOf(bytes), ...(asText ? { text: toText(bytes) } : { bytes }) };
 }
 
+type ReadNote = { note: Note; content: Content };
+
 /** A note and its content. Binary content is read only with `binary`. */
-export async function readNote(
-  call: TriliumCall,
-  noteId: string,
-  { binary = false }: { binary?: boolean } = {},
-): Promise<{ note: Note; content: Content }> {
+export async function readNote(call: TriliumCall, noteId: string, options?: { binary?: boolean }): Promise<ReadNote> {
   const id = access.resolveId(call, noteId);
   const { texts } = call.backend.caches;
   const cached = texts.get(id);
@@ -53,7 +52,7 @@ export async function readNote(
     let content: Content = { mime: note.mime, hash: note.blobId };
     if (!isText(note)) {
       unwanted.abort();
-      if (binary) content = await contentOf(note, (options) => call.etapi.content(id, options));
+      if (options?.binary) content = await contentOf(note, (limits) => call.etapi.content(id, limits));
     } else if (cached?.hash === note.blobId) content.text = cached.text;
     else content = await contentOf(note, () => early ?? call.etapi.content(id));
 
@@ -69,21 +68,47 @@ export async function readNote(
   }
 }
 
-export async function attachmentsOf(call: TriliumCall, noteId: string): Promise<Attachment[]> {
-  return await call.etapi.attachments((await access.visibleNote(call, noteId)).noteId);
+// Reading notes in their format: the view, matches and tasks.
+
+/** Has one of `view`, `stored` where the content is too large to convert, and `description` where there is no text. */
+export interface ViewedNote {
+  note: Note;
+  hash: string;
+  view?: View;
+  stored?: string;
+  description?: string;
 }
 
-export async function getAttachment(call: TriliumCall, attachmentId: string): Promise<Attachment> {
-  return (await access.visibleAttachment(call, attachmentId)).attachment;
+export async function viewNote(call: TriliumCall, noteId: string): Promise<ViewedNote> {
+  const { note, content: { hash, text = "" } } = await readNote(call, noteId);
+  const { open, description } = formatOf(note);
+  if (!open) return { note, hash, description };
+  try {
+    return { note, hash, view: (await open(text)).view() };
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    return { note, hash, stored: text };
+  }
 }
 
-export async function readAttachment(
-  call: TriliumCall,
-  id: string,
-): Promise<{ attachment: Attachment; content: Content }> {
-  const attachment = await getAttachment(call, id);
-  return {
-    attachment,
-    content: await contentOf(attachment, (options) => call.etapi.attachmentContent(id, options)),
-  };
+type Found = { note: Note; hash: string; count: number; matches: string[] };
+
+export async function findInNote(call: TriliumCall, noteId: string, pattern: Omit<Pattern, "replace">): Promise<Found> {
+  const { note, content: { hash, text = "" } } = await readNote(call, noteId);
+  return { note, hash, ...(await openDocument(note, text)).findText(pattern) };
+}
+
+export type NoteTasks = Pick<Note, "noteId" | "title"> & { tasks: Task[] };
+
+export async function tasksUnder(call: TriliumCall, ancestorNoteId: string | undefined): Promise<NoteTasks[]> {
+  const found: NoteTasks[] = [];
+  await scanNotes(call, { ancestorNoteId }, { tasks: true }, async (note) => {
+    try {
+      found.push({ noteId: note.noteId, title: note.title, tasks: await formatOf(note).tasks!.list(note.text) });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      call.notices.add(`Note ${note.noteId} was left out: ${error.message}`);
+    }
+  });
+  return found;
 }

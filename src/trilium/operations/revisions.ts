@@ -29,17 +29,14 @@ export async function historyOf(call: TriliumCall, ancestorNoteId: string): Prom
   for (const note of await access.notesById(call, [...livingIds])) {
     if (!isSystemId(note.noteId) && await access.isVisible(call, note)) visible.add(note.noteId);
   }
-  return rows.flatMap(
-    (
-      { noteId, title, current_title, current_isDeleted, current_isProtected, date, canBeUndeleted },
-    ): HistoryEntry[] => {
-      if (!current_isDeleted) {
-        return visible.has(noteId) ? [{ noteId, title, current_title, current_isDeleted: false, date }] : [];
-      }
-      const known = call.backend.caches.deletedTitles.get(rootKey(call.grant, noteId));
-      return current_isProtected ? [] : [{ noteId, title: known, current_isDeleted: true, date, canBeUndeleted }];
-    },
-  );
+  return rows.flatMap((row): HistoryEntry[] => {
+    const { noteId, title, current_title, current_isDeleted, current_isProtected, date, canBeUndeleted } = row;
+    if (!current_isDeleted) {
+      return visible.has(noteId) ? [{ noteId, title, current_title, current_isDeleted: false, date }] : [];
+    }
+    const known = call.backend.caches.deletedTitles.get(rootKey(call.grant, noteId));
+    return current_isProtected ? [] : [{ noteId, title: known, current_isDeleted: true, date, canBeUndeleted }];
+  });
 }
 
 export async function revisionsOf(call: TriliumCall, noteId: string): Promise<Revision[]> {
@@ -64,15 +61,14 @@ export async function createRevision(call: TriliumCall, noteId: string): Promise
   return id;
 }
 
+type Restorable = { html: string; copies: Set<string> };
+
 /**
  * A revision refers to its own copies of the note's attachments, and to files by a download address that does not keep
  * them. Each goes back to the note's attachment with the same bytes; the rest are `copies` for Trilium to copy in.
  */
-async function withLivingAttachments(
-  call: TriliumCall,
-  { revisionId, noteId }: Revision,
-  stored: string,
-): Promise<{ html: string; copies: Set<string> }> {
+async function withLivingAttachments(call: TriliumCall, revision: Revision, stored: string): Promise<Restorable> {
+  const { revisionId, noteId } = revision;
   let html = stored.replace(
     /href="api\/attachments\/(\w+)\/download"/g,
     (_, attachmentId: string) => `href="${attachmentAddress({ attachmentId, ownerId: noteId })}"`,
@@ -101,7 +97,8 @@ export async function restoreRevision(call: TriliumCall, revisionId: string): Pr
   }
   const bytes = await call.etapi.revisionContent(revisionId);
   const text = formatOf(note).isHtml ? await withLivingAttachments(call, revision, toText(bytes)) : undefined;
-  const written = await writeContent(call, note.noteId, () => text?.html ?? bytes, {
+  const written = await writeContent(call, note.noteId, {
+    rewrite: () => text?.html ?? bytes,
     // The caller need not have read the present content, since it is kept as a revision and for undo.
     expectedHash: note.blobId,
     whole: true,

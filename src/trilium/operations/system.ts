@@ -3,13 +3,10 @@ import * as access from "../access/mod.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";
 
-/** Streams a subtree's zip into the download that `open` gives. */
-export async function exportNote(
-  call: TriliumCall,
-  noteId: string,
-  format: "html" | "markdown",
-  open: (title: string) => Download,
-): Promise<Download> {
+type Export = { format: "html" | "markdown"; open(title: string): Download };
+
+/** Streams a subtree's zip into the download that `open` returns. */
+export async function exportNote(call: TriliumCall, noteId: string, { format, open }: Export): Promise<Download> {
   const note = await access.visibleNote(call, noteId);
   await access.assertExportable(call, note);
   const download = open(note.title);

@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import type { FetchedImage } from "../../clipper/client.ts";
 import { ifFound, quote, UserError } from "../../lib/errors.ts";
 import { imageAddress } from "../../richtext/guard/references.ts";
+import type { Images } from "../access/html.ts";
 import { hashOf, isText } from "../api/content.ts";
-import type { Attachment, AttachmentFields, Bytes, ContentKind, Note } from "../api/types.ts";
+import type { Attachment, ContentKind, NewAttachment, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange, sendUnrecorded } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
@@ -14,11 +14,9 @@ import { formatOf } from "../formats/mod.ts";
 /** Trilium decodes text-like content as UTF-8, and would replace every other byte. */
 export function assertStorable(kind: ContentKind, bytes: Uint8Array): void {
   if (isText(kind) && !isUtf8(bytes)) {
+    const advice = "Convert it, or store it as a file of type application/octet-stream.";
     throw new UserError(
-      `The content is not UTF-8, and Trilium would damage it as ${
-        kind.mime || kind.type
-      }. Convert it, or store it as ` +
-        "a file of type application/octet-stream.",
+      `The content is not UTF-8, and Trilium would damage it as ${kind.mime || kind.type}. ${advice}`,
     );
   }
 }
@@ -31,35 +29,22 @@ export function losslessMime(call: TriliumCall, mime: string, bytes: Uint8Array)
 }
 
 /** ETAPI takes bytes only in a PUT, so this creates an empty attachment and then fills it. Use it within `withRollback`. */
-export async function upload(
-  call: TriliumCall,
-  noteId: string,
-  fields: AttachmentFields,
-  bytes: Bytes,
-): Promise<Attachment> {
-  const { role, mime, title, position } = fields;
+export async function upload(call: TriliumCall, noteId: string, file: NewAttachment): Promise<Attachment> {
+  const { role, mime, title, position, bytes } = file;
   const content = { blobId: hashOf(bytes), contentLength: bytes.length };
   const planned = { role, mime, title, position, ...content, ownerId: noteId, attachmentId: "", utcDateModified: "" };
   const change: TriliumChange<"upload"> = { kind: "upload", noteId, attachment: planned };
-  await applyChange(
-    call,
-    change,
-    (writer) => writer.postAttachment(noteId, fields),
-    (created) => ({ attachment: { ...created, ...content } }),
-  );
+  const learnt = (created: Attachment): { attachment: Attachment } => ({ attachment: { ...created, ...content } });
+  await applyChange(call, change, (writer) => writer.postAttachment(noteId, file), learnt);
   await sendUnrecorded(call, (writer) => writer.putAttachmentContent(change.attachment.attachmentId, bytes));
   return change.attachment;
 }
 
 /** Stores images as attachments, and returns the address of each by its `src`. */
-export async function uploadImages(
-  call: TriliumCall,
-  noteId: string,
-  images: Map<string, FetchedImage>,
-): Promise<Map<string, string>> {
+export async function uploadImages(call: TriliumCall, noteId: string, images: Images): Promise<Map<string, string>> {
   const addresses = new Map<string, string>();
   for (const [src, { bytes, mime, name }] of images) {
-    addresses.set(src, imageAddress(await upload(call, noteId, { role: "image", mime, title: name }, bytes)));
+    addresses.set(src, imageAddress(await upload(call, noteId, { role: "image", mime, title: name, bytes })));
   }
   return addresses;
 }
@@ -69,20 +54,16 @@ export async function isAttachmentAsLeft(call: TriliumCall, left: Attachment): P
   return (["blobId", "title", "role", "mime"] as const).every((name) => current?.[name] === left[name]);
 }
 
+/** `blind` says that the writer replaced content without showing that it had read it. */
+type Save = { before: string; after: string; blind: boolean };
+/** `restorable` is the content for an undo to put back, where that needs added links too. */
+type Kept = { content: string; restorable?: string };
+
 /**
  * Whenever a note with references is saved, Trilium schedules the attachments that it does not refer to for erasure. So an
- * attachment gets a link at the end unless the writer saw its reference and took it out; `blind` says that the writer
- * replaced content without showing that it had read it.
- *
- * `restorable` is the content for an undo to put back, where that needs such links too.
+ * attachment gets a link at the end unless the writer saw its reference and took it out.
  */
-export async function keepAttachments(
-  call: TriliumCall,
-  note: Note,
-  before: string,
-  after: string,
-  blind: boolean,
-): Promise<{ content: string; restorable?: string }> {
+export async function keepAttachments(call: TriliumCall, note: Note, { before, after, blind }: Save): Promise<Kept> {
   const { references } = formatOf(note);
   if (!references) return { content: after };
   const [referredBefore, referredAfter] = [references.idsIn(before), references.idsIn(after)];

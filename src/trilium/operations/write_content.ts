@@ -1,4 +1,5 @@
 import { ConflictError, UserError } from "../../lib/errors.ts";
+import { sizeLimit } from "../../lib/http.ts";
 import { EDIT_BYTES, formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
 import { fitsOneResult, hashMatches, isPartialHash, partialHash } from "../../lib/paging.ts";
 import { toBytes, toText } from "../../lib/text.ts";
@@ -16,7 +17,7 @@ import { assertStorable, keepAttachments, uploadImages } from "./uploads.ts";
 
 export type NoteSummary = Pick<Note, "noteId" | "title" | "type" | "mime">;
 
-/** Gives the new content from the stored text, which is empty for a binary note. It may be called more than once. */
+/** Returns the new content from the stored text, which is empty for a binary note. It may be called more than once. */
 export type Rewrite = (stored: string, note: NoteSummary) => string | Bytes | Promise<string>;
 
 export interface WriteOptions {
@@ -27,8 +28,9 @@ export interface WriteOptions {
   dryRun?: boolean;
 }
 
-/** For other operations; a tool cannot set these. */
-export interface InternalOptions extends WriteOptions, access.ScreenOptions {
+/** A change to a note's content. Tools can set only its `WriteOptions`. */
+export interface ContentWrite extends WriteOptions, access.ScreenOptions {
+  rewrite: Rewrite;
   /** The content is what the note held before, and is put back unchecked. */
   restoring?: boolean;
 }
@@ -44,18 +46,13 @@ export interface Written {
 
 const ATTEMPTS = 3;
 
-export function writeContent(
-  call: TriliumCall,
-  noteId: string,
-  rewrite: Rewrite,
-  options: InternalOptions = {},
-): Promise<Written> {
+export function writeContent(call: TriliumCall, noteId: string, write: ContentWrite): Promise<Written> {
   return withLock(call, access.resolveId(call, noteId), async () => {
     // A change to a passage, with no hash to honour, is simply made again on the newer text.
-    const attempts = options.expectedHash === undefined && !options.whole ? ATTEMPTS : 1;
+    const attempts = write.expectedHash === undefined && !write.whole ? ATTEMPTS : 1;
     for (let attempt = 1;; attempt++) {
       try {
-        return await writeOnce(call, noteId, rewrite, options);
+        return await writeOnce(call, noteId, write);
       } catch (error) {
         if (!(error instanceof ConflictError) || attempt >= attempts) throw error;
       }
@@ -68,9 +65,8 @@ async function readStored(call: TriliumCall, note: Note, { whole }: WriteOptions
     throw new UserError(`Note ${note.noteId} is a binary ${note.type} (${note.mime}), which has no text to edit.`);
   }
   const bytes = whole ? PATH_UPLOAD_BYTES : EDIT_BYTES;
-  const tooLarge = (): Error =>
-    new UserError(`Note ${note.noteId} is over ${formatBytes(bytes)}, too large to change here.`);
-  return await call.etapi.content(note.noteId, { limit: { bytes, tooLarge } });
+  const limit = sizeLimit(bytes, `Note ${note.noteId} is over ${formatBytes(bytes)}, too large to change here.`);
+  return await call.etapi.content(note.noteId, { limit });
 }
 
 export async function assertValidContent(call: TriliumCall, note: NoteKind, bytes: Bytes): Promise<void> {
@@ -79,16 +75,11 @@ export async function assertValidContent(call: TriliumCall, note: NoteKind, byte
   if (bytes.length > 0) await formatOf(note).validate?.(toText(bytes));
 }
 
-async function writeOnce(
-  call: TriliumCall,
-  noteId: string,
-  rewrite: Rewrite,
-  options: InternalOptions,
-): Promise<Written> {
-  const { expectedHash, whole, dryRun, restoring } = options;
+async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite): Promise<Written> {
+  const { rewrite, expectedHash, whole, dryRun, restoring } = write;
   const note = await access.writableNote(call, noteId);
   await access.assertNotScript(call, note);
-  const stored = await readStored(call, note, options);
+  const stored = await readStored(call, note, write);
   const hash = hashOf(stored);
   if (expectedHash !== undefined && !hashMatches(expectedHash, hash) && !hashMatches(expectedHash, note.blobId)) {
     throw access.changedSince(`Note ${note.noteId}`);
@@ -108,15 +99,15 @@ async function writeOnce(
 
   if (!restoring) await assertValidContent(call, note, bytes);
   const screened = formatOf(note).isHtml && !restoring
-    ? await access.screenHtml(call, text, before, dryRun ? { images: new Map() } : options)
+    ? await access.screenHtml(call, text, dryRun ? { before, images: new Map() } : { ...write, before })
     : undefined;
   if (dryRun) return written(screened?.render(new Map()) ?? text, hash, true);
 
-  if (options.revision !== false && stored.length > 0) await saveRevision(call, note);
+  if (write.revision !== false && stored.length > 0) await saveRevision(call, note);
   return await withRollback(call, async () => {
     const checked = screened?.render(await uploadImages(call, note.noteId, screened.uploads)) ?? text;
     const blind = whole === true && expectedHash === undefined;
-    const kept = restoring ? { content: text } : await keepAttachments(call, note, before, checked, blind);
+    const kept = restoring ? { content: text } : await keepAttachments(call, note, { before, after: checked, blind });
     const earlier = kept.restorable === undefined ? stored : toBytes(kept.restorable);
     const storedHash = await store(call, note, earlier, kept.content === text ? bytes : toBytes(kept.content));
     return written(kept.content, storedHash, true);
@@ -124,12 +115,8 @@ async function writeOnce(
 }
 
 /** Replaces the content unless it has changed since `note` was fetched. Returns the hash of what Trilium stored. */
-async function store(
-  call: TriliumCall,
-  { noteId, type, mime, blobId }: Note,
-  before: Bytes,
-  after: Bytes,
-): Promise<string> {
+async function store(call: TriliumCall, note: Note, before: Bytes, after: Bytes): Promise<string> {
+  const { noteId, type, mime, blobId } = note;
   // ETAPI has no conditional write: this check, right before the PUT, is as close as a client can get.
   const current = await call.etapi.note(noteId);
   if (current.blobId !== blobId || current.type !== type) throw access.changedSince(`Note ${noteId}`);

@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import { ifFound } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
@@ -20,7 +19,8 @@ export interface Selection {
 }
 
 /** What the caller will look for, so that notes which cannot hold it need not be read. */
-export type Wanted = { tasks: true } | { literal: string } | "anything";
+type Clue = { tasks: true } | { literal: string };
+type Wanted = Clue | "anything";
 
 export interface ScannedNote extends Pick<Note, "noteId" | "title" | "type" | "mime"> {
   text: string;
@@ -36,27 +36,26 @@ export async function selectNotes(call: TriliumCall, selection: Selection): Prom
   return notes.map(({ noteId, title }) => ({ noteId, title }));
 }
 
+type Visit = (note: ScannedNote) => Promise<void>;
+
 /** Shows `visit` each selected note that may hold what is wanted, in no particular order. */
-export async function scanNotes(
-  call: TriliumCall,
-  selection: Selection,
-  wanted: Wanted,
-  visit: (note: ScannedNote) => Promise<void>,
-): Promise<void> {
+export async function scanNotes(call: TriliumCall, selection: Selection, wanted: Wanted, visit: Visit): Promise<void> {
   const needs = wanted !== "anything" && "tasks" in wanted ? "tasks" : "isScanned";
   const all = () => matchingNotes(call, parseQuery(selection.search ?? "*"), selection);
   const selected = (await fromIndex(call, selection, wanted) ?? await all())
     .filter((note) => formatOf(note)[needs]);
-  const notes = wanted === "anything" ? selected : await narrow(call, selected, wanted, selection);
+  const notes = wanted === "anything"
+    ? selected
+    : await narrow(call, selected, wanted, selection.ancestorNoteId ?? "root");
   let done = 0;
-  await pMap(notes, async ({ noteId, title, type, mime }) => {
+  await access.inParallel(notes, async ({ noteId, title, type, mime }) => {
     const bytes = await ifFound(call.etapi.content(noteId));
     if (bytes) await visit({ noteId, title, type, mime, text: toText(bytes), hash: hashOf(bytes) });
     if (++done % 100 === 0) call.progress(done, notes.length);
-  }, { concurrency: access.REQUESTS_AT_ONCE });
+  });
 }
 
-function testFor(wanted: Exclude<Wanted, "anything">): (indexed: NoteText) => boolean {
+function testFor(wanted: Clue): (indexed: NoteText) => boolean {
   if ("tasks" in wanted) return ({ hasTasks }) => hasTasks;
   // Spaces and punctuation have many spellings in HTML, and a footnote's mark may stand between them.
   const words = wanted.literal.match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -73,12 +72,7 @@ async function fromIndex(call: TriliumCall, selection: Selection, wanted: Wanted
 }
 
 /** Leaves out only the notes that the index, or else Trilium, shows not to hold what is wanted. */
-async function narrow(
-  call: TriliumCall,
-  notes: Note[],
-  wanted: Exclude<Wanted, "anything">,
-  { ancestorNoteId = "root" }: Selection,
-): Promise<Note[]> {
+async function narrow(call: TriliumCall, notes: Note[], wanted: Clue, ancestorNoteId: string): Promise<Note[]> {
   const mirror = (await call.backend.indexes.existing(call))?.mirror;
   const mayHold = testFor(wanted);
   const unknown = new Set<Note>();
@@ -93,11 +87,8 @@ async function narrow(
 
   // Asked the other way round, Trilium would leave out the notes that it does not read: those of 2 MB and more.
   const lacksIt = quoteValue(`(?<![^])(?![^]*?(?:${pattern}))`);
-  const possible = await access.findAll(
-    call,
-    `# not(note.rawContent %= ${lacksIt})`,
-    access.resolveId(call, ancestorNoteId),
-  );
+  const search = `# not(note.rawContent %= ${lacksIt})`;
+  const possible = await access.findAll(call, search, access.resolveId(call, ancestorNoteId));
   const ids = new Set(possible.map((note) => note.noteId));
   return candidates.filter((note) => !unknown.has(note) || ids.has(note.noteId));
 }

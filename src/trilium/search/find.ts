@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import { bestPassage } from "../../search/passage.ts";
 import { type Term, termsOf } from "../../search/query.ts";
 import * as access from "../access/mod.ts";
@@ -23,14 +22,11 @@ export interface FindRequest extends SearchScope {
   limit?: number;
 }
 
+type Excerpt = { heading?: string; passage?: string };
+type Facts = { type: string; dateModified: string; labels?: string };
+
 /** Word hits carry a passage; condition hits carry type, date and labels. */
-export type Hit =
-  & { noteId: string; title: string; path: string }
-  & ({ heading?: string; passage?: string; missing?: string[] } | {
-    type: string;
-    dateModified: string;
-    labels?: string;
-  });
+export type Hit = { noteId: string; title: string; path: string } & ((Excerpt & { missing?: string[] }) | Facts);
 
 export interface Found {
   hits: Hit[];
@@ -86,13 +82,13 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
     found ??= { hits: notes.slice(range.start, range.end).map((note) => ({ note })), total: notes.length };
   }
 
-  const hits = await pMap(found.hits, async ({ note, missing }): Promise<Hit> => ({
+  const hits = await access.inParallel(found.hits, async ({ note, missing }): Promise<Hit> => ({
     noteId: note.noteId,
     title: note.title,
     path: await pathOf(call, note),
     ...(terms.length === 0 ? await factsOf(call, note) : scope.fastSearch ? {} : await passageOf(call, note, terms)),
     ...(missing && { missing }),
-  }), { concurrency: access.REQUESTS_AT_ONCE });
+  }));
   if (feed?.full) {
     call.notices.add(`${feed.full.message} Trilium answered instead; a narrower TRILIUM_ROOT would fit.`);
   } else if (feed && sentToTrilium && feed.isBuilding) {
@@ -107,19 +103,12 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
   return { hits, total: found.total, sentToTrilium };
 }
 
-async function passageOf(
-  call: TriliumCall,
-  note: Note,
-  terms: Term[],
-): Promise<{ heading?: string; passage?: string }> {
+async function passageOf(call: TriliumCall, note: Note, terms: Term[]): Promise<Excerpt> {
   const passage = bestPassage(await textOf(call, note) ?? "", terms);
   return { heading: passage?.heading, passage: passage?.text };
 }
 
-async function factsOf(
-  call: TriliumCall,
-  note: Note,
-): Promise<{ type: string; dateModified: string; labels?: string }> {
+async function factsOf(call: TriliumCall, note: Note): Promise<Facts> {
   const shown = await access.shownAttributes(call, { ...note, attributes: note.attributes.filter(isDescriptiveLabel) });
   const labels = [...new Set(shown.map((label) => formatAttribute({ ...label, isInheritable: false })))].join(" ");
   return {

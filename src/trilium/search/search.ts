@@ -52,7 +52,7 @@ export async function searchInTrilium(call: TriliumCall, query: Query, scope: Se
     notes = placed;
   }
   notes = await access.withoutHiddenEvidence(call, notes, query);
-  notes = await withAllWords(call, notes, query.words, { readContent: !fastSearch });
+  notes = await withAllWords(call, notes, { words: query.words, fastSearch });
   return (await sortNotes(call, notes, query.order)).slice(0, query.limit);
 }
 
@@ -86,12 +86,10 @@ async function testFor(call: TriliumCall, condition: Condition): Promise<(note: 
   return (note) => condition.kind === "and" ? tests.every((test) => test(note)) : tests.some((test) => test(note));
 }
 
+type SearchOptions = Omit<SearchRequest, "search">;
+
 /** Trilium's hits for a query, unfiltered, with each comparison of an attribute asked on its own. */
-export async function hitsFor(
-  call: TriliumCall,
-  query: Query,
-  options: Omit<SearchRequest, "search">,
-): Promise<Note[]> {
+export async function hitsFor(call: TriliumCall, query: Query, options: SearchOptions): Promise<Note[]> {
   const { condition } = query;
   const search = writeQuery({ ...query, condition: condition && widened(condition) });
   let notes = await call.etapi.search({ ...options, search });

@@ -1,8 +1,10 @@
-import pMap from "p-map";
 import * as access from "../access/mod.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { textOf } from "./index/mod.ts";
+
+/** With `fastSearch`, content does not count. */
+type WordSearch = { words: string[]; fastSearch?: boolean };
 
 const folded = (text: string): string =>
   text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ");
@@ -15,14 +17,9 @@ function metadataOf({ noteId, title }: Note, attributes: Attribute[]): string {
  * Keeps the hits that themselves hold every word. Trilium also counts a word that is only in an ancestor's title or in an
  * inherited label, either of which may be hidden, and it appends near-misses (`gadget` for `budget`) unmarked.
  */
-export async function withAllWords(
-  call: TriliumCall,
-  hits: Note[],
-  given: string[],
-  { readContent }: { readContent: boolean },
-): Promise<Note[]> {
-  if (given.length === 0) return hits;
-  const words = given.map(folded);
+export async function withAllWords(call: TriliumCall, hits: Note[], search: WordSearch): Promise<Note[]> {
+  if (search.words.length === 0) return hits;
+  const words = search.words.map(folded);
   const missing = new Map<Note, string[]>();
   const doubtful: Note[] = [];
   const byContent: Note[] = [];
@@ -34,14 +31,14 @@ export async function withAllWords(
     const seenByTrilium = `${metadataOf(note, note.attributes)} ${folded(`${note.type} ${note.mime}`)}`;
     (words.some((word) => seenByTrilium.includes(word)) ? doubtful : byContent).push(note);
   }
-  if (!readContent) return hits.filter((note) => !missing.has(note));
+  if (search.fastSearch) return hits.filter((note) => !missing.has(note));
 
   const dropped = new Set<Note>();
   const check = (notes: Note[]): Promise<unknown> =>
-    pMap(notes, async (note) => {
+    access.inParallel(notes, async (note) => {
       const content = folded(await textOf(call, note) ?? "");
       if (!missing.get(note)!.every((word) => content.includes(word))) dropped.add(note);
-    }, { concurrency: access.REQUESTS_AT_ONCE });
+    });
   await check(doubtful);
   // Near-misses come last, so a run of true hits at the end vouches for the thousands that may be in front of it.
   for (let before = -1; byContent.length > 0 && before !== dropped.size;) {
