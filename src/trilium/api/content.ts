@@ -7,8 +7,8 @@ export function hashOf(bytes: Uint8Array): string {
 
 export const EMPTY_BLOB_ID = "z4PhNX7vuL3xVChQ1m2A";
 
-/** An id for a new note or attribute, in Trilium's own form. */
-export function newEntityId(): string {
+/** An id for a new note, in Trilium's own form. */
+export function newNoteId(): string {
   return hashOf(crypto.getRandomValues(new Uint8Array(16))).slice(0, 12);
 }
 

@@ -9,7 +9,6 @@ import {
   isSameAttribute,
   ownedAttributes,
 } from "../api/attributes.ts";
-import { newEntityId } from "../api/content.ts";
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, recordChange } from "../changes/apply.ts";
@@ -37,11 +36,17 @@ type AttributeToAdd = Omit<NewAttribute, "noteId">;
 export async function addAttribute(call: TriliumCall, note: Note, fields: AttributeToAdd): Promise<Attribute> {
   const { noteId } = note;
   await access.assertMayChange(call, note, fields, true);
-  const after = stateOf({ ...fields, noteId, attributeId: fields.attributeId ?? newEntityId() });
+  // Trilium chooses the id: it does not count an attribute that comes with one as new, and would not apply a template.
+  const after = stateOf({ ...fields, noteId, attributeId: fields.attributeId ?? "" });
   const irreversible = access.isExclusion(fields) ? "Only the owner can remove #excludeFromLlm again." : undefined;
   const change: TriliumChange<"attribute"> = { kind: "attribute", noteId, after, irreversible };
   const learnt = (stored: Attribute): { after: AttributeState } => ({ after: stateOf(stored) });
-  const attribute = await applyChange(call, change, (writer) => writer.postAttribute(after), learnt);
+  const attribute = await applyChange(
+    call,
+    change,
+    (writer) => writer.postAttribute({ ...after, attributeId: fields.attributeId }),
+    learnt,
+  );
   if (access.isTemplateRelation(attribute)) {
     const { blobId, childNoteIds } = await call.etapi.note(noteId);
     if (blobId !== note.blobId || childNoteIds.length !== note.childNoteIds.length) {

@@ -2,7 +2,7 @@ import { quote, UserError } from "../../lib/errors.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import { checkName, isLink, ownedAttributes } from "../api/attributes.ts";
-import { hashOf, isText, newEntityId } from "../api/content.ts";
+import { hashOf, isText, newNoteId } from "../api/content.ts";
 import { hasHistory } from "../api/etapi.ts";
 import type { Branch, Bytes, NewNote, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
@@ -67,7 +67,7 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   // The text goes in at once: into an empty note, a template that the parent names would copy its own.
   const isSentAsJson = isText(kind) && !format.isFile;
   const text = screened?.render(new Map()) ?? (isSentAsJson ? toText(bytes) : "");
-  const noteId = fields.noteId ?? newEntityId();
+  const noteId = fields.noteId ?? newNoteId();
   const creation: TriliumChange<"creation"> = { kind: "creation", noteId, title: fields.title };
   const branch = await withRollback(call, async () => {
     const newNote = { ...fields, noteId, mime, parentNoteId: parent.noteId, content: text };

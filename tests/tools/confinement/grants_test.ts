@@ -4,7 +4,7 @@ import { ALL_RIGHTS, connect, READ_ONLY } from "../../support/client.ts";
 import { LACKS_HISTORY, notebook } from "../../support/notebook.ts";
 import { BAIT, clone, MARKER, plant } from "../../support/planted.ts";
 import { until } from "../../support/process.ts";
-import { openSilverBullet } from "../../support/silverbullet/mod.ts";
+import { startSilverBullet } from "../../support/silverbullet/mod.ts";
 
 async function scene(t) {
   const inside = await t.note("Inside");
@@ -73,7 +73,7 @@ Deno.test("a narrow grant cannot use a wide one's operations, previews or delete
 });
 
 Deno.test("two grants on one space each search and read their own folder", async () => {
-  await using space = await openSilverBullet({ standIn: true });
+  await using space = await startSilverBullet();
   await using wide = await connect({ silverbullet: space, rights: ALL_RIGHTS });
   const narrow = await wide.withGrant({ silverbullet: { prefix: "work/" } });
   await wide.ok("sb_write_page", { page: "Diary", content: `${BAIT} ${MARKER}` });
