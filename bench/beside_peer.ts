@@ -1,6 +1,6 @@
+import pMap from "p-map";
 // Start-up, reading and memory: both forms of ours, the peer and bare ETAPI, taking turns.
 import assert from "node:assert/strict";
-import { mapPooled } from "../src/lib/pool.ts";
 import { atLeast, atMost, delay, interleaved, table, timed } from "./measure.ts";
 import { installPeer } from "./programs.ts";
 
@@ -19,10 +19,10 @@ export async function besidePeer({ notebook, source, bundle, folder }) {
     row(name, atMost(limit, first), atMost(limit, second), peer, "", `at most ${limit}`);
 
   await using top = await notebook.scratch();
-  const noteIds = await mapPooled(
+  const noteIds = await pMap(
     Array(NOTES).fill(),
-    2,
     async () => (await notebook.scratch(CONTENT, top.noteId)).noteId,
+    { concurrency: 2 },
   );
   const read = async (server, noteId = noteIds[0]) =>
     assert.ok((await server.call("get_note", { noteId })).includes(CONTENT));
@@ -62,7 +62,7 @@ export async function besidePeer({ notebook, source, bundle, folder }) {
     ratios(atMost, 0.7, "at most 0.7", latency);
 
     const burst = (reader) => async () =>
-      1_000 * BURST / await timed(() => mapPooled(Array(BURST).fill(), IN_FLIGHT, reader));
+      1_000 * BURST / await timed(() => pMap(Array(BURST).fill(), reader, { concurrency: IN_FLIGHT }));
     const rates = await interleaved(9, readers.map(burst));
     row(`With ${IN_FLIGHT} in flight, calls a second`, ...rates, "");
     ratios(atLeast, 1.5, "at least 1.5", rates);

@@ -1,4 +1,4 @@
-import { mapPooled } from "../src/lib/pool.ts";
+import pMap from "p-map";
 import { seeded } from "../tests/support/random.ts";
 
 /** The note that holds the whole corpus. */
@@ -78,12 +78,12 @@ export async function fillCorpus(url, token, count) {
   // One level at a time, since a note's parent must exist.
   for (let start = 0; start < count; start = (start + 1) * FAN_OUT) {
     const level = Array.from({ length: Math.min(count, (start + 1) * FAN_OUT) - start }, (_, at) => start + at);
-    await mapPooled(level.filter((number) => !present.has(corpusId(number))), 2, async (number) => {
+    await pMap(level.filter((number) => !present.has(corpusId(number))), async (number) => {
       const { noteId, parentNoteId, title, content, status } = corpusNote(number);
       await etapi("create-note", { noteId, parentNoteId, title, type: "text", content });
       if (status) await etapi("attributes", { noteId, type: "label", name: "status", value: status });
       added++;
-    });
+    }, { concurrency: 2 });
   }
   return added;
 }

@@ -1,6 +1,6 @@
+import pMap from "p-map";
 // A search must list the space's files to be current, so what counts is the time beyond that list.
 import assert from "node:assert/strict";
-import { mapPooled } from "../src/lib/pool.ts";
 import { htmlToText } from "../src/search/html_text.ts";
 import { HEADING_MARK } from "../src/search/blocks.ts";
 import { openSilverBullet } from "../tests/support/silverbullet/mod.ts";
@@ -14,10 +14,10 @@ const QUERIES = [["A rare word", corpusWord(5_000)], ["Two words", "budget revie
 export async function silverbullet({ source }) {
   if (!Deno.env.get("SB_TEST_URL")) return print("\nSilverBullet is left out: SB_TEST_URL is not set.");
   await using space = openSilverBullet();
-  await mapPooled(Array.from({ length: PAGES }, (_, number) => corpusNote(number)), 4, ({ noteId, content }) => {
+  await pMap(Array.from({ length: PAGES }, (_, number) => corpusNote(number)), ({ noteId, content }) => {
     const markdown = htmlToText(content).replaceAll(HEADING_MARK, "## ").replaceAll("\n", "\n\n");
     return space.put(`${noteId.slice(0, -2)}/${noteId}.md`, markdown);
-  });
+  }, { concurrency: 4 });
   await using server = await start(source, { SB_URL: space.url, SB_AUTH_TOKEN: space.token, SB_PREFIX: space.prefix });
   const ask = (query) => timed(async () => assert.match(await server.call("sb_search", { query }), /^total: [1-9]/));
   const list = () => timed(async () => await (await space.send("GET")).bytes());
