@@ -68,15 +68,15 @@ function describeAllowed(settings: Settings): Record<string, string | undefined>
 
 function describeReach(
   settings: Settings,
-  { net, read: [folder], write }: ServerPermissions,
+  { net, write }: ServerPermissions,
 ): Record<string, string | undefined> {
-  const { trilium, clipAllowedHosts, http } = settings;
+  const { trilium, clipAllowedHosts, http, filesDir: folder } = settings;
   const clipped = clipAllowedHosts.map((host) => host === PUBLIC ? "any public address" : host).join(", ");
   const narrowed = granted({ name: "net" }) ? "" : ", as far as Deno's --allow-net lists it";
   return {
     Network: `${net.join(", ")}, and nothing else`,
     Files: folder
-      ? `${folder}${write.length > 0 ? "" : ", to read only (add it to --allow-write for exports)"}`
+      ? `${folder}${write.includes(folder) ? "" : ", to read only (add it to --allow-write for exports)"}`
       : "none (FILES_DIR is not set)",
     Clipper: trilium?.rights.update ? `${clipped || "nothing"}${narrowed}; it has no token and no files` : undefined,
     Clients: http

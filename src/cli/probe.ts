@@ -1,6 +1,5 @@
 import { connectClipper } from "../clipper/client.ts";
 import { newCall } from "../journal/call.ts";
-import { Locks } from "../journal/locks.ts";
 import { ifFound, UserError } from "../lib/errors.ts";
 import { ownerGrant } from "../lib/grant.ts";
 import { fetchTrusting } from "../lib/http.ts";
@@ -10,6 +9,7 @@ import { connectSandbox } from "../sandbox/client.ts";
 import { serveParent } from "../sandbox/worker.ts";
 import { checkStatus } from "../silverbullet/api/server.ts";
 import { Transport } from "../silverbullet/api/transport.ts";
+import { openState } from "../state/mod.ts";
 import { Registry } from "../tools/registry.ts";
 import { EXCLUDE_LABEL } from "../trilium/access/visibility.ts";
 import { etapiReader, hasHistory } from "../trilium/api/etapi.ts";
@@ -72,9 +72,14 @@ async function* checkTrilium(trilium: TriliumSettings, settings: Settings): Asyn
     yield { level: "note", text: "The tools for history, reading revisions and undeleting need Trilium 0.102." };
   }
 
-  // Through the access rules, so that a root which it would hide is found out too. Reading needs no clipper.
-  const clipper = connectClipper(connectSandbox(new MessageChannel().port1), []);
-  const backend = openTrilium(settings, { fetch, clipper, locks: new Locks() });
+  // Through the access rules, so that a root which it would hide is found out too. Reading needs no sandbox and no state.
+  const sandbox = connectSandbox(new MessageChannel().port1);
+  const backend = openTrilium(settings, {
+    fetch,
+    sandbox,
+    clipper: connectClipper(sandbox, []),
+    state: await openState(undefined),
+  });
   const confined = backend.forCall(newCall(ownerGrant(settings))).operations;
   for (const [noteId, setting] of new Map([[writeRoot, "TRILIUM_WRITE_ROOT"], [root, "TRILIUM_ROOT"]])) {
     if (noteId === "root") continue;

@@ -2,9 +2,9 @@ import { readPath } from "../config/files.ts";
 import { settingsFrom } from "../config/settings.ts";
 import { Sources } from "../config/sources.ts";
 import { ROWS } from "../config/table.ts";
+import { addressesOf } from "../launcher/permissions.ts";
 import { UserError } from "../lib/errors.ts";
 import { log } from "../lib/log.ts";
-import { addressesOf } from "../launcher/permissions.ts";
 import { granted } from "../sandbox/worker.ts";
 import { CLIENTS, type Environment, PLACEHOLDER } from "./client_configs.ts";
 import { print } from "./output.ts";
@@ -20,7 +20,9 @@ export function setup(target: string, sources: Sources, entry: URL): void {
   const client = CLIENTS[name];
   const env = environmentFrom(sources, !client);
   // Validated first, so that a configuration that would not start is never printed.
-  const settings = settingsFrom(new Sources({ words: [], options: new Map(), values: new Map() }, env));
+  const settings = settingsFrom(
+    new Sources({ words: [], options: new Map(), values: new Map() }, { ...env, MCP_STATE_DIR: "none" }),
+  );
   env.TZ = settings.timeZone;
   env.TOOLS ??= "compact";
   const net = [...addressesOf(settings).keys(), ...(env.CLIP_ALLOWED_HOSTS ? settings.clipAllowedHosts : [])];

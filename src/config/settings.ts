@@ -3,6 +3,7 @@ import type { HttpSettings, Rights, Settings, SilverBulletSettings, TriliumSetti
 import { parseAllowedHosts } from "../sandbox/allowed_hosts.ts";
 import { mayRead } from "./files.ts";
 import type { Sources } from "./sources.ts";
+import { stateFrom } from "./state_dir.ts";
 import * as value from "./values.ts";
 
 const NO_RIGHTS: Rights = { update: false, delete: false };
@@ -29,19 +30,22 @@ export function settingsFrom(sources: Sources): Settings {
   if (prefixFlag && !silverbullet) {
     throw new UserError(`${prefixFlag.label} is for SilverBullet. Add --backend silverbullet, or set SB_URL.`);
   }
+  const filesDir = sources.get("FILES_DIR", value.asFolder);
   return {
     trilium,
     silverbullet,
     allowScripts: sources.get("ALLOW_SCRIPTS", value.asBoolean) ?? false,
     allowSharing: sources.get("ALLOW_SHARING", value.asBoolean) ?? false,
     tools: sources.get("TOOLS", value.asTools) ?? "all",
-    filesDir: sources.get("FILES_DIR", value.asFolder),
+    filesDir,
     clipAllowedHosts: sources.get("CLIP_ALLOWED_HOSTS", ({ text }) => parseAllowedHosts(text)) ?? ["public"],
     searchIndex: sources.get("SEARCH_INDEX", value.asBoolean) ?? true,
     caCerts: sources.get("CA_FILE", value.asCertificates),
     timeZone: sources.get("TZ", value.asTimeZone) ?? Temporal.Now.timeZoneId(),
     // Other programs set HOST and PORT too, so they are looked at only when they matter.
     http: sources.get("MCP_TRANSPORT", value.asTransport) === "http" ? httpFrom(sources) : undefined,
+    // Last, since it makes the folder.
+    state: stateFrom(sources, filesDir),
   };
 }
 

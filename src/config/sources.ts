@@ -40,11 +40,13 @@ export class Sources {
   readonly line: CommandLine;
   /** The .env files that were read. */
   readonly files: string[] = [];
+  readonly environment: Record<string, string | undefined>;
   readonly home: string | undefined;
   readonly #layers: Layer[];
 
   constructor(line: CommandLine, environment: Record<string, string | undefined>) {
     this.line = line;
+    this.environment = environment;
     this.home = HOME_VARIABLES.map((name) => environment[name]).find(Boolean);
     const layer: Layer = new Map();
     for (const name of VARIABLES) {

@@ -48,6 +48,8 @@ export const ROWS: Row[] = [
   setting("SB_PREFIX", "FOLDER", "The folder that SilverBullet access is confined to", { flags: ["prefix"] }),
   setting("TOOLS", "LIST", "all (default), compact, or names with commas"),
   setting("FILES_DIR", "PATH", "The one folder for uploads and exports"),
+  setting("MCP_STATE_DIR", "PATH", "The folder for the journal, index and logins, or none", { flags: ["state-dir"] }),
+  setting("MCP_JOURNAL_DAYS", "DAYS", "How long changes can be undone (default 30)", { flags: ["journal-days"] }),
   setting("CLIP_ALLOWED_HOSTS", "LIST", "host, host:port, *.domain or public (default public)"),
   setting("SEARCH_INDEX", "on|off", "The in-memory search index (default on)"),
   setting("CA_FILE", "PATH", "A private certificate authority to trust"),
@@ -92,9 +94,14 @@ export const PROXY_VARIABLES: string[] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROX
 /** Where the home folder is, for paths that start with `~`: no shell expands them in a client's configuration. */
 export const HOME_VARIABLES = ["HOME", "USERPROFILE"];
 
+/** The system's variables that we read where Deno allows it, and do without where it does not. */
+export const OPTIONAL_VARIABLES: string[] = [...HOME_VARIABLES, "XDG_STATE_HOME", "LOCALAPPDATA"];
+
 /** The value of `--allow-env`. */
 export const ENV_PERMISSION: string = [
   ...new Set(
-    [...VARIABLES, ...HOME_VARIABLES, ...PROXY_VARIABLES].map((name) => name.replace(/^(TRILIUM|SB|MCP)_.*/, "$1_*")),
+    [...VARIABLES, ...OPTIONAL_VARIABLES, ...PROXY_VARIABLES].map((name) =>
+      name.replace(/^(TRILIUM|SB|MCP)_.*/, "$1_*")
+    ),
   ),
 ].join(",");

@@ -18,6 +18,11 @@ export function asMilliseconds(given: Given): number {
   throw invalid(given, "a whole number of milliseconds, such as 30000");
 }
 
+export function asDays(given: Given): number {
+  if (/^[1-9]\d{0,4}$/.test(given.text)) return Number(given.text);
+  throw invalid(given, "a whole number of days, such as 30");
+}
+
 export function asPort(given: Given): number {
   if (/^\d+$/.test(given.text) && Number(given.text) <= 65535) return Number(given.text);
   throw invalid(given, "a port number up to 65535");

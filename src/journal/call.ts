@@ -9,6 +9,8 @@ export class Operation {
   hasBegun = false;
   /** A write was sent, and no answer says whether it was carried out. */
   isInDoubt = false;
+  /** Set by a job whose changes depend on each other, such as a merge: a conflict in one note refuses all of its undo. */
+  isIndivisible = false;
 
   add(record: ChangeRecord): void {
     this.records.push(record);

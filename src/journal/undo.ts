@@ -1,9 +1,9 @@
 import { ConflictError, quote, UserError } from "../lib/errors.ts";
 import { UNDO_OPERATIONS } from "../lib/limits.ts";
+import type { Locks } from "../state/locks.ts";
 import type { Call } from "./call.ts";
 import type { ChangeHandler, ChangeRecord } from "./change.ts";
 import type { Journal } from "./journal.ts";
-import type { Locks } from "./locks.ts";
 
 export interface UndoCall extends Call {
   journal: Journal;

@@ -1,4 +1,4 @@
-import { ENV_PERMISSION, HOME_VARIABLES, PROXY_VARIABLES, VARIABLES } from "../config/table.ts";
+import { ENV_PERMISSION, OPTIONAL_VARIABLES, PROXY_VARIABLES, VARIABLES } from "../config/table.ts";
 import { UserError } from "../lib/errors.ts";
 import type { Settings } from "../lib/settings.ts";
 import { portOf } from "../sandbox/allowed_hosts.ts";
@@ -11,7 +11,7 @@ export function takeEnvironment(): Record<string, string | undefined> {
   if (unreadable) {
     throw new UserError(`Deno does not allow reading ${unreadable}. Use --allow-env, or --allow-env=${ENV_PERMISSION}`);
   }
-  const readable = [...VARIABLES, ...HOME_VARIABLES.filter((variable) => granted({ name: "env", variable }))];
+  const readable = [...VARIABLES, ...OPTIONAL_VARIABLES.filter((variable) => granted({ name: "env", variable }))];
   const environment = Object.fromEntries(readable.map((name) => [name, Deno.env.get(name)]));
   for (const name of PROXY_VARIABLES) Deno.env.delete(name);
   Deno.permissions.revokeSync({ name: "env" });
@@ -47,6 +47,6 @@ export function serverPermissions(settings: Settings): ServerPermissions {
     if (granted({ name: "net", host })) continue;
     throw new UserError(`Deno does not allow ${host}, the address of ${setting}. Add it to --allow-net.`);
   }
-  const read = settings.filesDir ? [settings.filesDir] : [];
+  const read = [settings.filesDir, settings.state.dir].filter((path) => path !== undefined);
   return { net: [...addresses.keys()], read, write: read.filter((path) => granted({ name: "write", path })) };
 }

@@ -11,6 +11,13 @@ export class ConflictError extends UserError {
   }
 }
 
+/** Someone else is still at work on the same thing. */
+export class BusyError extends UserError {
+  constructor(message: string) {
+    super(`BUSY: ${message}`);
+  }
+}
+
 /** A back end could not be reached, or answered with something other than its API's answer. */
 export class BackendError extends UserError {
   /** The HTTP status, when there was an answer. */

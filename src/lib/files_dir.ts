@@ -1,6 +1,7 @@
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { quote, UserError } from "./errors.ts";
 import { BLOCK_BYTES, formatBytes, PATH_UPLOAD_BYTES } from "./limits.ts";
+import { isInside } from "./paths.ts";
 
 /** Collects a download: in memory while it fits one result, and in a new file once it does not. */
 export interface Download {
@@ -14,9 +15,12 @@ type OpenFile = { path: string; writer: WritableStreamDefaultWriter<Uint8Array> 
 /** The one folder that uploads are read from and exports written to. */
 export class FilesDir {
   readonly #root: string | undefined;
+  readonly #stateDir: string | undefined;
 
-  constructor(root: string | undefined) {
+  /** `stateDir` stays closed where it lies inside, as the default one does when FILES_DIR is the home folder. */
+  constructor(root: string | undefined, stateDir?: string) {
     this.#root = root;
+    this.#stateDir = stateDir;
   }
 
   #rootFor(purpose: string): string {
@@ -28,8 +32,12 @@ export class FilesDir {
   async read(given: string): Promise<Uint8Array<ArrayBuffer>> {
     const root = this.#rootFor("Reading a file by its path");
     const inside = relative(root, resolve(root, given.trim()));
-    if (inside.split(sep)[0] === ".." || isAbsolute(inside)) {
+    if (!isInside(root, join(root, inside)) || isAbsolute(inside)) {
       throw new UserError(`${quote(given)} lies outside FILES_DIR (${root}).`);
+    }
+    // In lower case, since the disk may ignore it.
+    if (this.#stateDir && isInside(this.#stateDir.toLowerCase(), join(root, inside).toLowerCase())) {
+      throw new UserError(`${quote(given)} lies in this server's own state folder, which is never read.`);
     }
     try {
       // Deno checks its permissions on the path as written, and then follows links. So no part may be one.

@@ -16,6 +16,8 @@ export interface SilverBulletGrant extends Rights {
 export interface Grant {
   /** Tells one caller from another. */
   readonly id: string;
+  /** What the journal calls this caller. Without it, the name that the client gives itself is used. */
+  readonly name?: string;
   /** Absent where the caller may not use that back end. */
   readonly trilium?: Readonly<TriliumGrant>;
   readonly silverbullet?: Readonly<SilverBulletGrant>;

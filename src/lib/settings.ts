@@ -33,6 +33,15 @@ export interface HttpSettings {
   allowedOrigins: string[];
 }
 
+export interface StateSettings {
+  /** An existing folder, as an absolute path without symbolic links. Absent where the state is kept in memory. */
+  dir?: string;
+  inMemoryBecause?: string;
+  /** The default folder, which other processes may be using even where this one is not. */
+  usualDir?: string;
+  journalDays: number;
+}
+
 /** The validated settings. Plain data, since they are posted to the server worker. */
 export interface Settings {
   trilium?: TriliumSettings;
@@ -45,6 +54,7 @@ export interface Settings {
   /** Lower-case `host`, `host:port`, `*.domain` or `public`. */
   clipAllowedHosts: string[];
   searchIndex: boolean;
+  state: StateSettings;
   /** The PEM text of CA_FILE. */
   caCerts?: string;
   /** An IANA name. */

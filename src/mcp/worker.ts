@@ -1,4 +1,3 @@
-import { connectClipper } from "../clipper/client.ts";
 import { UserError } from "../lib/errors.ts";
 import { framesOf, log } from "../lib/log.ts";
 import type { Settings } from "../lib/settings.ts";
@@ -32,8 +31,7 @@ export function runServer(): void {
 }
 
 async function serve({ settings, sandboxPort }: ServerStart, stop: Promise<void>): Promise<void> {
-  const clipper = connectClipper(connectSandbox(sandboxPort), settings.clipAllowedHosts, settings.trilium?.timeoutMs);
-  const app = createApp(settings, clipper);
+  const app = createApp(settings, connectSandbox(sandboxPort));
   if (settings.http) await (await import("./http.ts")).serveHttp(app, settings.http, stop);
   else await serveStdio(app, stop);
 }

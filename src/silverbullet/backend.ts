@@ -1,6 +1,6 @@
 import type { Call } from "../journal/call.ts";
-import type { Locks } from "../journal/locks.ts";
 import type { Grant, SilverBulletGrant } from "../lib/grant.ts";
+import type { State } from "../state/mod.ts";
 import type { Folder } from "./access/folder.ts";
 import type { Files } from "./api/files.ts";
 import type { Transport } from "./api/transport.ts";
@@ -11,7 +11,7 @@ import { foldName } from "./syntax/page_name.ts";
 export interface SilverBulletBackend {
   transport: Transport;
   files: Files;
-  locks: Locks;
+  state: State;
   /** By prefix, so that none holds a page that its callers may not see. */
   indexes: Map<string, PageIndex>;
 }
@@ -28,5 +28,5 @@ export interface SilverBulletCall extends Call {
 /** Runs `task` while no other call holds these pages. The server's disk may ignore case, so the locks do. */
 export function withPages<T>(call: SilverBulletCall, names: string[], task: () => Promise<T>): Promise<T> {
   const keys = names.map((name) => `silverbullet ${foldName(call.folder.prefix + name)}`).sort();
-  return keys.reduce((inner, key) => () => call.backend.locks.hold(call, key, inner), task)();
+  return keys.reduce((inner, key) => () => call.backend.state.locks.hold(call, key, inner), task)();
 }

@@ -1,8 +1,8 @@
 import { bindCall, type Bound, type Call } from "../journal/call.ts";
 import { type ChangeHandler, handlerFor } from "../journal/change.ts";
-import type { Locks } from "../journal/locks.ts";
 import type { Fetch } from "../lib/http.ts";
 import type { Settings } from "../lib/settings.ts";
+import type { State } from "../state/mod.ts";
 import { Folder } from "./access/folder.ts";
 import { Files } from "./api/files.ts";
 import { Transport } from "./api/transport.ts";
@@ -35,12 +35,12 @@ export interface OpenSilverBullet {
   close(): void;
 }
 
-type Services = { fetch: Fetch; locks: Locks };
+type Services = { fetch: Fetch; state: State };
 
 /** Sends no request. */
-export function openSilverBullet(settings: Settings, { fetch, locks }: Services): OpenSilverBullet {
+export function openSilverBullet(settings: Settings, { fetch, state }: Services): OpenSilverBullet {
   const transport = new Transport(settings.silverbullet!, fetch);
-  const backend: SilverBulletBackend = { transport, files: new Files(transport), locks, indexes: new Map() };
+  const backend: SilverBulletBackend = { transport, files: new Files(transport), state, indexes: new Map() };
   return {
     forCall(plain) {
       const grant = plain.grant as SilverBulletCall["grant"];

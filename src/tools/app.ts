@@ -1,7 +1,8 @@
-import type { Clipper } from "../clipper/client.ts";
 import { type Call, type CallOptions, newCall } from "../journal/call.ts";
 import { type Grant, ownerGrant } from "../lib/grant.ts";
 import type { Settings } from "../lib/settings.ts";
+import type { Sandbox } from "../sandbox/client.ts";
+import { openState, type State } from "../state/mod.ts";
 import { type Backends, openBackends } from "./backends.ts";
 import { callTool } from "./call.ts";
 import { instructionsFor } from "./instructions.ts";
@@ -19,21 +20,25 @@ export interface Toolset {
 export interface App {
   ownerGrant: Grant;
   toolsFor(grant: Grant): Toolset;
+  /** Opens the state folder on first use. */
+  state(): Promise<State>;
   /** Refuses new calls, lets the running writes finish, and stops background work. */
   close(): Promise<void>;
 }
 
 /** Sends no request. Throws a `UserError` when TOOLS names a tool that does not exist. */
-export function createApp(settings: Settings, clipper: Clipper): App {
+export function createApp(settings: Settings, sandbox: Sandbox): App {
   // A client lists the tools at every start, and in most conversations calls none.
   let backends: Promise<Backends> | undefined;
+  let openedState: Promise<State> | undefined;
+  const state = (): Promise<State> => openedState ??= openState(settings.state.dir);
   const toolsets = new WeakMap<Grant, Toolset>();
   const runningWrites = new Set<Promise<ToolResult>>();
   let closing = false;
 
   function run(registry: Registry, name: string, args: unknown, call: Call): Promise<ToolResult> {
     if (closing) return Promise.resolve(renderError("The server is shutting down. Try again when it is back."));
-    const result = (backends ??= openBackends(settings, clipper)).then((opened) =>
+    const result = (backends ??= state().then((opened) => openBackends(settings, sandbox, opened))).then((opened) =>
       callTool(registry, name, args, opened.contextFor(call))
     );
     if (!registry.writes(name)) return result;
@@ -53,10 +58,12 @@ export function createApp(settings: Settings, clipper: Clipper): App {
   const app: App = {
     ownerGrant: ownerGrant(settings),
     toolsFor: (grant) => toolsets.getOrInsertComputed(grant, createToolset),
+    state,
     async close(): Promise<void> {
       closing = true;
       await Promise.allSettled(runningWrites);
       (await backends)?.close();
+      (await openedState)?.close();
     },
   };
   app.toolsFor(app.ownerGrant);

@@ -1,11 +1,12 @@
-import type { Clipper } from "../clipper/client.ts";
+import { connectClipper } from "../clipper/client.ts";
 import type { Call } from "../journal/call.ts";
 import { Journal } from "../journal/journal.ts";
-import { Locks } from "../journal/locks.ts";
 import { undoOperation } from "../journal/undo.ts";
 import { FilesDir } from "../lib/files_dir.ts";
 import { fetchTrusting } from "../lib/http.ts";
 import type { Settings } from "../lib/settings.ts";
+import type { Sandbox } from "../sandbox/client.ts";
+import type { State } from "../state/mod.ts";
 import type { ToolContext } from "./define.ts";
 
 /** All that callers share. */
@@ -16,13 +17,19 @@ export interface Backends {
 }
 
 /** Loads the back ends that are configured. Sends no request. */
-export async function openBackends(settings: Settings, clipper: Clipper): Promise<Backends> {
-  const [journal, locks] = [new Journal(), new Locks()];
-  const services = { fetch: fetchTrusting(settings.caCerts), clipper, locks };
+export async function openBackends(settings: Settings, sandbox: Sandbox, state: State): Promise<Backends> {
+  const [journal, { locks }] = [new Journal(), state];
+  const clipper = connectClipper(sandbox, settings.clipAllowedHosts, settings.trilium?.timeoutMs);
+  const services = { fetch: fetchTrusting(settings.caCerts), clipper, sandbox, state };
   const triliumBackend = settings.trilium && (await import("../trilium/mod.ts")).openTrilium(settings, services);
   const spaceBackend = settings.silverbullet &&
     (await import("../silverbullet/mod.ts")).openSilverBullet(settings, services);
-  const shared = { files: new FilesDir(settings.filesDir), clipper, journal, timeZone: settings.timeZone };
+  const shared = {
+    files: new FilesDir(settings.filesDir, settings.state.usualDir),
+    clipper,
+    journal,
+    timeZone: settings.timeZone,
+  };
   return {
     contextFor(call): ToolContext {
       const trilium = call.grant.trilium && triliumBackend?.forCall(call);

@@ -1,7 +1,11 @@
 import type { Clipper } from "../clipper/client.ts";
 import type { Call } from "../journal/call.ts";
-import type { Locks } from "../journal/locks.ts";
+import { ifFound } from "../lib/errors.ts";
 import type { Grant, TriliumGrant } from "../lib/grant.ts";
+import { toBytes } from "../lib/text.ts";
+import type { Sandbox } from "../sandbox/client.ts";
+import type { State } from "../state/mod.ts";
+import { hashOf } from "./api/content.ts";
 import { type Etapi, etapiReader } from "./api/etapi.ts";
 import type { TriliumEndpoint } from "./api/transport.ts";
 import { type Caches, NoteCache } from "./caches.ts";
@@ -11,7 +15,8 @@ import type { Indexes } from "./search/index/mod.ts";
 export interface TriliumBackend {
   endpoint: TriliumEndpoint;
   clipper: Clipper;
-  locks: Locks;
+  sandbox: Sandbox;
+  state: State;
   caches: Caches;
   indexes: Indexes;
 }
@@ -33,10 +38,30 @@ export function triliumCall(backend: TriliumBackend, call: Call): TriliumCall {
 /** The lock for every change to the tree: two moves that are each fine could make a cycle together. */
 export const TREE = "/tree";
 
-/** Runs `task` while no other call holds `key`, on metadata that is fetched after the wait. A note's key is its id. */
+/** Runs `task` while no other call, in any process, holds `key`, on metadata that is fetched after the wait. A note's key is its id. */
 export function withLock<T>(call: TriliumCall, key: string, task: () => Promise<T>): Promise<T> {
-  return call.backend.locks.hold(call, `trilium ${key}`, () => {
+  return call.backend.state.locks.hold(call, `trilium ${key}`, () => {
     call.notes.clear();
     return task();
   });
+}
+
+const NOTEBOOK_ID_MAX_AGE_MS = 60_000;
+
+/**
+ * Names the notebook, so that its stored data never goes to another. ETAPI has no id for it, and the address will not do:
+ * one notebook can have several, and another can take its place. So this is made of where it lies and when it was made.
+ */
+export function notebookIdOf({ endpoint, caches }: TriliumBackend, { fresh = false } = {}): Promise<string> {
+  if (fresh || !caches.notebookId || caches.notebookId.until < Date.now()) {
+    // Other calls wait for this answer too, so it does not end with the call that asked.
+    const etapi = etapiReader(endpoint);
+    const value = Promise.all([etapi.appInfo(), etapi.note("root"), ifFound(etapi.note("_hidden"))])
+      .then(([info, root, hidden]) =>
+        hashOf(toBytes(`${info.dataDirectory} ${root.utcDateCreated} ${hidden?.utcDateCreated}`))
+      );
+    const entry = caches.notebookId = { value, until: Date.now() + NOTEBOOK_ID_MAX_AGE_MS };
+    value.catch(() => entry.until = 0);
+  }
+  return caches.notebookId.value;
 }

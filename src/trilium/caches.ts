@@ -24,6 +24,7 @@ export interface Expiring<T> {
  * shows one caller what only another may see. The table in changes/kinds.ts says what each change outdates.
  */
 export class Caches {
+  notebookId: Expiring<Promise<string>> | undefined;
   hidden: Expiring<Promise<HiddenNotes>> | undefined;
   /** By `rootKey`: whether the note lies under that root. */
   readonly inRoot: LRUCache<string, Expiring<boolean>> = new LRUCache({ max: 5_000 });

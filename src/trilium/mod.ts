@@ -1,7 +1,5 @@
-import type { Clipper } from "../clipper/client.ts";
 import { bindCall, type Bound, type Call } from "../journal/call.ts";
 import { type ChangeHandler, handlerFor } from "../journal/change.ts";
-import type { Locks } from "../journal/locks.ts";
 import type { Fetch } from "../lib/http.ts";
 import type { Settings } from "../lib/settings.ts";
 import { endpointOf } from "./api/transport.ts";
@@ -20,12 +18,12 @@ export interface OpenTrilium {
   close(): void;
 }
 
-type Services = { fetch: Fetch; clipper: Clipper; locks: Locks };
+type Services = Pick<TriliumBackend, "clipper" | "sandbox" | "state"> & { fetch: Fetch };
 
 /** Sends no request. */
-export function openTrilium(settings: Settings, { fetch, clipper, locks }: Services): OpenTrilium {
+export function openTrilium(settings: Settings, { fetch, ...services }: Services): OpenTrilium {
   const endpoint = endpointOf(settings.trilium!, fetch);
-  const backend: TriliumBackend = { endpoint, clipper, locks, caches: new Caches(), indexes: new Indexes(settings) };
+  const backend: TriliumBackend = { endpoint, ...services, caches: new Caches(), indexes: new Indexes(settings) };
   return {
     forCall(plain) {
       const call = triliumCall(backend, plain);

@@ -16,7 +16,7 @@ const LAYERS = [
   ["search"],
   ["clipper"],
   ["richtext"],
-  ["sandbox"],
+  ["sandbox", "state"],
   ["lib"],
 ];
 
@@ -90,6 +90,7 @@ Deno.test("code is loaded lazily only at a role, a back end or a heavy library",
     "mcp/worker.ts",
     "richtext/lazy.ts",
     "search/text_index.ts",
+    "state/folder.ts",
     "tools/backends.ts",
   ]);
 });

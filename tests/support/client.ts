@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
-import { connectClipper } from "../../src/clipper/client.ts";
 import { connectSandbox } from "../../src/sandbox/client.ts";
 import { serveSandbox } from "../../src/sandbox/host.ts";
 import { createApp } from "../../src/tools/app.ts";
@@ -11,7 +10,7 @@ export const UPDATE = { update: true, delete: false };
 export const ALL_RIGHTS = { update: true, delete: true };
 
 /** Settings with the product's defaults. `trilium` and `silverbullet` each need at least `url` and `token`. */
-export function settingsFor({ trilium, silverbullet, rights = READ_ONLY, ...others }) {
+export function settingsFor({ trilium, silverbullet, rights = READ_ONLY, stateDir, ...others }) {
   const backend = ({ url, token, timeoutMs = 30_000, rights: own = rights }) => ({
     url,
     token,
@@ -28,6 +27,7 @@ export function settingsFor({ trilium, silverbullet, rights = READ_ONLY, ...othe
     // Not the default: a test must never reach a public address.
     clipAllowedHosts: [],
     searchIndex: true,
+    state: { dir: stateDir, journalDays: 30 },
     timeZone: "UTC",
     ...others,
   };
@@ -74,10 +74,7 @@ export async function connect(options) {
   const { port1, port2 } = new MessageChannel();
   const entry = new URL("../../src/main.ts", import.meta.url);
   const clipHost = serveSandbox(port1, { entry, allowedHosts: settings.clipAllowedHosts });
-  const app = createApp(
-    settings,
-    connectClipper(connectSandbox(port2), settings.clipAllowedHosts, settings.trilium?.timeoutMs),
-  );
+  const app = createApp(settings, connectSandbox(port2));
   const clients = [];
   const connectAs = async (grant) => {
     const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();

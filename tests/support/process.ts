@@ -10,13 +10,17 @@ export const MAIN = join(ROOT, "src", "main.ts");
 export const HTTP_TOKEN = "http+token/of=the+tests";
 const PATIENCE_MS = 60_000;
 
+/** Keeps the programs that tests start out of the developer's own state folder. */
+const MCP_STATE_DIR = Deno.realPathSync(Deno.makeTempDirSync());
+addEventListener("unload", () => Deno.removeSync(MCP_STATE_DIR, { recursive: true }));
+
 /** A form of the program: `command`, and optionally the `env` and `cwd` it runs with. */
 export const SOURCE = { command: [Deno.execPath(), "run", ...BROAD_FLAGS, MAIN] };
 
 /** This process's environment without the developer's own settings, plus `env`. */
 export function environment(env = {}) {
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) => !VARIABLES.includes(name));
-  return { ...Object.fromEntries(inherited), NO_COLOR: "1", ...env };
+  return { ...Object.fromEntries(inherited), NO_COLOR: "1", MCP_STATE_DIR, ...env };
 }
 
 export function triliumEnv({ url, token }, others = {}) {

@@ -5,6 +5,7 @@ import type { Attachment, Attribute, Branch, HistoryRow, Note, Revision, SearchR
 
 export interface AppInfo {
   appVersion: string;
+  dataDirectory?: string;
 }
 
 /** Node refuses a request line and headers of more than 16 KB. */

@@ -49,6 +49,11 @@ export function recordChange(call: TriliumCall, change: TriliumChange): void {
   call.backend.indexes.noteChanged(change.noteId);
 }
 
+/** Adds to a recorded change what was learnt only afterwards. */
+export function amendChange<C extends TriliumChange>(_call: TriliumCall, change: C, fields: Partial<C>): void {
+  Object.assign(change, fields);
+}
+
 /** Runs `task`. If it fails, the changes that it has recorded are taken back, newest first. */
 export async function withRollback<T>(call: TriliumCall, task: () => Promise<T>): Promise<T> {
   const { operation } = call;

@@ -7,7 +7,7 @@ import { hasHistory } from "../api/etapi.ts";
 import type { Branch, Bytes, NewNote, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
-import { applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
+import { amendChange, applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { losslessMime, uploadImages } from "./uploads.ts";
@@ -90,7 +90,7 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
     call.notices.add(`Trilium will not show the content: the note is ${format.description}.`);
   }
   const note = await call.etapi.note(noteId);
-  creation.fingerprint = await fingerprintOf(call, note);
+  amendChange(call, creation, { fingerprint: await fingerprintOf(call, note) });
   return { note: await access.shownNote(call, note), branch };
 }
 

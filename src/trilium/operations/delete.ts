@@ -5,7 +5,7 @@ import { hasHistory } from "../api/etapi.ts";
 import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
-import { applyChange, sendUnrecorded } from "../changes/apply.ts";
+import { amendChange, applyChange, sendUnrecorded } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
@@ -104,7 +104,7 @@ export async function revive(call: TriliumCall, noteId: string): Promise<Note> {
   const change: TriliumChange<"undeletion"> = { kind: "undeletion", noteId };
   await applyChange(call, change, (writer) => writer.undelete(noteId));
   const note = await call.etapi.note(noteId);
-  change.fingerprint = await fingerprintOf(call, note);
+  amendChange(call, change, { fingerprint: await fingerprintOf(call, note) });
   return note;
 }
 

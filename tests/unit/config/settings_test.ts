@@ -14,6 +14,11 @@ Deno.test("the defaults only read, on stdio", async () => {
     filesDir: undefined,
     clipAllowedHosts: ["public"],
     searchIndex: true,
+    state: {
+      journalDays: 30,
+      usualDir: undefined,
+      inMemoryBecause: "there is no home folder, and MCP_STATE_DIR is not set",
+    },
     caCerts: undefined,
     timeZone: Temporal.Now.timeZoneId(),
     http: undefined,

@@ -1,0 +1,96 @@
+import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { setTimeout as delay } from "node:timers/promises";
+import { BusyError } from "../lib/errors.ts";
+import type { StateFolder } from "./folder.ts";
+import type { Presence } from "./presence.ts";
+
+const POLL_MS = 3;
+/** Longer than any one holder should take. It also ends a deadlock between two calls that each hold several keys. */
+const MAX_WAIT_MS = 180_000;
+
+/** Who asks for a lock. Every call is one: `operation` is its identity, and `signal` ends its wait. */
+export interface Holder {
+  operation: object;
+  signal: AbortSignal;
+}
+
+/**
+ * Locks by name, across all the processes that share the state folder. Each asker draws a ticket, and the oldest ticket
+ * of a running process holds the lock. So nobody starves, and a holder's death releases its locks.
+ */
+export class Locks {
+  readonly #database: DatabaseSync;
+  readonly #presence: Presence;
+  readonly #sql: Record<"draw" | "first" | "drop", StatementSync>;
+  /** This process's tickets, each with the promise of its release. */
+  readonly #own = new Map<number, Promise<void>>();
+  readonly #holders = new Map<string, object>();
+
+  static async open(folder: StateFolder, presence: Presence): Promise<Locks> {
+    return new Locks(await folder.openDatabase("locks.db"), presence);
+  }
+
+  private constructor(database: DatabaseSync, presence: Presence) {
+    this.#database = database;
+    this.#presence = presence;
+    database.exec("CREATE TABLE IF NOT EXISTS tickets (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT, process TEXT)");
+    this.#sql = {
+      draw: database.prepare("INSERT INTO tickets (key, process) VALUES (?, ?)"),
+      first: database.prepare("SELECT id, process FROM tickets WHERE key = ? ORDER BY id LIMIT 1"),
+      drop: database.prepare("DELETE FROM tickets WHERE id = ?"),
+    };
+  }
+
+  /** Runs `task` while nobody else holds `key`. A holder may take a key that it holds again. */
+  async hold<T>({ operation, signal }: Holder, key: string, task: () => Promise<T>): Promise<T> {
+    if (this.#holders.get(key) === operation) return await task();
+    using ticket = this.#draw(key);
+    const deadline = performance.now() + MAX_WAIT_MS;
+    for (let first; (first = this.#firstInLine(key)) !== ticket.id;) {
+      signal.throwIfAborted();
+      if (performance.now() > deadline) throw new BusyError("Another call has been working on this for minutes.");
+      const released = this.#own.get(first);
+      await (released ? Promise.race([released, delay(100, undefined, { ref: false })]) : delay(POLL_MS));
+    }
+    this.#holders.set(key, operation);
+    try {
+      return await task();
+    } finally {
+      this.#holders.delete(key);
+    }
+  }
+
+  /** Takes `key` if it is free, until the result is disposed of. For background work that one process does for all. */
+  tryHold(key: string): Disposable | undefined {
+    const ticket = this.#draw(key);
+    if (this.#firstInLine(key) === ticket.id) return ticket;
+    ticket[Symbol.dispose]();
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #draw(key: string): Disposable & { id: number } {
+    const id = Number(this.#sql.draw.run(key, this.#presence.id).lastInsertRowid);
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#own.set(id, promise);
+    return {
+      id,
+      [Symbol.dispose]: () => {
+        this.#own.delete(id);
+        resolve();
+        if (this.#database.isOpen) this.#sql.drop.run(id);
+      },
+    };
+  }
+
+  /** Drops the tickets in front that nobody holds any more. */
+  #firstInLine(key: string): number {
+    while (true) {
+      const { id, process } = this.#sql.first.get(key) as { id: number; process: string };
+      if (process === this.#presence.id ? this.#own.has(id) : this.#presence.isRunning(process)) return id;
+      this.#sql.drop.run(id);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { log } from "../lib/log.ts";
+import { StateFolder } from "./folder.ts";
+import { Locks } from "./locks.ts";
+import { Presence } from "./presence.ts";
+
+/** What one process has of the state folder. The journal, the index and the logins open their own files in `folder`. */
+export interface State {
+  folder: StateFolder;
+  presence: Presence;
+  locks: Locks;
+  /** Why the folder could not be opened. The state is then in memory, which is enough for reading. */
+  failure?: string;
+  close(): void;
+}
+
+export async function openState(path: string | undefined): Promise<State> {
+  try {
+    return await openIn(new StateFolder(path));
+  } catch (error) {
+    const failure = `The state folder ${path} cannot be used (${(error as Error).message}).`;
+    log(failure);
+    return { ...await openIn(new StateFolder(undefined)), failure };
+  }
+}
+
+async function openIn(folder: StateFolder): Promise<State> {
+  const presence = new Presence(folder);
+  const locks = await Locks.open(folder, presence);
+  return {
+    folder,
+    presence,
+    locks,
+    close(): void {
+      locks.close();
+      presence.close();
+    },
+  };
+}
