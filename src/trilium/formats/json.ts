@@ -1,18 +1,34 @@
+import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
 import type { NoteFormat } from "./format.ts";
 import { openPlainText } from "./source.ts";
 
-/** What the types that are stored as JSON share. */
-export function jsonNote(type: string): NoteFormat {
-  return {
-    open: openPlainText,
-    validate(content): void {
-      try {
-        JSON.parse(content);
-      } catch {
-        throw new UserError(`A ${type} note holds JSON, and Trilium could not open the new content, which is not.`);
-      }
-    },
+// What the types that are stored as JSON share.
+
+/** The parsed content, untouched, or undefined where it is not JSON of this shape. */
+export function readJson<Shape extends z.ZodType>(shape: Shape, content: string): z.output<Shape> | undefined {
+  try {
+    const value = JSON.parse(content);
+    // zod's copy would have its keys in another order.
+    return shape.safeParse(value).success ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A format's `validate`. `shape` holds what Trilium needs to open the note, and nothing else. */
+export function jsonValidator(type: string, shape: z.ZodType): (content: string) => void {
+  const refusal = (reason: string): UserError =>
+    new UserError(`A ${type} note holds JSON, and Trilium could not open the new content, ${reason}.`);
+  return (content) => {
+    let value: unknown;
+    try {
+      value = JSON.parse(content);
+    } catch {
+      throw refusal("which is not");
+    }
+    const [issue] = shape.safeParse(value).error?.issues ?? [];
+    if (issue) throw refusal(`at ${z.core.toDotPath(issue.path) || "its top"}: ${issue.message}`);
   };
 }
 
@@ -25,4 +41,9 @@ export function valuesOf(json: string, property: string): string {
     // Trilium cannot show such a note either, so its title is all there is to find.
   }
   return values.join("\n");
+}
+
+/** A type whose stored JSON is read and edited as text. */
+export function jsonNote(type: string, shape: z.ZodType = z.looseObject({})): NoteFormat {
+  return { defaultMime: "application/json", open: openPlainText, validate: jsonValidator(type, shape) };
 }

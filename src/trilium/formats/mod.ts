@@ -1,6 +1,7 @@
 import { UserError } from "../../lib/errors.ts";
 import type { ContentKind, NoteKind } from "../api/types.ts";
 import { CANVAS_NOTE } from "./canvas.ts";
+import { CHAT_NOTE } from "./chat.ts";
 import { CODE_NOTE } from "./code.ts";
 import { fileNote } from "./file.ts";
 import type { NoteDocument, NoteFormat } from "./format.ts";
@@ -8,6 +9,7 @@ import { MARKDOWN_NOTE } from "./markdown.ts";
 import { MIND_MAP_NOTE } from "./mind_map.ts";
 import { RELATION_MAP_NOTE } from "./relation_map.ts";
 import { openPlainText } from "./source.ts";
+import { SPREADSHEET_NOTE } from "./spreadsheet/mod.ts";
 import { TEXT_NOTE } from "./text.ts";
 
 const FORMATS = new Map<string, NoteFormat>(Object.entries({
@@ -17,6 +19,8 @@ const FORMATS = new Map<string, NoteFormat>(Object.entries({
   canvas: CANVAS_NOTE,
   mindMap: MIND_MAP_NOTE,
   relationMap: RELATION_MAP_NOTE,
+  spreadsheet: SPREADSHEET_NOTE,
+  llmChat: CHAT_NOTE,
   book: { description: "a collection, which shows its children; get_tree lists them" },
   search: { description: "a saved search; its query is the label #searchString" },
   render: { description: "a page that a script draws" },
