@@ -85,6 +85,7 @@ Deno.test("code is loaded lazily only at a role, a back end or a heavy library",
   assert.deepEqual(pathsWhere(({ lazy }) => lazy.length > 0).sort(), [
     "clipper/jobs.ts",
     "launcher/launch.ts",
+    "lib/decode.ts",
     "lib/mime.ts",
     "main.ts",
     "mcp/worker.ts",
