@@ -8,7 +8,7 @@ export { findText, type Replacement, replaceText } from "./replace_text.ts";
 export { findSection, type Heading, outlineOf, type View } from "./sections.ts";
 export { shortDiff } from "./short_diff.ts";
 export type { Source } from "./source.ts";
-export { listTasks, type Task } from "./view/view.ts";
+export { listTasks, type Task } from "./view/tasks.ts";
 export { viewOf } from "./view/view.ts";
 export { isActiveSvg, newActiveContent } from "./guard/active.ts";
 export { embeddedNoteIds, newImages, replaceImages } from "./guard/images.ts";

@@ -1,25 +1,50 @@
 import { escapeHtml } from "../../lib/text.ts";
 
 // Trilium finds references with regular expressions, not a parser: also in comments, and only in double quotes. These
-// functions must find exactly what Trilium will.
+// functions must find at least what Trilium will.
 
 /** An image that Trilium already holds, as an attachment or as an image note. */
 export function isStoredImage(src: string): boolean {
   return /^api\/(?:attachments\/\w+\/image|images\/\w+)(?:\/(?!(?:\.|%2[eE]){2}$)[^/\\]*)?$/.test(src);
 }
 
-function idsIn(html: string, attribute: string, pattern: RegExp): string[] {
-  // A look-ahead, since one value may end in the name of the next attribute.
-  const values = [...html.matchAll(new RegExp(`${attribute}="(?=([^"]*))`, "g"))].map((match) => match[1]!);
-  return values.flatMap((value) => [...value.matchAll(pattern)].map((match) => match[1]!));
+// A look-ahead, since one value may end in the name of the next attribute.
+const ATTRIBUTE = /(?<![\w:.-])([\w:.-]+)\s*=\s*(?="([^"]*)|'([^']*)|([^\s"'>]{1,500}))/g;
+const ADDRESS = /api\/attachments\/(\w+)|attachmentId=(\w+)/g;
+
+const idsInAddresses = (text: string): string[] => [...text.matchAll(ADDRESS)].map((match) => match[1] ?? match[2]!);
+
+function idsInAttributes(html: string, counts: (name: string, value: string, isDoubleQuoted: boolean) => boolean) {
+  const ids = new Set<string>();
+  if (!/attachment/i.test(html)) return ids;
+  for (const [, name, doubleQuoted, singleQuoted, unquoted] of html.matchAll(ATTRIBUTE)) {
+    const value = doubleQuoted ?? singleQuoted ?? unquoted!;
+    if (!counts(name!, value, doubleQuoted !== undefined)) continue;
+    for (const id of idsInAddresses(value)) ids.add(id);
+    if (/^data-.*attachment-?ids?$/i.test(name!)) { for (const id of value.match(/\w+/g) ?? []) ids.add(id); }
+  }
+  return ids;
 }
 
-/** Trilium keeps these attachments, and copies in those that belong to another note. */
+/**
+ * Every attachment that an attribute names, by its address or as `data-attachment-id`. Each Trilium release adds
+ * attributes, so any may be one that makes it keep the attachment, or copy it in from another note.
+ */
 export function attachmentIdsIn(html: string): Set<string> {
-  return new Set([
-    ...idsIn(html, "src", /api\/attachments\/(\w+)\/image/g),
-    ...idsIn(html, "href", /attachmentId=(\w+)/g),
-  ]);
+  return idsInAttributes(html, () => true);
+}
+
+/** Like `attachmentIdsIn`, without the forms of `src` and `href` that Trilium is known to overlook. */
+export function keptAttachmentIdsIn(html: string): Set<string> {
+  return idsInAttributes(html, (name, value, isDoubleQuoted) => {
+    if (name === "href") return isDoubleQuoted && value.includes("attachmentId=");
+    return isDoubleQuoted && (name !== "src" || /api\/attachments\/\w+\/image/.test(value));
+  });
+}
+
+/** In a Markdown note, Trilium counts an address wherever it stands. */
+export function attachmentIdsInMarkdown(text: string): Set<string> {
+  return new Set(idsInAddresses(text)).union(attachmentIdsIn(text));
 }
 
 /** The addresses that Trilium would fetch or decode after saving `html`. */

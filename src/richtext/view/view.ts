@@ -5,7 +5,6 @@ import type { Heading, View } from "../sections.ts";
 import { cleanText, type Source } from "../source.ts";
 import { isHeadingTag, TABLE_TAGS } from "../syntax.ts";
 import { type Block, runOf } from "./block.ts";
-import { writeInline } from "./inline.ts";
 import { type ParsedNote, parseNote } from "./note.ts";
 import { plainText } from "./pieces.ts";
 
@@ -45,9 +44,13 @@ export function viewOfNote(note: ParsedNote): View {
   return view;
 }
 
+/** Blanks out YAML front matter, whose end would read as the line under a heading. */
+export function withoutFrontMatter(text: string): string {
+  return text.replace(/^---\n[^]*?\n(?:---|\.\.\.)(?=\n|$)/, (matter) => matter.replace(/[^\n]/g, " "));
+}
+
 function markdownHeadings(text: string): Heading[] {
-  // The end of YAML front matter would read as the line under a heading.
-  const body = text.replace(/^---\n[^]*?\n(?:---|\.\.\.)(?=\n|$)/, (matter) => matter.replace(/[^\n]/g, " "));
+  const body = withoutFrontMatter(text);
   const env = newEnv(body);
   const tokens = parseBlocks(body, env);
   const lineStarts = [0, ...body.matchAll(/\n/g).map(({ index }) => index + 1)];
@@ -74,30 +77,4 @@ export function viewOf({ kind, content }: Source): View {
   if (kind === "html") return viewOfNote(parseNote(content));
   const text = cleanText(checkSize(content));
   return { text, headings: kind === "markdown" ? markdownHeadings(text) : [] };
-}
-
-export interface Task {
-  /** The task's first line as the view shows it after the checkbox. */
-  text: string;
-  done: boolean;
-  heading?: string;
-  /** How many list items it lies in, apart from its own. */
-  depth: number;
-}
-
-export function listTasks(html: string): Task[] {
-  const tasks: Task[] = [];
-  if (!html.includes("todo-list")) return tasks;
-  let heading: string | undefined;
-  const visit = (block: Block, depth: number): void => {
-    heading = headingOf(block)?.title ?? heading;
-    if (block.kind !== "task") {
-      return block.children.forEach((child) => visit(child, depth + Number(block.kind === "item")));
-    }
-    const text = writeInline(block.children[0]?.pieces ?? [], "paragraph").split("\n", 1)[0]!;
-    // Templates leave empty checkboxes behind.
-    if (text) tasks.push({ text, done: block.head === "x", depth, ...heading && { heading } });
-  };
-  visit(parseNote(html).root, -1);
-  return tasks;
 }

@@ -38,9 +38,9 @@ export const listTasks = defineTool({
       .map(({ noteId, title, tasks }) => ({ name: `${title.replace(/\s+/g, " ")} (${noteId})`, tasks }))
       .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))
       .flatMap(({ name, tasks }) =>
-        tasks.filter(({ done }) => includeDone || !done).map(({ text, done, heading, depth }) => ({
+        tasks.filter(({ isOpen }) => includeDone || isOpen).map(({ text, mark, heading, depth }) => ({
           place: heading ? `${name} > ${heading}` : name,
-          line: `${"  ".repeat(depth)}- [${done ? "x" : " "}] ${text}`,
+          line: `${"  ".repeat(depth)}- [${mark}] ${text}`,
         }))
       );
     const lines = tasks.map(({ place, line }, index) =>

@@ -22,6 +22,8 @@ export interface References {
   show(content: string, attachment: Attachment): string;
 }
 
+export const isPicture = ({ role, mime }: Attachment): boolean => role === "image" && mime.startsWith("image/");
+
 /** All that depends on a note's type. */
 export interface NoteFormat {
   /** Absent where the note has no text of its own. */
@@ -36,11 +38,13 @@ export interface NoteFormat {
   scriptIn?(content: string): string | undefined;
   /** The words to index, one block a line. Absent where only the title is searched. */
   searchText?(content: string): string;
-  /** `mark` is in the content of every note that has a task. */
-  tasks?: { mark: string; list(content: string): Promise<Task[]> };
+  /** `mark` matches the content of every note that has a task. */
+  tasks?: { mark: RegExp; list(content: string): Promise<Task[]> };
   references?: References;
   /** Whether Trilium derives relations from this content, which it does only after a PUT. */
   hasLinks?(content: string): boolean;
+  /** The targets of its links, as `noteId` or `noteId/attachmentId`. HTML has `keepLinkWords` instead. */
+  linkTargets?(content: string): Set<string>;
   defaultMime?: string;
   /** Trilium rewrites such content and fetches its images, so it is screened before it is saved. */
   isHtml?: true;

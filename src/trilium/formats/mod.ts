@@ -34,6 +34,9 @@ const FORMATS = new Map<string, NoteFormat>(Object.entries({
   },
 }));
 
+/** A regular expression that matches the content of every note that has a task. */
+export const TASK_MARK = [TEXT_NOTE, MARKDOWN_NOTE].map(({ tasks }) => tasks!.mark.source).join("|");
+
 /** An attachment is read like a file note, and a type that a later Trilium adds like plain text. */
 export function formatOf({ type = "file", mime }: ContentKind): NoteFormat {
   const isMarkdown = /markdown|gfm/.test(mime);

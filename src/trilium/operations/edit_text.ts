@@ -49,7 +49,10 @@ async function withLinkWords(call: TriliumCall, before: string, after: string): 
 function editDocument(call: TriliumCall, noteId: string, options: WriteOptions, edit: DocumentEdit): Promise<Written> {
   const rewrite: Rewrite = async (stored, note) => {
     const content = await edit(await openDocument(note, stored));
-    return formatOf(note).isHtml ? await withLinkWords(call, stored, content) : content;
+    const { isHtml, linkTargets } = formatOf(note);
+    // Looking the targets up gives a notice for each that leads nowhere.
+    if (linkTargets) await titlesOf(call, [...linkTargets(content).difference(linkTargets(stored))]);
+    return isHtml ? await withLinkWords(call, stored, content) : content;
   };
   return writeContent(call, noteId, { ...options, rewrite });
 }

@@ -6,8 +6,7 @@ import { parseQuery } from "../api/query/parse.ts";
 import { quoteValue } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { formatOf } from "../formats/mod.ts";
-import { TEXT_NOTE } from "../formats/text.ts";
+import { formatOf, TASK_MARK } from "../formats/mod.ts";
 import { matchingNotes } from "./find.ts";
 import type { NoteText } from "./index/note_text.ts";
 import { scanIndex } from "./index/scan.ts";
@@ -82,7 +81,7 @@ async function narrow(call: TriliumCall, notes: Note[], wanted: Clue, ancestorNo
     if (!kept) return unknown.add(note);
     return mayHold(kept);
   });
-  const pattern = "tasks" in wanted ? TEXT_NOTE.tasks!.mark : storedPattern(wanted.literal);
+  const pattern = "tasks" in wanted ? TASK_MARK : storedPattern(wanted.literal);
   if (unknown.size <= FEW_NOTES || pattern === undefined) return candidates;
 
   // Asked the other way round, Trilium would leave out the notes that it does not read: those of 2 MB and more.

@@ -59,12 +59,15 @@ const PROPERTIES = {
   },
 
   "ticking a to-do changes only its checkbox"(stored) {
-    const tasks = content.listTasks(stored);
-    tasks.slice(0, 2).forEach(({ text, done }, index) => {
-      const [find, replace] = [done, !done].map((ticked) => `[${ticked ? "x" : " "}] ${text}`);
+    const tasks = content.listTasks(html(stored));
+    tasks.slice(0, 2).forEach(({ text, isOpen }, index) => {
+      const [find, replace] = [!isOpen, isOpen].map((ticked) => `[${ticked ? "x" : " "}] ${text}`);
       const edited = content.applyEdits(html(stored), [{ find, replace }]).content;
       assert.equal(edited.replaceAll(' checked="checked"', ""), stored.replaceAll(' checked="checked"', ""));
-      assert.deepEqual(content.listTasks(edited), tasks.with(index, { ...tasks[index], done: !done }));
+      assert.deepEqual(
+        content.listTasks(html(edited)),
+        tasks.with(index, { ...tasks[index], mark: replace[1], isOpen: !isOpen }),
+      );
     });
   },
 };

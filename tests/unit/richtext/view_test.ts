@@ -127,10 +127,10 @@ Deno.test("a Markdown code note has headings, but not in front matter or code", 
 Deno.test("tasks are listed with their heading, also from a table", () => {
   const list = (...items) => `<ul class="todo-list">${items.join("")}</ul>`;
   assert.deepEqual(
-    listTasks(`${list(todo("<b>a</b>"))}<h2>H</h2><table><tr><td>${list(todo("b", true))}</td></tr></table>`),
+    listTasks(html(`${list(todo("<b>a</b>"))}<h2>H</h2><table><tr><td>${list(todo("b", true))}</td></tr></table>`)),
     [
-      { text: "**a**", done: false, depth: 0 },
-      { text: "b", done: true, depth: 0, heading: "H" },
+      { text: "**a**", mark: " ", isOpen: true, depth: 0 },
+      { text: "b", mark: "x", isOpen: false, depth: 0, heading: "H" },
     ],
   );
 });

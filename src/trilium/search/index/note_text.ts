@@ -36,5 +36,5 @@ export async function readNoteText(
     if (error instanceof BackendError && error.code === "GENERIC") return "failed";
     throw error;
   }
-  return { text: searchText(content), hasTasks: tasks !== undefined && content.includes(tasks.mark) };
+  return { text: searchText(content), hasTasks: tasks !== undefined && tasks.mark.test(content) };
 }
