@@ -1,4 +1,4 @@
-import { listenAddressFrom } from "../config/settings.ts";
+import { listenAddressFrom } from "../config/http.ts";
 import type { CommandLine, Sources } from "../config/sources.ts";
 import { OPTIONS, type Row, ROWS, SHORT_FLAGS } from "../config/table.ts";
 import { formatAddress } from "../launcher/permissions.ts";
@@ -51,7 +51,7 @@ Usage:
   trilium-mcp [flags]       Serves MCP on stdio, or on HTTP with --http
   trilium-mcp setup CLIENT  Prints the configuration for ${TARGETS.join(", ")}
   trilium-mcp doctor        Checks the settings and the connection, and says how to fix what is wrong
-  trilium-mcp token         Makes a token for MCP_AUTH_TOKEN
+  trilium-mcp token         Makes a secret for MCP_AUTH_TOKEN or MCP_OWNER_PASSWORD
   trilium-mcp health        Exits with 0 if the HTTP server on HOST and PORT answers
 
 Settings (a flag wins over the environment, and the environment over a .env file):
@@ -61,8 +61,9 @@ Other flags:
 ${OPTIONS.map(({ flag, value, help }) => `  ${spelled(flag, value).padEnd(21)}${help}`).join("\n")}
 
 A setting with a value also has the flag of its own name, such as --trilium-url.
-Other users of this machine can see flags, so give a token in the environment or in a file: TRILIUM_TOKEN_FILE,
-SB_AUTH_TOKEN_FILE, MCP_AUTH_TOKEN_FILE. A .env in the working directory is read only when no back end is set elsewhere.`;
+Other users of this machine can see flags, so give a secret in the environment or in a file: TRILIUM_TOKEN_FILE,
+SB_AUTH_TOKEN_FILE, MCP_AUTH_TOKEN_FILE, MCP_OWNER_PASSWORD_FILE, TRILIUM_HEADERS_FILE, SB_HEADERS_FILE.
+A .env in the working directory is read only when no back end is set elsewhere.`;
 }
 
 const WILDCARDS: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };

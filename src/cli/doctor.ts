@@ -3,7 +3,8 @@ import { settingsFrom } from "../config/settings.ts";
 import type { Sources } from "../config/sources.ts";
 import { formatAddress, type ServerPermissions, serverPermissions } from "../launcher/permissions.ts";
 import { UserError } from "../lib/errors.ts";
-import type { Rights, Settings } from "../lib/settings.ts";
+import { KNOWN_CLIENT_HOSTS } from "../lib/known_clients.ts";
+import { hasOAuth, type HttpSettings, type Rights, type Settings } from "../lib/settings.ts";
 import { VERSION } from "../lib/version.ts";
 import { PUBLIC } from "../sandbox/allowed_hosts.ts";
 import { granted, startWorker } from "../sandbox/worker.ts";
@@ -25,6 +26,10 @@ export async function doctor(readSources: () => Sources, entry: URL): Promise<bo
     const permissions = serverPermissions(settings);
     const files = sources.files.length > 0 ? ` (read ${sources.files.join(" and ")})` : "";
     printFinding({ level: "ok", text: `The settings are valid${files}.` });
+    for (const [backend, setting] of [[settings.trilium, "TRILIUM"], [settings.silverbullet, "SB"]] as const) {
+      const names = Object.keys(backend?.headers ?? {}).join(", ");
+      if (names) printFinding({ level: "ok", text: `${setting}_HEADERS adds to each request: ${names}.` });
+    }
     const findings = await startWorker<Settings, Finding[]>(entry, "doctor", permissions).send(settings);
     findings.forEach(printFinding);
     printSection("The assistant may", describeAllowed(settings));
@@ -79,8 +84,21 @@ function describeReach(
       ? `${folder}${write.includes(folder) ? "" : ", to read only (add it to --allow-write for exports)"}`
       : "none (FILES_DIR is not set)",
     Clipper: trilium?.rights.update ? `${clipped || "nothing"}${narrowed}; it has no token and no files` : undefined,
-    Clients: http
-      ? `http://${formatAddress(http)}/mcp, ${http.token ? "with the bearer token" : "without a token (--no-auth)"}`
-      : "the one that starts it, on stdio",
+    ...http ? describeHttp(http) : { Clients: "the one that starts it, on stdio" },
+  };
+}
+
+function describeHttp(http: HttpSettings): Record<string, string | undefined> {
+  const address = http.publicUrl ?? `http://${formatAddress(http)}`;
+  const ways = [http.token && "the bearer token", hasOAuth(http) && "OAuth"].filter(Boolean).join(" or ");
+  const hosts = KNOWN_CLIENT_HOSTS.join(", ");
+  return {
+    Clients: `${address}/mcp, ${ways ? `with ${ways}` : "without a token (--no-auth)"}`,
+    Owner: http.ownerPassword && `the pages at ${address}/, with MCP_OWNER_PASSWORD`,
+    OAuth: !hasOAuth(http)
+      ? "off; it needs both MCP_PUBLIC_URL and MCP_OWNER_PASSWORD"
+      : http.mayFetchClientDocuments
+      ? `${hosts}, for their clients' metadata; that worker has no token and no files`
+      : `not ${hosts} (--allow-net), so their clients register themselves and their names are not verified`,
   };
 }

@@ -4,6 +4,7 @@ import { Sources } from "../config/sources.ts";
 import { ROWS } from "../config/table.ts";
 import { addressesOf } from "../launcher/permissions.ts";
 import { UserError } from "../lib/errors.ts";
+import { KNOWN_CLIENT_HOSTS } from "../lib/known_clients.ts";
 import { log } from "../lib/log.ts";
 import { granted } from "../sandbox/worker.ts";
 import { CLIENTS, type Environment, PLACEHOLDER } from "./client_configs.ts";
@@ -21,11 +22,15 @@ export function setup(target: string, sources: Sources, entry: URL): void {
   const env = environmentFrom(sources, !client);
   // Validated first, so that a configuration that would not start is never printed.
   const settings = settingsFrom(
-    new Sources({ words: [], options: new Map(), values: new Map() }, { ...env, MCP_STATE_DIR: "none" }),
+    new Sources({ words: [], options: new Map(), values: new Map() }, {
+      ...withSampleSecrets(env),
+      MCP_STATE_DIR: "none",
+    }),
   );
   env.TZ = settings.timeZone;
   env.TOOLS ??= "compact";
   const net = [...addressesOf(settings).keys(), ...(env.CLIP_ALLOWED_HOSTS ? settings.clipAllowedHosts : [])];
+  if (env.MCP_PUBLIC_URL) net.push(...KNOWN_CLIENT_HOSTS);
 
   if (client) {
     const folder = settings.filesDir ?? makeFilesDir(sources.home);
@@ -34,7 +39,11 @@ export function setup(target: string, sources: Sources, entry: URL): void {
     print(client.render(commandFor(entry, { net, read, write: folder ? [folder] : [] }), env));
     log(client.advice);
     if (!client.asksForTokens && Object.values(env).includes(PLACEHOLDER)) {
-      log(`Replace ${PLACEHOLDER} with the token.`);
+      log(
+        `Replace ${PLACEHOLDER} with the token${
+          env.TRILIUM_HEADERS || env.SB_HEADERS ? ", and with the headers" : ""
+        }.`,
+      );
     }
   } else print(systemdUnit(entry, env, net));
 
@@ -63,9 +72,20 @@ function environmentFrom(sources: Sources, overHttp: boolean): Environment {
     log(`Assuming that Trilium is at ${env.TRILIUM_URL}. Give another address with --url.`);
   }
   if (overHttp) env.MCP_TRANSPORT = "http";
-  const tokens = { TRILIUM_TOKEN: env.TRILIUM_URL, SB_AUTH_TOKEN: env.SB_URL, MCP_AUTH_TOKEN: overHttp };
+  const tokens = {
+    TRILIUM_TOKEN: env.TRILIUM_URL,
+    SB_AUTH_TOKEN: env.SB_URL,
+    MCP_AUTH_TOKEN: overHttp && !env.MCP_PUBLIC_URL,
+    MCP_OWNER_PASSWORD: env.MCP_PUBLIC_URL,
+  };
   for (const [name, needed] of Object.entries(tokens)) if (needed && !env[`${name}_FILE`]) env[name] = PLACEHOLDER;
   return env;
+}
+
+/** Replaces each placeholder with a text of its own that is valid as a token, a password and a header. */
+function withSampleSecrets(env: Environment): Environment {
+  const sample = ([name, text]: [string, string]): string[] => [name, text === PLACEHOLDER ? `${name}: ${text}` : text];
+  return Object.fromEntries(Object.entries(env).map(sample));
 }
 
 /** Creates a dedicated folder, since the assistant can upload whatever is in it. */

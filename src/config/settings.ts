@@ -1,7 +1,8 @@
 import { UserError } from "../lib/errors.ts";
-import type { HttpSettings, Rights, Settings, SilverBulletSettings, TriliumSettings } from "../lib/settings.ts";
+import type { Rights, Settings, SilverBulletSettings, TriliumSettings } from "../lib/settings.ts";
 import { parseAllowedHosts } from "../sandbox/allowed_hosts.ts";
 import { mayRead } from "./files.ts";
+import { asHeaders, httpFrom } from "./http.ts";
 import type { Sources } from "./sources.ts";
 import { stateFrom } from "./state_dir.ts";
 import * as value from "./values.ts";
@@ -49,13 +50,6 @@ export function settingsFrom(sources: Sources): Settings {
   };
 }
 
-export function listenAddressFrom(sources: Sources): { host: string; port: number } {
-  return {
-    host: sources.get("MCP_HOST", value.asListenHost) ?? "127.0.0.1",
-    port: sources.get("MCP_PORT", value.asPort) ?? 6969,
-  };
-}
-
 function rightsFrom(sources: Sources): Rights {
   const update = sources.get("UPDATING_DISABLED", value.asBoolean) === false;
   const remove = sources.get("DELETING_DISABLED", value.asBoolean) === false;
@@ -91,6 +85,7 @@ function triliumFrom(sources: Sources, rights: Rights): TriliumSettings | undefi
   const root = sources.get("TRILIUM_ROOT", value.asNoteId) ?? "root";
   return {
     ...login,
+    headers: sources.get("TRILIUM_HEADERS", asHeaders),
     timeoutMs: sources.get("TIMEOUT_MS", value.asMilliseconds) ?? TIMEOUT_MS,
     rights,
     root,
@@ -102,26 +97,9 @@ function silverBulletFrom(sources: Sources, rights: Rights): SilverBulletSetting
   const login = urlAndTokenFrom(sources, "SB_URL", "SB_AUTH_TOKEN");
   return login && {
     ...login,
+    headers: sources.get("SB_HEADERS", asHeaders),
     timeoutMs: sources.get(["SB_TIMEOUT_MS", "TIMEOUT_MS"], value.asMilliseconds) ?? TIMEOUT_MS,
     rights: sources.get("SB_READ_ONLY", value.asBoolean) ? NO_RIGHTS : rights,
     prefix: sources.get("SB_PREFIX", value.asPrefix) ?? "",
-  };
-}
-
-function httpFrom(sources: Sources): HttpSettings {
-  const token = sources.get("MCP_AUTH_TOKEN", value.asToken);
-  const noAuth = sources.line.options.has("no-auth");
-  if (!token && !noAuth) {
-    throw new UserError("HTTP needs MCP_AUTH_TOKEN (`trilium-mcp token` makes one), or --no-auth to go without.");
-  }
-  if (token && noAuth) {
-    throw new UserError(`Both --no-auth and ${sources.find("MCP_AUTH_TOKEN")!.label} are set. Keep one.`);
-  }
-  return {
-    ...listenAddressFrom(sources),
-    token,
-    clientId: sources.get("MCP_CLIENT_ID", ({ text }) => text),
-    allowedHosts: sources.get("MCP_ALLOWED_HOSTS", value.asHostNames) ?? [],
-    allowedOrigins: sources.get("MCP_ALLOWED_ORIGINS", value.asOrigins) ?? [],
   };
 }

@@ -95,7 +95,7 @@ export class Sources {
     const found = this.find(...[names].flat());
     if (!found) return undefined;
     const { variable, text, label } = found;
-    const inFile = variable.endsWith("_TOKEN_FILE");
+    const inFile = variable.endsWith("_FILE") && !ROWS.some(({ name }) => name === variable);
     return parse(
       inFile ? { text: readText(`the file of ${label}`, text).trim(), label: `The file of ${label}` } : found,
     );

@@ -36,8 +36,10 @@ function toggle(name: string, flag: string, value: string, help: string): Row {
 export const ROWS: Row[] = [
   setting("TRILIUM_URL", "URL", "Trilium's address", { flags: ["url"] }),
   setting("TRILIUM_TOKEN", "TOKEN", "From Trilium's Options > ETAPI", { flags: ["token"], secret: true }),
+  setting("TRILIUM_HEADERS", "LIST", "Name: value pairs for an access proxy in front of Trilium", { secret: true }),
   setting("SB_URL", "URL", "SilverBullet's address"),
   setting("SB_AUTH_TOKEN", "TOKEN", "SilverBullet's API token", { secret: true }),
+  setting("SB_HEADERS", "LIST", "Name: value pairs for an access proxy in front of SilverBullet", { secret: true }),
   toggle("UPDATING_DISABLED", "enable-updates", "false", "false allows creating and changing (default true)"),
   toggle("DELETING_DISABLED", "enable-deletes", "false", "false allows deleting; needs updating (default true)"),
   toggle("SB_READ_ONLY", "sb-read-only", "true", "Switches both off for SilverBullet alone"),
@@ -63,6 +65,13 @@ export const ROWS: Row[] = [
     flags: ["http-token"],
     aliases: ["MCP_HTTP_TOKEN"],
     secret: true,
+  }),
+  setting("MCP_OWNER_PASSWORD", "TEXT", "Switches on the owner's pages; at least 16 characters", {
+    flags: ["owner-password"],
+    secret: true,
+  }),
+  setting("MCP_PUBLIC_URL", "URL", "The address that clients use. With the password, switches on OAuth", {
+    flags: ["public-url"],
   }),
   setting("MCP_CLIENT_ID", "NAME", "Names the client in the log", { flags: ["client-id"] }),
   setting("MCP_ALLOWED_HOSTS", "LIST", "Further Host names under --no-auth", { flags: ["allowed-hosts"] }),

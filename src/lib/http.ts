@@ -18,6 +18,8 @@ export interface Endpoint {
   timeoutMs: number;
   timeoutSetting: string;
   fetch: Fetch;
+  /** Sent with every request, for an access proxy. */
+  headers?: Record<string, string>;
 }
 
 export interface Outgoing {
@@ -67,7 +69,11 @@ export async function exchange(endpoint: Endpoint, request: Outgoing): Promise<A
 
 async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answer> {
   const { method, body, signal, limit, sink } = request;
-  const headers = { ...request.headers, ...SAME_MACHINE.test(endpoint.url) && { "accept-encoding": "identity" } };
+  const headers = {
+    ...endpoint.headers,
+    ...request.headers,
+    ...SAME_MACHINE.test(endpoint.url) && { "accept-encoding": "identity" },
+  };
   signal?.throwIfAborted();
   const timeout = AbortSignal.timeout(endpoint.timeoutMs);
   const stop = signal ? AbortSignal.any([signal, timeout]) : timeout;

@@ -8,6 +8,8 @@ export interface BackendSettings {
   /** Origin and proxy sub-path, without a trailing slash or `/etapi`. */
   url: string;
   token: string;
+  /** Sent with every request, for an access proxy in front of the back end. Names are in lower case. */
+  headers?: Record<string, string>;
   timeoutMs: number;
   rights: Rights;
 }
@@ -26,11 +28,21 @@ export interface SilverBulletSettings extends BackendSettings {
 export interface HttpSettings {
   host: string;
   port: number;
-  /** Absent only with `--no-auth`. */
+  /** Absent with `--no-auth`, and optional with OAuth. */
   token?: string;
+  /** Switches on the owner's pages. */
+  ownerPassword?: string;
+  /** The origin that clients use. With `ownerPassword`, it switches on OAuth. */
+  publicUrl?: string;
+  /** Deno lets the process reach the hosts of `KNOWN_CLIENT_IDS`. Otherwise those clients register like any other. */
+  mayFetchClientDocuments?: boolean;
   clientId?: string;
   allowedHosts: string[];
   allowedOrigins: string[];
+}
+
+export function hasOAuth({ ownerPassword, publicUrl }: Partial<HttpSettings>): boolean {
+  return ownerPassword !== undefined && publicUrl !== undefined;
 }
 
 export interface StateSettings {

@@ -11,9 +11,10 @@ export const ALL_RIGHTS = { update: true, delete: true };
 
 /** Settings with the product's defaults. `trilium` and `silverbullet` each need at least `url` and `token`. */
 export function settingsFor({ trilium, silverbullet, rights = READ_ONLY, stateDir, ...others }) {
-  const backend = ({ url, token, timeoutMs = 30_000, rights: own = rights }) => ({
+  const backend = ({ url, token, headers, timeoutMs = 30_000, rights: own = rights }) => ({
     url,
     token,
+    headers,
     timeoutMs,
     rights: own,
   });

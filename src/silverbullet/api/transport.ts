@@ -30,8 +30,8 @@ export class Transport {
   readonly #token: string;
   #confirmed = false;
 
-  constructor({ url, token, timeoutMs }: SilverBulletSettings, fetch: Fetch) {
-    this.#endpoint = { ...NAMES, url, timeoutMs, fetch };
+  constructor({ url, token, timeoutMs, headers }: SilverBulletSettings, fetch: Fetch) {
+    this.#endpoint = { ...NAMES, url, timeoutMs, fetch, headers };
     this.#token = token;
   }
 

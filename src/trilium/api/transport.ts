@@ -44,8 +44,17 @@ export function errorOf(endpoint: Endpoint, answer: Answer): UserError {
 
 export type TriliumEndpoint = Endpoint & { token: string };
 
-export function endpointOf({ url, token, timeoutMs }: BackendSettings, fetch: Fetch): TriliumEndpoint {
-  return { name: "Trilium", url, urlSetting: "TRILIUM_URL", timeoutMs, timeoutSetting: "TIMEOUT_MS", fetch, token };
+export function endpointOf({ url, token, timeoutMs, headers }: BackendSettings, fetch: Fetch): TriliumEndpoint {
+  return {
+    name: "Trilium",
+    url,
+    urlSetting: "TRILIUM_URL",
+    timeoutMs,
+    timeoutSetting: "TIMEOUT_MS",
+    fetch,
+    token,
+    headers,
+  };
 }
 
 export type ReadOptions = Pick<Outgoing, "limit" | "signal" | "sink">;

@@ -6,7 +6,15 @@ import { read, refused, SILVERBULLET, TOKEN, TRILIUM } from "./read.ts";
 Deno.test("the defaults only read, on stdio", async () => {
   const rights = { update: false, delete: false };
   assert.deepEqual(await read({ ...TRILIUM, PORT: "not ours", TRILIUM_ROOT: "" }), {
-    trilium: { url: "http://nas:8080", token: TOKEN, timeoutMs: 30_000, rights, root: "root", writeRoot: "root" },
+    trilium: {
+      headers: undefined,
+      url: "http://nas:8080",
+      token: TOKEN,
+      timeoutMs: 30_000,
+      rights,
+      root: "root",
+      writeRoot: "root",
+    },
     silverbullet: undefined,
     allowScripts: false,
     allowSharing: false,
@@ -168,6 +176,9 @@ Deno.test("HTTP takes the names of both older servers", async () => {
   const env = { MCP_TRANSPORT: "http", MCP_HOST: "[::1]", HOST: "shell", MCP_PORT: "3001", MCP_HTTP_TOKEN: "b" };
   const lists = { MCP_ALLOWED_HOSTS: "NAS.local:6969", MCP_ALLOWED_ORIGINS: "https://Chat.example.com/" };
   assert.deepEqual((await read({ ...SILVERBULLET, ...env, ...lists })).http, {
+    ownerPassword: undefined,
+    publicUrl: undefined,
+    mayFetchClientDocuments: false,
     host: "::1",
     port: 3001,
     token: "b",
