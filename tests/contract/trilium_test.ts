@@ -1,28 +1,32 @@
-// Trilium's quirks that the product relies on or guards against. Every case passes on the stand-in and on a real server.
+// Trilium's quirks that the product relies on or guards against. Each case holds for the stand-in and the real server alike.
 import assert from "node:assert/strict";
 import { openTrilium } from "../support/trilium/backend.ts";
-import { blobIdOf } from "../support/trilium/model.ts";
+import { blobIdOf, newId } from "../support/trilium/model.ts";
+import { MODELLED_VERSIONS } from "../support/trilium/versions.ts";
 import { readZip } from "../support/trilium/zip.ts";
 
 const SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>';
 const GIF = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==";
 const LONG_AGO = { dateCreated: "2020-01-02 03:04:05.000+0100", utcDateCreated: "2020-01-02 02:04:05.000Z" };
 
-/** `needs` names what a real server may lack; without it the case reports itself as skipped. */
-function contract(name, run, needs = () => true) {
+/** The versions for which a case holds. Between 0.103 and 0.107 neither the old nor the new behaviour is known. */
+const hasHistory = (trilium) => trilium.since("0.102.0");
+const upTo103 = (trilium) => !trilium.since("0.104.0");
+const from103 = (trilium) => trilium.since("0.103.0");
+const from107 = (trilium) => trilium.since("0.107.0");
+
+/** Runs on the real server if one is named, or else on each version of the stand-in, wherever `holdsFor` is true. */
+function contract(name, run, holdsFor = () => true) {
   Deno.test(name, async (t) => {
-    const trilium = await openTrilium();
-    try {
-      const body = async () => await run(trilium, await trilium.sandbox());
-      if (needs(trilium)) await body();
-      else await t.step({ name: "on this server", ignore: true, fn: body });
-    } finally {
+    for (const version of Deno.env.has("TRILIUM_TEST_URL") ? [undefined] : MODELLED_VERSIONS) {
+      const trilium = await openTrilium({ version });
+      const fn = async () => await run(trilium, await trilium.sandbox());
+      if (holdsFor(trilium) || trilium.real) await t.step({ name: trilium.version, ignore: !holdsFor(trilium), fn });
       await trilium.close();
     }
   });
 }
 
-const hasHistory = ({ version }) => version.localeCompare("0.102", "en", { numeric: true }) >= 0;
 const get = (trilium, noteId) => trilium.etapi("GET", `notes/${noteId}`);
 const put = (trilium, noteId, content) => trilium.etapi("PUT", `notes/${noteId}/content`, content);
 const attributes = async (trilium, noteId) =>
@@ -51,12 +55,28 @@ contract("bytes are kept exactly, except invalid UTF-8 in a text-like note", asy
   const file = await trilium.note(box, "File", bytes, { type: "file" });
   assert.deepEqual(await trilium.bytes(`notes/${file}/content`), bytes);
   assert.equal((await get(trilium, file)).blobId, blobIdOf(bytes));
-  const code = await trilium.note(box, "Code", "\uFEFFa\r\n", { type: "code" });
-  assert.equal(await trilium.content(code), "\uFEFFa\r\n");
+  const code = await trilium.note(box, "Code", "a\r\n", { type: "code" });
+  assert.equal(await trilium.content(code), "a\r\n");
   await put(trilium, code, Uint8Array.of(0x61, 0xff));
   assert.equal(await trilium.content(code), "a\uFFFD");
-  await put(trilium, code, { a: 1 });
-  assert.equal(await trilium.content(code), "[object Object]");
+});
+
+contract("from 0.103 a PUT of text drops one leading BOM, which creating keeps", async (trilium, box) => {
+  const noteId = await trilium.note(box, "Code", "", { type: "code", content: "\uFEFFa" });
+  assert.equal(await trilium.content(noteId), "\uFEFFa");
+  for (const path of [`notes/${noteId}/content`, `attachments/${await attach(trilium, box, "file")}/content`]) {
+    for (const sent of ["\uFEFFb", "\uFEFF\uFEFFb"]) {
+      await trilium.etapi("PUT", path, sent);
+      assert.equal(await trilium.etapi("GET", path), from103(trilium) ? sent.slice(1) : sent);
+    }
+  }
+  assert.equal(await trilium.content(await trilium.note(box, "File", "\uFEFFb", { type: "file" })), "\uFEFFb");
+});
+
+contract("an answer tells the server's time", async ({ url, token }) => {
+  const response = await fetch(`${url}/etapi/app-info`, { headers: { authorization: token } });
+  await response.body.cancel();
+  assert.ok(Math.abs(Date.parse(response.headers.get("date")) - Date.now()) < 60_000);
 });
 
 contract("unknown keys and wrong values are 400, missing ones 500, missing ids 204 on DELETE", async (trilium, box) => {
@@ -122,7 +142,75 @@ contract("creating with an id in use overwrites the note", async (trilium, box) 
   // Both linger unseen. Left behind, they turn the deleted note into a ghost that can end a real server's process.
   await trilium.etapi("DELETE", `attributes/${labelId}`);
   await trilium.etapi("DELETE", `branches/${box}_${noteId}`);
+}, upTo103);
+
+contract("creating with an id in use is refused", async (trilium, box) => {
+  const noteId = await trilium.note(box, "First");
+  await assert.rejects(trilium.note(box, "Second", "", { noteId }), { status: 409 });
+}, from107);
+
+contract("a save leaves a view's settings alone", async (trilium, box) => {
+  const id = await attach(trilium, box, "viewConfig");
+  await put(trilium, box, "<p>text</p>");
+  assert.equal((await trilium.etapi("GET", `attachments/${id}`)).utcDateScheduledForErasureSince, null);
+}, from103);
+
+contract("a save copies an included attachment of another note", async (trilium, box) => {
+  const id = await attach(trilium, box, "file");
+  const noteId = await trilium.note(box, "Other", `<figure class="include-note" data-attachment-id="${id}"></figure>`);
+  assert.equal((await trilium.etapi("GET", `notes/${noteId}/attachments`)).length, 1);
+}, from107);
+
+contract("a relation map's notes become relations", async (trilium, box) => {
+  const map = await trilium.note(box, "Map", JSON.stringify({ notes: [{ noteId: box }] }), { type: "relationMap" });
+  assert.deepEqual(await attributes(trilium, map), [`relationMapLink=${box}`]);
 });
+
+async function relatedWithInverse(trilium, box) {
+  await trilium.label(box, "relation:shop", "single,inverse=sells", true);
+  const [tea, shop] = [await trilium.note(box, "Tea"), await trilium.note(box, "Shop")];
+  const relationId = await trilium.relation(tea, "shop", shop);
+  return { tea, relationId, inverses: async () => (await attributes(trilium, shop)).filter((a) => /^sells/.test(a)) };
+}
+
+contract("the server adds and removes a relation's inverse", async (trilium, box) => {
+  const { tea, relationId, inverses } = await relatedWithInverse(trilium, box);
+  assert.deepEqual(await inverses(), [`sells=${tea}`]);
+  await trilium.etapi("DELETE", `attributes/${relationId}`);
+  assert.deepEqual(await inverses(), []);
+});
+
+contract("undeleting doubles a relation's inverse", async (trilium, box) => {
+  const { tea, inverses } = await relatedWithInverse(trilium, box);
+  await trilium.etapi("DELETE", `notes/${tea}`);
+  await trilium.etapi("POST", `notes/${tea}/undelete`);
+  assert.deepEqual(await inverses(), [`sells=${tea}`, `sells=${tea}`]);
+}, (trilium) => hasHistory(trilium) && upTo103(trilium));
+
+contract("a template relation that comes with an id copies nothing", async (trilium, box) => {
+  const [value, noteId] = [await trilium.note(box, "Template", "<p>form</p>"), await trilium.note(box, "Empty")];
+  await trilium.etapi("POST", "attributes", {
+    attributeId: newId(),
+    noteId,
+    type: "relation",
+    name: "template",
+    value,
+  });
+  assert.equal(await trilium.content(noteId), "");
+}, upTo103);
+
+contract("a revision keeps its description", async (trilium, box) => {
+  await trilium.etapi("POST", `notes/${box}/revision`, { description: "Before the edit" });
+  const [{ description, source }] = await trilium.etapi("GET", `notes/${box}/revisions`);
+  assert.deepEqual([description, source], ["Before the edit", "etapi"]);
+}, from103);
+
+contract("renaming does not sort a #sorted parent again", async (trilium, box) => {
+  await trilium.label(box, "sorted");
+  const ids = [await trilium.note(box, "A"), await trilium.note(box, "B")];
+  await trilium.etapi("PATCH", `notes/${ids[0]}`, { title: "C" });
+  assert.deepEqual((await get(trilium, box)).childNoteIds, ids);
+}, upTo103);
 
 contract("children are in position order, and posting a branch again resets it", async (trilium, box) => {
   const a = await trilium.note(box, "A", "", { prefix: "p" });
@@ -161,7 +249,7 @@ contract("a cycle is accepted and then fails searches", async (trilium, box) => 
   await assert.rejects(titles(trilium, box, "# note.title = loop"), { status: 500 });
   await trilium.etapi("DELETE", `branches/${branchId}`);
   assert.deepEqual(await titles(trilium, box, "# note.title = loop"), ["Loop"]);
-});
+}, upTo103);
 
 contract("attributes come owned, then inherited, then from templates", async (trilium, box) => {
   const template = await trilium.note(box, "Template", "<p>form</p>");
@@ -183,7 +271,8 @@ contract("attributes come owned, then inherited, then from templates", async (tr
   assert.deepEqual(await titles(trilium, noteId, "# note.title = part"), ["Part"]);
 });
 
-contract("search matches, and misreads, as Trilium does", async (trilium, box) => {
+/** Adds four notes, and gives a check of rows [query, titles found, parameters]. */
+async function searchable(trilium, box) {
   const garden = await trilium.note(box, "Garden", "<p>R&amp;D at the café, <b>bo</b>ld</p>");
   const budget = await trilium.note(garden, "Budget", "<p>seed costs</p>");
   const gadget = await trilium.note(box, "Gadget", "<p>costs of seed</p>");
@@ -192,51 +281,67 @@ contract("search matches, and misreads, as Trilium does", async (trilium, box) =
   await trilium.label(budget, "year", "2019");
   await trilium.label(gadget, "year", "900");
   await trilium.relation(gadget, "paidFrom", budget);
-  const all = "Budget, Gadget, Garden, Sandbox";
-  const cases = [
+  return async (cases) => {
+    for (const [query, expected, params] of cases) {
+      assert.equal((await titles(trilium, box, query, params)).sort().join(", "), expected, query);
+    }
+  };
+}
+
+const ALL = "Budget, Gadget, Garden, Sandbox";
+const ASCENDING = { orderBy: "title", orderDirection: "asc" };
+
+contract("search matches words and conditions", async (trilium, box) => {
+  const check = await searchable(trilium, box);
+  await check([
     ["seed costs", "Budget, Gadget"],
-    ['"seed costs"', "Budget"],
     ["seed", "", { fastSearch: true }],
     ["seed", "Budget, Gadget, Old seed", { includeArchivedNotes: true }],
-    ["budget", "Budget, Gadget"],
     ["=budget", "Budget"],
+    ['#status="in progress"', "Budget"],
+    ["#year >= 1000", "Budget"],
+    ["#year AND #!status", "Gadget"],
+    ["# (#status OR ~paidFrom) AND #year < 1000", "Gadget"],
+    ["~paidFrom.title *=* budg", "Gadget"],
+    ["note.ancestors.title = garden", "Budget, Garden"],
+    ["note.children.labels.status", "Garden"],
+    ["note.dateCreated >= TODAY-1", ALL],
+    ["note.dateCreated >= TODAY+2", ""],
+    ["note.noteId != x", "Gadget, Garden", { ancestorDepth: "eq1" }],
+    ["# not(#year)", "Garden, Sandbox"],
+  ]);
+  assert.deepEqual(await titles(trilium, box, "#year orderBy #year"), ["Gadget", "Budget"]);
+  const lastTwo = "# note.noteId != x orderBy note.title desc limit 2";
+  assert.deepEqual(await titles(trilium, box, lastTwo), ["Sandbox", "Garden"]);
+});
+
+contract("search guesses, misreads and hides mistakes", async (trilium, box) => {
+  const check = await searchable(trilium, box);
+  await check([
+    ['"seed costs"', "Budget"],
+    ["budget", "Budget, Gadget"],
     ["garden progress", "Budget"],
     ["cafe bold", "Garden"],
     ["note.content *=* café", ""],
     ['"r&d"', ""],
     ["#status=progress", "Budget"],
-    ["#year >= 1000", "Budget"],
-    ["#year AND #!status", "Gadget"],
     ["# #status OR ~paidFrom AND #nothing", "Budget, Gadget"],
-    ["# (#status OR ~paidFrom) AND #year < 1000", "Gadget"],
-    ["~paidFrom.title *=* budg", "Gadget"],
-    ["note.ancestors.title = garden", "Budget, Garden"],
-    ["note.children.labels.status", "Garden"],
-    ["note.dateCreated >= TODAY-1", all],
-    ["note.dateCreated >= TODAY+2", ""],
-    ["note.noteId != x", "Gadget, Garden", { ancestorDepth: "eq1" }],
     ["note.contentSize > 1", ""],
     ["not(#year)", "Budget, Gadget"],
-    ["# not(#year)", "Garden, Sandbox"],
-    ["note.colour = red", all],
-    ['note.title = ""', all],
-    ["#year AND (#status", all],
-    ["~paidFrom = x", all],
-  ];
-  for (const [query, expected, params] of cases) {
-    assert.equal((await titles(trilium, box, query, params)).sort().join(", "), expected, query);
-  }
-  assert.deepEqual(await titles(trilium, box, "#year orderBy #year"), ["Gadget", "Budget"]);
-  assert.deepEqual(await titles(trilium, box, "# note.noteId != x orderBy note.title desc limit 2"), [
-    "Sandbox",
-    "Garden",
+    ["note.colour = red", ALL],
+    ['note.title = ""', ALL],
+    ["#year AND (#status", ALL],
+    ["~paidFrom = x", ALL],
   ]);
-  assert.deepEqual(await titles(trilium, box, "#year", { orderBy: "title", orderDirection: "asc" }), [
-    "Gadget",
-    "Budget",
-  ]);
+  assert.deepEqual(await titles(trilium, box, "#year", ASCENDING), ["Gadget", "Budget"]);
   await assert.rejects(titles(trilium, box, 'note.title %= "["'), { status: 500 });
-});
+}, upTo103);
+
+contract("search reads entities, compares whole values and honours the direction", async (trilium, box) => {
+  const check = await searchable(trilium, box);
+  await check([['"r&d"', "Garden"], ["#status=progress", ""]]);
+  assert.deepEqual(await titles(trilium, box, "#year", ASCENDING), ["Budget", "Gadget"]);
+}, from107);
 
 contract("a comparison finds a label's heirs through its owner, even outside the ancestor", async (trilium, box) => {
   const [inside, outside] = [await trilium.note(box, "Inside"), await trilium.note(box, "Outside")];
@@ -247,7 +352,7 @@ contract("a comparison finds a label's heirs through its owner, even outside the
   assert.deepEqual((await titles(trilium, inside, "#area = home")).sort(), ["Child", "Inside", "Outside"]);
   assert.deepEqual(await titles(trilium, child, "#area"), ["Child"]);
   assert.deepEqual(await titles(trilium, child, "#area = home"), []);
-});
+}, upTo103);
 
 contract("the hidden tree is out of search, and help pages are empty", async (trilium) => {
   assert.deepEqual(await titles(trilium, "root", "note.noteId = _options"), []);
@@ -281,7 +386,7 @@ contract("an export is a zip that its !!!meta.json describes", async (trilium, b
   }
 });
 
-contract("an open protected session shows titles, search hits and exports, never content", async (trilium, box) => {
+contract("an open protected session shows titles and search hits, and up to 0.103 exports", async (trilium, box) => {
   const noteId = await trilium.note(box, "Diary", "<p>quokka</p>");
   await attach(trilium, noteId, "file");
   await trilium.protect(noteId);
@@ -297,8 +402,8 @@ contract("an open protected session shows titles, search hits and exports, never
   };
   assert.deepEqual(await visible(), [false, false, false, false]);
   await trilium.unlock();
-  assert.deepEqual(await visible(), [true, true, true, true]);
-}, (trilium) => trilium.canProtect);
+  assert.deepEqual(await visible(), [true, true, true, upTo103(trilium)]);
+}, (trilium) => trilium.canProtect && (upTo103(trilium) || from107(trilium)));
 
 contract("only an old note without a recent revision gets one automatically", async (trilium, box) => {
   const count = async (noteId) => (await trilium.etapi("GET", `notes/${noteId}/revisions`)).length;

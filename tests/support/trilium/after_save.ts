@@ -1,4 +1,4 @@
-// What Trilium does to a text note after a PUT of its content. Creating a note does none of it.
+// What Trilium does to a text note or relation map after a PUT of its content. Creating a note does none of it.
 import { Buffer } from "node:buffer";
 import { type Note, now, setContent, touch } from "./model.ts";
 import type { Store } from "./store.ts";
@@ -6,17 +6,22 @@ import type { Store } from "./store.ts";
 const LINK_PATTERNS = {
   imageLink: /src="[^"]*api\/images\/(\w+)\//g,
   internalLink: /href="[^"]*#root[\w/]*\/(\w+)\/?"/g,
-  includeNoteLink: /<section class="include-note[^>]+data-note-id="(\w+)"/g,
+  includeNoteLink: /<(?:section|figure) class="include-note[^>]+data-note-id="(\w+)"/g,
 };
 const ATTACHMENT_REFERENCE = /src="[^"]*api\/attachments\/(\w+)\/image|href="[^"]+attachmentId=(\w+)/g;
+/** From 0.107: an included attachment, and a link preview's pictures. */
+const DATA_REFERENCE = /data-attachment-id="(\w+)"|data-(?:image|favicon)="[^"]*api\/attachments\/(\w+)\/image/g;
+const LINK_PREVIEW = /<(?:section|span)\b[^>]*\bclass="[^"]*link-(?:embed|mention)[^>]*>/gi;
 
 export function afterSave(store: Store, note: Note): void {
-  if (note.type !== "text") return;
   const sent = note.content.toString();
+  if (note.type === "relationMap") return followLinks(store, note, sent, { relationMapLink: /"noteId": ?"(\w+)"/g });
+  if (note.type !== "text") return;
+  if (store.since("0.107.0")) fetchPreviewPictures(store, sent);
   let html = storeInlineFiles(store, note, storeImages(store, note, sent))
     .replace(/src="[^"]*\/(api\/(?:images|attachments)\/)/g, 'src="$1')
     .replace(/href="[^"]*#root/g, 'href="#root');
-  followLinks(store, note, html);
+  followLinks(store, note, html, LINK_PATTERNS);
   html = adoptAttachments(store, note, html);
   if (html !== sent) setContent(note, html);
 }
@@ -38,6 +43,14 @@ function storeImages(store: Store, note: Note, html: string): string {
   });
 }
 
+function fetchPreviewPictures(store: Store, html: string): void {
+  for (const [tag] of html.matchAll(LINK_PREVIEW)) {
+    for (const [, address = ""] of tag.matchAll(/\bdata-(?:image|favicon)="(https?:[^"]*)"/gi)) {
+      store.fetchedImages.push(address.replaceAll("&amp;", "&"));
+    }
+  }
+}
+
 function storeInlineFiles(store: Store, note: Note, html: string): string {
   const dataLink = /<a[^>]*?\shref=["']data:([^;"'>]+);base64,([^"'>]+)["'][^>]*>(.*?)<\/a>/gi;
   return html.replace(dataLink, (_link, mime: string, base64: string, label: string) => {
@@ -48,9 +61,9 @@ function storeInlineFiles(store: Store, note: Note, html: string): string {
   });
 }
 
-function followLinks(store: Store, note: Note, html: string): void {
-  for (const [name, pattern] of Object.entries(LINK_PATTERNS)) {
-    const missing = new Set(Array.from(html.matchAll(pattern), (match) => match[1] ?? ""));
+function followLinks(store: Store, note: Note, content: string, patterns: Record<string, RegExp>): void {
+  for (const [name, pattern] of Object.entries(patterns)) {
+    const missing = new Set(Array.from(content.matchAll(pattern), (match) => match[1] ?? ""));
     for (const relation of note.attributes.filter((a) => a.type === "relation" && a.name === name)) {
       if (!missing.delete(relation.value)) store.removeAttribute(relation);
     }
@@ -62,9 +75,14 @@ function followLinks(store: Store, note: Note, html: string): void {
 
 /** Marks unreferenced attachments for erasure, and gives the note its own copy of any that belong to another. */
 function adoptAttachments(store: Store, note: Note, html: string): string {
-  const referenced = new Set(Array.from(html.matchAll(ATTACHMENT_REFERENCE), (match) => match[1] ?? match[2] ?? ""));
+  const matches = [
+    ...html.matchAll(ATTACHMENT_REFERENCE),
+    ...store.since("0.107.0") ? html.matchAll(DATA_REFERENCE) : [],
+  ];
+  const referenced = new Set(matches.map((match) => match[1] ?? match[2] ?? ""));
   for (const attachment of note.attachments) {
     const isUsed = referenced.delete(attachment.attachmentId);
+    if (store.since("0.103.0") && !/^(?:image|file|favicon|coverImage)$/.test(attachment.role)) continue;
     if (isUsed === !attachment.utcDateScheduledForErasureSince) continue;
     attachment.utcDateScheduledForErasureSince = isUsed ? null : now().utcDateModified;
     touch(attachment);
@@ -77,6 +95,7 @@ function adoptAttachments(store: Store, note: Note, html: string): string {
     // Trilium rewrites only the first image that shows the attachment, but every link to it.
     html = html
       .replace(`attachments/${foreign.attachmentId}/image`, `attachments/${own.attachmentId}/image`)
+      .replaceAll(`data-attachment-id="${foreign.attachmentId}"`, `data-attachment-id="${own.attachmentId}"`)
       .replace(/href="[^"]*"/g, (href) => href.includes(`attachmentId=${foreign.attachmentId}`) ? ownHref : href);
   }
   return html;

@@ -1,6 +1,7 @@
 // The Trilium that a test talks to: a stand-in of its own, or the real server named by TRILIUM_TEST_URL and
 // TRILIUM_TEST_TOKEN. A real server is shared, so keep to sandboxes and run the test files one at a time.
 import { type StandIn, startStandIn } from "./server.ts";
+import { isAtLeast } from "./versions.ts";
 import { type Protection, webProtection } from "./web_session.ts";
 
 /** Deleting a note sooner than 5 s after Trilium stored an image for it ends Trilium's process. */
@@ -22,7 +23,6 @@ export async function openTrilium(options: BackendOptions = {}) {
   const standIn = realUrl && realToken && !options.standIn ? undefined : startStandIn(options);
   const url = standIn?.url ?? realUrl ?? "";
   const token = standIn?.token ?? realToken ?? "";
-  const protection = protectionFor(url, standIn);
   const sandboxes: string[] = [];
   let unlocked = false;
 
@@ -85,11 +85,13 @@ export async function openTrilium(options: BackendOptions = {}) {
   }
 
   const version: string = standIn?.store.version ?? (await etapi("GET", "app-info")).appVersion;
+  const protection = protectionFor(url, version, standIn);
   return {
     url,
     token,
     real: !standIn,
     version,
+    since: (wanted: string) => isAtLeast(version, wanted),
     standIn,
     etapi,
     bytes,
@@ -125,10 +127,10 @@ export async function openTrilium(options: BackendOptions = {}) {
   };
 }
 
-function protectionFor(url: string, standIn?: StandIn): Protection | undefined {
+function protectionFor(url: string, version: string, standIn?: StandIn): Protection | undefined {
   if (!standIn) {
     const password = Deno.env.get("TRILIUM_TEST_PASSWORD");
-    return password ? webProtection(url, password) : undefined;
+    return password ? webProtection(url, password, version) : undefined;
   }
   const { store } = standIn;
   return {

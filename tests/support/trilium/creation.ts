@@ -1,4 +1,5 @@
 // Creating notes and attributes, with what Trilium does in their wake: child: attributes, templates and sorting.
+import { addInverses } from "./inverses.ts";
 import { type Attribute, blank, holdsText, newId, type Note, setContent } from "./model.ts";
 import type { AttributeFields, BranchFields, Store } from "./store.ts";
 
@@ -20,7 +21,14 @@ export const DEFAULT_MIMES: Record<string, string> = {
   contentWidget: "",
   mindMap: "application/json",
   aiChat: "application/json",
+  spreadsheet: "application/json",
+  llmChat: "application/json",
 };
+
+export function noteTypes(store: Store): string[] {
+  const absent = store.since("0.103.0") ? ["aiChat"] : ["spreadsheet", "llmChat"];
+  return Object.keys(DEFAULT_MIMES).filter((type) => !absent.includes(type));
+}
 
 export interface NoteFields extends BranchFields {
   parentNoteId: string;
@@ -33,7 +41,7 @@ export interface NoteFields extends BranchFields {
   utcDateCreated?: string;
 }
 
-/** Also the quick way to fill a stand-in with thousands of notes. An id in use is overwritten, as in Trilium. */
+/** Also the quick way to fill a stand-in with thousands of notes. An id in use is overwritten. */
 export function createNote(store: Store, fields: NoteFields): Note {
   const { type = "text", noteId = newId() } = fields;
   const stored = blank(fields.title, fields.mime || DEFAULT_MIMES[type] || "");
@@ -69,7 +77,9 @@ export function createAttribute(store: Store, fields: AttributeFields): Attribut
   const attribute = store.putAttribute(fields);
   const note = store.note(attribute.noteId);
   const template = attribute.type === "relation" && attribute.name === "template" && store.notes.get(attribute.value);
-  if (template) applyTemplate(store, note, template);
+  // Trilium takes an attribute that comes with an id for an existing one.
+  if (template && !fields.attributeId) applyTemplate(store, note, template);
+  addInverses(store, attribute);
   if (attribute.name === "sorted") keepSorted(store, note);
   return attribute;
 }
@@ -87,7 +97,9 @@ export function keepSorted(store: Store, parent: Note): void {
 }
 
 function applyTemplate(store: Store, note: Note, template: Note): void {
-  const fillable = /^(text|code|mermaid|canvas|relationMap|mindMap|webView)$/.test(note.type);
+  const fillable = store.since("0.103.0")
+    ? holdsText(note)
+    : /^(text|code|mermaid|canvas|relationMap|mindMap|webView)$/.test(note.type);
   if (fillable && !note.content.toString().trim() && holdsText(template)) {
     Object.assign(note, { type: template.type, mime: template.mime });
     setContent(note, template.content);

@@ -1,4 +1,5 @@
 // Deleting and undeleting. Everything that one call removes shares a delete id, and comes back together.
+import { addInverses } from "./inverses.ts";
 import { type Branch, newId, type Note, touch } from "./model.ts";
 import type { Store } from "./store.ts";
 
@@ -66,6 +67,7 @@ export function undelete(store: Store, note: Note): void {
   for (const attribute of store.deletedAttributes.values()) {
     if (attribute.deleteId !== deleteId || !store.notes.has(attribute.noteId)) continue;
     store.deletedAttributes.delete(attribute.attributeId);
-    store.putAttribute(attribute);
+    // The inverse is added before its deleted twin is back, so there are then two.
+    addInverses(store, store.putAttribute(attribute));
   }
 }

@@ -33,7 +33,8 @@ export function exportSubtree(store: Store, top: Note, format: Format): Uint8Arr
     if (!included.has(note) || note.attributes.some(({ name }) => name === "excludeFromExport")) return [];
     const { noteId, type, mime } = note;
     const { prefix, notePosition, isExpanded } = branch;
-    const title = store.isLocked(note) ? "[protected]" : note.title;
+    const isLeftOut = store.since("0.107.0") ? note.isProtected : store.isLocked(note);
+    const title = isLeftOut ? "[protected]" : note.title;
     const base = (prefix ? `${prefix} - ${title}` : title).replace(/[\\/:*?"<>|]/g, "") || "note";
     const notePath = [...parentPath, noteId];
     if (written.has(note)) {
@@ -42,13 +43,13 @@ export function exportSubtree(store: Store, top: Note, format: Format): Uint8Arr
     }
     written.add(note);
 
-    const hasFile = !store.isLocked(note) && (note.content.length > 0 || note.children.length === 0);
+    const hasFile = !isLeftOut && (note.content.length > 0 || note.children.length === 0);
     const dataFileName = !hasFile
       ? undefined
       : type === "text"
       ? add(folder, `${base.slice(0, 30)}.${pageExtension}`, page(note, format))
       : add(folder, withExtension(base, mime), note.content);
-    const attachments = (store.isLocked(note) ? [] : note.attachments).map((attachment) => {
+    const attachments = (isLeftOut ? [] : note.attachments).map((attachment) => {
       const { attachmentId, title, role, mime, position, content } = attachment;
       const dataFileName = add(folder, withExtension(`${base}_${title}`, mime), content);
       return { attachmentId, title, role, mime, position, dataFileName };

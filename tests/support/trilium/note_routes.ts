@@ -1,7 +1,7 @@
 // Routes for notes, their content and their past.
 import { Buffer } from "node:buffer";
 import { afterSave } from "./after_save.ts";
-import { createNote, keepSorted, type NoteFields } from "./creation.ts";
+import { createNote, type NoteFields } from "./creation.ts";
 import { deleteNote, livingPlaces, undelete } from "./deletion.ts";
 import { exportSubtree } from "./export.ts";
 import { EtapiError, touch } from "./model.ts";
@@ -43,12 +43,19 @@ const CREATABLE: Allowed = {
 
 const noteOf = ({ store, id }: Call) => find(store.notes, "Note", id);
 
+function checkImageMime({ store }: Call, { type, mime }: Partial<NoteFields>): void {
+  if (store.since("0.102.2") && type === "image" && mime && !/^image\//i.test(mime)) {
+    throw new EtapiError(400, "INVALID_MIME_FOR_IMAGE", `MIME type '${mime}' is not allowed for image notes.`);
+  }
+}
+
 function create(call: Call): Response {
   const { store } = call;
   const fields = validated<Partial<NoteFields>>(call, CREATABLE);
   const { parentNoteId = "undefined", title = "New note" } = fields;
-  if (store.since("0.102.2") && fields.type === "image" && fields.mime && !fields.mime.startsWith("image/")) {
-    throw new EtapiError(400, "INVALID_MIME_FOR_IMAGE", `MIME type '${fields.mime}' is not allowed for image notes.`);
+  checkImageMime(call, fields);
+  if (store.since("0.107.0") && store.notes.has(fields.noteId ?? "")) {
+    throw new EtapiError(409, "NOTE_ALREADY_EXISTS", `Note '${fields.noteId}' already exists.`);
   }
   if (!store.notes.has(parentNoteId)) throw new Error(`Parent note '${parentNoteId}' was not found.`);
   if (/^(_hidden$|_lbRoot$|_lbTpl|_help|_options)/.test(parentNoteId)) {
@@ -68,19 +75,20 @@ export const NOTE_ROUTES: Routes = {
     const { store, id } = call;
     const note = findUnprotected(store.notes, "Note", id, MODIFY);
     const fields = validated(call, PATCHABLE);
+    checkImageMime(call, { type: note.type, mime: note.mime, ...fields });
     saveRevisionIfDue(store, note);
     touch(Object.assign(note, fields));
-    store.parentsOf(note).forEach((parent) => keepSorted(store, parent));
     return noteView(store, note);
   },
   "DELETE notes/:id": ({ store, id }) => {
     if (store.notes.has(id)) deleteNote(store, store.note(id));
   },
   "GET notes/:id/content": ({ store, id }) => contentResponse(findUnprotected(store.notes, "Note", id, READ_CONTENT)),
-  "PUT notes/:id/content": ({ store, id, body }) => {
+  "PUT notes/:id/content": (call) => {
+    const { store, id, body } = call;
     const note = findUnprotected(store.notes, "Note", id, MODIFY);
     if (body !== undefined) saveRevisionIfDue(store, note);
-    putContent(note, body, "noteId", id);
+    putContent(call, note, "noteId");
     afterSave(store, note);
   },
   "GET notes/:id/attachments": (call) =>

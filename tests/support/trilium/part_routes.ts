@@ -1,6 +1,7 @@
 // Routes for the parts of a note: its branches, attributes and attachments.
 import { createAttribute, keepSorted } from "./creation.ts";
 import { deleteBranch } from "./deletion.ts";
+import { removeWithInverses } from "./inverses.ts";
 import { type Branch, EtapiError, now, touch } from "./model.ts";
 import {
   type Allowed,
@@ -72,7 +73,7 @@ export const PART_ROUTES: Routes = {
   },
   "DELETE attributes/:id": ({ store, id }) => {
     const attribute = store.attributes.get(id);
-    if (attribute) store.removeAttribute(attribute);
+    if (attribute) removeWithInverses(store, attribute);
   },
 
   "POST attachments": (call) => {
@@ -104,6 +105,6 @@ export const PART_ROUTES: Routes = {
   },
   "GET attachments/:id/content": ({ store, id }) =>
     contentResponse(findUnprotected(store.attachments, "Attachment", id, READ_CONTENT)),
-  "PUT attachments/:id/content": ({ store, id, body }) =>
-    putContent(findUnprotected(store.attachments, "Attachment", id, MODIFY), body, "attachmentId", id),
+  "PUT attachments/:id/content": (call) =>
+    putContent(call, findUnprotected(call.store.attachments, "Attachment", call.id, MODIFY), "attachmentId"),
 };

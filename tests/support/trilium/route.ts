@@ -1,6 +1,6 @@
 // What the route files share: the shape of a handler, lookups that answer 404, and ETAPI's body validation.
 import { Buffer } from "node:buffer";
-import { DEFAULT_MIMES } from "./creation.ts";
+import { noteTypes } from "./creation.ts";
 import { EtapiError, holdsText, setContent, type Stored } from "./model.ts";
 import type { Store } from "./store.ts";
 
@@ -43,9 +43,13 @@ export function contentResponse(entity: Stored): Response {
   return new Response(new Uint8Array(entity.content), { headers: { "content-type": type } });
 }
 
-export function putContent(entity: Stored, body: unknown, idField: string, id: string): void {
+const BOM = Buffer.from("\uFEFF");
+
+export function putContent({ store, id, body }: Call, entity: Stored, idField: string): void {
   if (body === undefined) throw new Error(`Cannot set null content to ${idField} '${id}'`);
-  setContent(entity, Buffer.isBuffer(body) ? body : String(body));
+  if (!Buffer.isBuffer(body)) return setContent(entity, String(body));
+  const dropsBom = store.since("0.103.0") && holdsText(entity) && body.subarray(0, BOM.length).equals(BOM);
+  setContent(entity, dropsBom ? body.subarray(BOM.length) : body);
 }
 
 type Check = (value: unknown, store: Store) => string | false;
@@ -71,7 +75,7 @@ const CHECKS = {
     (value) => typeof value === "string" && /^\w{4,128}$/.test(value),
     "is not a valid entityId. Only alphanumeric characters are allowed of length 4 to 32.",
   ),
-  noteType: oneOf("note type", Object.keys(DEFAULT_MIMES)),
+  noteType: (value, store) => oneOf("note type", noteTypes(store))(value, store),
   attributeType: oneOf("attribute type", ["label", "relation"]),
   localDate: dateTime("local", String.raw`[+-]\d{4}`, "+0200"),
   utcDate: dateTime("UTC", "Z", "Z"),

@@ -17,7 +17,9 @@ export function search(store: Store, params: URLSearchParams): Note[] {
   const skipContent = flag(params, "fastSearch");
   const includeArchived = flag(params, "includeArchivedNotes");
   flag(params, "debug");
-  choice(params, "orderDirection", ["asc", "desc"], "order direction");
+  const direction = choice(params, "orderDirection", ["asc", "desc"], "order direction");
+  // Older versions check the direction and then lose it.
+  const descending = !store.since("0.107.0") || direction !== "asc";
   const limit = parseInt(params.get("limit") ?? "0");
   if (Number.isNaN(limit)) throw badParameter(`Cannot parse integer 'limit' value '${params.get("limit")}'.`);
   const orderBy = params.get("orderBy")?.toLowerCase();
@@ -35,11 +37,11 @@ export function search(store: Store, params: URLSearchParams): Note[] {
     let found = filter(candidates.filter(matches));
     if (order) found = cut(sortNotes(store, found, order.keys), order.limit);
     if (orderBy && orderBy !== "relevancy") {
-      // orderDirection is checked and then lost, and a #label is no key here.
+      // A #label is no key here.
       found = sortNotes(
         store,
         found,
-        orderBy.startsWith("#") ? [] : [{ read: pathReader([orderBy]), descending: true }],
+        orderBy.startsWith("#") ? [] : [{ read: pathReader([orderBy]), descending }],
       );
     }
     if (orderBy !== "relevancy") found = cut(found, limit);

@@ -3,7 +3,7 @@
 import type { Attribute, Note } from "./model.ts";
 import { searchableText } from "./search_text.ts";
 import type { Token } from "./search_tokens.ts";
-import { comparison, pathReader, PROPERTIES, type SortKey } from "./search_values.ts";
+import { comparison, fold, pathReader, PROPERTIES, type SortKey, type Test } from "./search_values.ts";
 import type { Store } from "./store.ts";
 
 /** Works on a list, not note by note, because a label comparison can add notes that were not in the list. */
@@ -156,11 +156,17 @@ class Group {
     };
   }
 
+  /** From 0.107, `=` on a label or property compares the whole value. */
+  #valueTest(operator: string, operand: string): Test | undefined {
+    if (!this.store.since("0.107.0") || !["=", "!="].includes(operator)) return comparison(operator, operand);
+    return (value = "") => (fold(value) === fold(operand)) === (operator === "=");
+  }
+
   #label(name: string): Filter | undefined {
     if (!this.#hasPair || !comparison(this.#peek(), "")) return this.#having("label", name);
     const operator = this.#word();
     const operand = this.#operand();
-    const test = operand === undefined ? undefined : comparison(operator, operand);
+    const test = operand === undefined ? undefined : this.#valueTest(operator, operand);
     return test && this.#heirs("label", name, ({ value }) => test(value.toLowerCase()));
   }
 
@@ -205,7 +211,7 @@ class Group {
     const operator = this.#word();
     const operand = this.#operand();
     if (!operand) return undefined;
-    const test = comparison(operator, operand);
+    const test = this.#valueTest(operator, operand);
     return where((note) => test?.(read(note, store)?.toString().toLowerCase()) ?? false);
   }
 

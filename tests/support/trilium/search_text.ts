@@ -1,15 +1,16 @@
 // Matching plain words: against content, and against the titles and attributes on the way up to the root.
+import { decodeHTML } from "entities";
 import type { Note } from "./model.ts";
 import { fold, hasWord } from "./search_values.ts";
 import type { Store } from "./store.ts";
 
-const SEARCHED_TYPES = ["text", "code", "mermaid", "canvas", "mindMap"];
+const SEARCHED_TYPES = ["text", "code", "mermaid", "canvas", "mindMap", "spreadsheet"];
 const MAX_SEARCHED_BYTES = 2 * 1024 * 1024;
 const MAX_TYPOS = 2;
 
 const textCache = new WeakMap<Uint8Array, string>();
 
-/** The content as search sees it: folded, without tags, entities other than &nbsp; still encoded. */
+/** The content as search sees it: folded, without tags, and before 0.107 with entities other than &nbsp; still encoded. */
 export function searchableText(store: Store, note: Note, raw = false): string | undefined {
   const { content, type } = note;
   if (!SEARCHED_TYPES.includes(type) || store.isLocked(note) || content.length >= MAX_SEARCHED_BYTES) return undefined;
@@ -20,6 +21,7 @@ export function searchableText(store: Store, note: Note, raw = false): string | 
       .replace(/<\/?(b|strong|em|i|span|big|small|font|sub|sup)(\s[^>]*)?>|<\/a>/g, "")
       .replace(/<(?!a\s)[^>]*>|&nbsp;/g, " ")
       .trim();
+    if (store.since("0.107.0")) text = decodeHTML(text);
     textCache.set(content, text);
   }
   return text || undefined;

@@ -8,6 +8,7 @@ import { HISTORY_ROUTES, NOTE_ROUTES } from "./note_routes.ts";
 import { PART_ROUTES } from "./part_routes.ts";
 import { json, type Routes } from "./route.ts";
 import { Store } from "./store.ts";
+import { DEFAULT_VERSION } from "./versions.ts";
 
 export const STAND_IN_PASSWORD = "stand-in";
 const MAX_URL_LENGTH = 16_000;
@@ -26,7 +27,7 @@ export interface StandIn {
   close(): Promise<void>;
 }
 
-export function startStandIn({ version = "0.102.1", port = 0 } = {}): StandIn {
+export function startStandIn({ version = DEFAULT_VERSION, port = 0 } = {}): StandIn {
   const store = new Store(version);
   addBuiltInNotes(store);
   const token = newToken();
@@ -42,7 +43,11 @@ export function startStandIn({ version = "0.102.1", port = 0 } = {}): StandIn {
     // The race keeps an intercept that never answers from holding up close().
     const intercepted = standIn.intercept &&
       await Promise.race([standIn.intercept(copyOf(request, bytes)), stopped.promise]);
-    return intercepted || etapi(request, Buffer.from(bytes));
+    if (intercepted) return intercepted;
+    const response = etapi(request, Buffer.from(bytes));
+    // From Date.now(), like the notes' dates, so that it follows a test that sets the clock.
+    response.headers.set("date", new Date(Date.now()).toUTCString());
+    return response;
   });
 
   const standIn: StandIn = {

@@ -11,6 +11,7 @@ import {
   type Revision,
   setContent,
 } from "./model.ts";
+import { isAtLeast } from "./versions.ts";
 
 export type BranchFields = Partial<Pick<Branch, "prefix" | "notePosition" | "isExpanded">>;
 export type AttributeFields = Pick<Attribute, "noteId" | "type" | "name"> & Partial<Attribute>;
@@ -37,7 +38,7 @@ export class Store {
   constructor(readonly version: string) {}
 
   since(version: string): boolean {
-    return this.version.localeCompare(version, "en", { numeric: true }) >= 0;
+    return isAtLeast(this.version, version);
   }
 
   note(noteId: string): Note {
