@@ -4,8 +4,8 @@ import { loadRichtext } from "../../richtext/lazy.ts";
 import { effectiveName } from "../api/attributes.ts";
 import type { Attribute, ContentKind, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { formatOf } from "../formats/mod.ts";
 import { findAll } from "./lookup.ts";
+import { scriptInMindMap } from "./mind_maps.ts";
 
 const lowerCased = (names: string): Set<string> => new Set(names.toLowerCase().split(" "));
 
@@ -91,7 +91,7 @@ export function assertNotPage(call: TriliumCall, { type, role, mime }: FileKind)
 /** Checks content other than a text note's HTML, in the formats that can carry a script. */
 export async function assertInertFile(call: TriliumCall, kind: FileKind, bytes: Uint8Array): Promise<void> {
   if (call.grant.allowScripts) return;
-  const script = formatOf(kind).scriptIn?.(toText(bytes));
+  const script = kind.type === "mindMap" && scriptInMindMap(toText(bytes));
   if (script) throw needsScripts(script);
   assertNotPage(call, kind);
   if (await isScriptedSvg(kind.mime, bytes)) throw needsScripts("The SVG holds a script or handler");

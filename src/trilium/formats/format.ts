@@ -34,8 +34,6 @@ export interface NoteFormat {
   placeholder?: string;
   /** Throws a `UserError` if Trilium could not open this content. */
   validate?(content: string): void | Promise<void>;
-  /** Says what in this content could run in Trilium's UI. HTML and SVG have guards of their own, in access/. */
-  scriptIn?(content: string): string | undefined;
   /** The words to index, one block a line. Absent where only the title is searched. */
   searchText?(content: string): string;
   /** `mark` matches the content of every note that has a task. */
