@@ -4,7 +4,16 @@ import { type Tag, tagsOf } from "./tags.ts";
 // After a save Trilium rewrites addresses, which it finds with regular expressions. If one matches outside a real
 // attribute, the rewrite can turn text into markup, so that HTML which passed our checks is stored as something else.
 
-const REWRITTEN = { href: /#root|attachmentId=/, src: /api\/(?:images|attachments)\// };
+const STORED = /api\/(?:images|attachments)\//;
+const REWRITTEN = {
+  "href": /#root|attachmentId=/,
+  "src": STORED,
+  "data-image": STORED,
+  "data-favicon": STORED,
+  "data-attachment-id": /^\w/,
+};
+// A look-ahead, since one value may end in the name of the next attribute.
+const ADDRESS = new RegExp(`(?:data-|xlink:)?(${Object.keys(REWRITTEN).join("|")})="(?=([^"]*))`, "g");
 
 interface FalseAddress {
   source: string;
@@ -15,12 +24,12 @@ interface FalseAddress {
   isRewritten: boolean;
 }
 
-/** Text that Trilium takes for an `href` or `src` attribute, although it is not one. */
+/** Text that Trilium takes for one of these attributes, although it is not one. */
 function falseAddresses(html: string, tags: Tag[]): FalseAddress[] {
   const attributeStarts = new Set(tags.flatMap((tag) => tag.attributeStarts));
   const found: FalseAddress[] = [];
   let next = 0;
-  for (const { 0: opening, 1: name, 2: value, index } of html.matchAll(/(?:data-|xlink:)?(href|src)="(?=([^"]*))/g)) {
+  for (const { 0: opening, 1: name, 2: value, index } of html.matchAll(ADDRESS)) {
     if (attributeStarts.has(index)) continue;
     while (next < tags.length && tags[next]!.end <= index) next++;
     found.push({

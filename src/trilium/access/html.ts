@@ -73,6 +73,11 @@ async function assertNothingPulledIn(call: TriliumCall, added: ReferredIds, trus
   }
 }
 
+/** Only tags count: whatever else Trilium would take for a reference has been escaped or refused. */
+function attachedIn(html: string, tags: Tag[]): Set<string> {
+  return new Set(tags.flatMap(({ start, end }) => [...attachmentIdsIn(html.slice(start, end))]));
+}
+
 /** `before` is the HTML that the note holds now, if any. */
 type ScreenRequest = ScreenOptions & { before?: string };
 
@@ -113,9 +118,10 @@ export async function screenHtml(call: TriliumCall, written: string, options: Sc
       `Trilium would fetch ${quote(smuggled)}, which stands in a comment or a malformed image tag. Remove it.`,
     );
   }
+  const attached = attachedIn(draft, draftTags);
   const embedded = richtext.embeddedNoteIds(draftTags);
   await assertNothingPulledIn(call, {
-    attachmentIds: attachmentIdsIn(draft).difference(attachmentIdsIn(before)),
+    attachmentIds: attached.size === 0 ? attached : attached.difference(attachedIn(before, richtext.tagsOf(before))),
     noteIds: embedded.size === 0 ? embedded : embedded.difference(richtext.embeddedNoteIds(richtext.tagsOf(before))),
   }, options.trustedAttachmentIds);
   return { uploads, render };
