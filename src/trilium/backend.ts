@@ -19,6 +19,7 @@ export interface TriliumBackend {
   state: State;
   caches: Caches;
   indexes: Indexes;
+  timeZone: string;
 }
 
 /** A call with what it needs to reach Trilium. Tools never see one, since `etapi` and `notes` apply no access rule. */

@@ -23,7 +23,13 @@ type Services = Pick<TriliumBackend, "clipper" | "sandbox" | "state"> & { fetch:
 /** Sends no request. */
 export function openTrilium(settings: Settings, { fetch, ...services }: Services): OpenTrilium {
   const endpoint = endpointOf(settings.trilium!, fetch);
-  const backend: TriliumBackend = { endpoint, ...services, caches: new Caches(), indexes: new Indexes(settings) };
+  const backend: TriliumBackend = {
+    endpoint,
+    ...services,
+    caches: new Caches(),
+    indexes: new Indexes(settings),
+    timeZone: settings.timeZone,
+  };
   return {
     forCall(plain) {
       const call = triliumCall(backend, plain);

@@ -58,6 +58,8 @@ const required = ({ own, folder, site }, target) => ({
 
 /** What a tool needs beyond that to do something. */
 const EXTRAS = {
+  create_note: ({ folder }, _, path) =>
+    path === "attributes.0.value" ? { attributes: [{ name: "~about", value: folder }] } : {},
   create_attribute: ({ folder }) => ({ value: folder }),
   update_attribute: ({ relationId }, _, path) => path === "value" ? { attributeId: relationId } : { name: "renamed" },
   set_attributes: ({ own }) => ({ noteIds: [own.noteId] }),

@@ -12,7 +12,8 @@ export const ATTRIBUTE_TOOLS: Tool[] = [
   }),
   defineTool({
     name: "create_attribute",
-    access: "create",
+    // It replaces the value of a field that takes only one.
+    access: "update",
     description: "Add a label, or a relation whose value is the target's noteId.",
     input: {
       noteId: NoteId,

@@ -1,9 +1,7 @@
 import { z } from "zod";
 import { defineTool, type Tool } from "../define.ts";
 import { changeEach, selectTargets, type Target, TARGETS } from "../shared/bulk.ts";
-import { AttributeName, attributeOf, AttributeType, AttributeValue } from "../shared/params.ts";
-
-const Pattern = z.object({ type: AttributeType.optional(), name: AttributeName, value: AttributeValue.optional() });
+import { attributeOf, AttributePattern, NewAttribute } from "../shared/params.ts";
 
 export const LABELLING_TOOLS: Tool[] = [
   defineTool({
@@ -14,7 +12,7 @@ export const LABELLING_TOOLS: Tool[] = [
       "Put labels (tags) or relations (value: target noteId) on notes. Mode add keeps a note's other values of that name; to change a value, use set.",
     input: {
       ...TARGETS,
-      attributes: z.array(Pattern.extend({ isInheritable: z.boolean().optional() })).min(1).max(100),
+      attributes: z.array(NewAttribute).min(1).max(100),
       mode: z.enum(["add", "set"]).default("add"),
       dryRun: z.boolean().default(false),
     },
@@ -33,7 +31,7 @@ export const LABELLING_TOOLS: Tool[] = [
     description: "Remove notes' own labels or relations by name; with a value, only those that have it.",
     input: {
       ...TARGETS,
-      attributes: z.array(Pattern).min(1).max(100),
+      attributes: z.array(AttributePattern).min(1).max(100),
       dryRun: z.boolean().default(false),
     },
     async run({ attributes, dryRun, ...selection }, context) {

@@ -3,16 +3,19 @@ import { UserError } from "../../lib/errors.ts";
 import { mimeOfFile } from "../../lib/mime.ts";
 import { defineTool } from "../define.ts";
 import {
+  attributeOf,
   CREATION_DATES,
   creationDates,
   Id,
   Mime,
+  NewAttribute,
   NoteId,
   NoteType,
   PLACEMENT,
   SYNTAX,
   Title,
 } from "../shared/params.ts";
+import { pick } from "../shared/replies.ts";
 import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
 
 const PROSE_MIME = /^text\/(?:html|plain|(?:x-)?markdown)(?:;|$)/;
@@ -42,6 +45,7 @@ export const createNote = defineTool({
     noteType: NoteType.optional().describe("Default text, or what mime or path implies"),
     format: z.enum(["markdown", "html"]).optional(),
     mime: Mime.optional(),
+    attributes: z.array(NewAttribute).max(100).optional(),
     ...UPLOAD,
     ...PLACEMENT,
     noteId: Id.optional(),
@@ -50,6 +54,7 @@ export const createNote = defineTool({
   async run(args, { trilium, files, timeZone }) {
     const { parentNoteId, title, format, path, prefix, notePosition, isExpanded, noteId } = args;
     const dates = creationDates(args, timeZone);
+    const attributes = args.attributes?.map((attribute) => attributeOf(attribute, { needsTarget: true }));
     const bytes = await uploadedBytes({ ...args, content: args.content ?? "" }, files);
     const type = await typeOf(args.noteType, args.mime, path);
     const mime = type === "text"
@@ -57,10 +62,10 @@ export const createNote = defineTool({
       : args.mime ?? (type === "file" || type === "image" ? await mimeOfFile(path, title) : undefined);
     const content = type === "text" ? await trilium.htmlOf(bytes, format) : bytes;
     const fields = { parentNoteId, title, type, mime, content, prefix, notePosition, isExpanded, noteId, ...dates };
-    const { note, branch } = await trilium.createNote(fields);
+    const { note, branch } = await trilium.createNote({ ...fields, attributes });
     return {
       json: {
-        note: { noteId: note.noteId, title: note.title, type, mime: note.mime, parentNoteIds: note.parentNoteIds },
+        note: pick(note, "noteId", "title", "type", "mime", "parentNoteIds"),
         branch: { branchId: branch.branchId, notePosition: branch.notePosition },
         contentHash: note.blobId,
       },

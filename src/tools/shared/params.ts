@@ -70,6 +70,12 @@ export function creationDates({ dateCreated, utcDateCreated }: CreationDates, ti
 export const AttributeType = z.enum(["label", "relation"]);
 export const AttributeName = z.string().trim().min(1).max(200);
 export const AttributeValue = z.string().max(100_000);
+export const AttributePattern = z.object({
+  type: AttributeType.optional(),
+  name: AttributeName,
+  value: AttributeValue.optional(),
+});
+export const NewAttribute = AttributePattern.extend({ isInheritable: z.boolean().optional() });
 
 interface Named {
   type?: "label" | "relation";

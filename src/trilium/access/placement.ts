@@ -26,7 +26,7 @@ export async function cloneTarget(call: TriliumCall, parentNoteId: string): Prom
 }
 
 /** The attributes that a note would have from lying under `parent`, and with `isNew` from being created there. */
-async function attributesUnder(call: TriliumCall, parent: Note, isNew: boolean): Promise<Attribute[]> {
+export async function attributesUnder(call: TriliumCall, parent: Note, isNew: boolean): Promise<Attribute[]> {
   const passed = parent.attributes.flatMap((attribute) => {
     if (isNew && attribute.name.startsWith("child:")) return [{ ...attribute, name: attribute.name.slice(6) }];
     return attribute.isInheritable ? [attribute] : [];

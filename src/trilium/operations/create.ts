@@ -10,12 +10,16 @@ import { rootKey } from "../caches.ts";
 import { amendChange, applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
+import type { AttributePattern } from "./attributes.ts";
+import { addFirstAttributes, planFirstAttributes } from "./first_attributes.ts";
 import { losslessMime, uploadImages } from "./uploads.ts";
 import { assertValidContent } from "./write_content.ts";
 
 export interface NoteToCreate extends Omit<NewNote, "content"> {
   content: string | Bytes;
   labels?: { name: string; value: string }[];
+  /** Set as by `setAttributes`, so that they fit the new note's fields. */
+  attributes?: AttributePattern[];
   /** Images of a text note that have been fetched already. */
   images?: access.Images;
 }
@@ -46,7 +50,7 @@ export function createNote(call: TriliumCall, wanted: NoteToCreate): Promise<{ n
 }
 
 async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: Note; branch: Branch }> {
-  const { content, labels = [], images, ...fields } = wanted;
+  const { content, labels = [], attributes = [], images, ...fields } = wanted;
   const { type } = fields;
   const parent = await access.parentFor(call, fields.parentNoteId);
   const bytes = typeof content === "string" ? toBytes(content) : content;
@@ -68,10 +72,12 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   const isSentAsJson = isText(kind) && !format.isFile;
   const text = screened?.render(new Map()) ?? (isSentAsJson ? toText(bytes) : "");
   const noteId = fields.noteId ?? newNoteId();
+  const displacing = await planFirstAttributes(call, { ...kind, noteId, parent }, attributes);
   const creation: TriliumChange<"creation"> = { kind: "creation", noteId, title: fields.title };
   const branch = await withRollback(call, async () => {
     const newNote = { ...fields, noteId, mime, parentNoteId: parent.noteId, content: text };
-    const { branch } = await applyChange(call, creation, (writer) => writer.createNote(newNote));
+    for (const write of displacing) await write();
+    const { note, branch } = await applyChange(call, creation, (writer) => writer.createNote(newNote));
     const start = call.operation.records.length;
     for (const label of labels) {
       const attribute = { noteId, type: "label", isInheritable: false, ...label } as const;
@@ -82,7 +88,11 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
     if (!isSentAsJson || format.hasLinks?.(html ?? text)) {
       await sendUnrecorded(call, (writer) => writer.putContent(noteId, html === undefined ? bytes : toBytes(html)));
     }
-    // Undoing the creation covers the uploads.
+    await addFirstAttributes(call, note, attributes);
+    if (attributes.some(access.isExclusion)) {
+      amendChange(call, creation, { irreversible: "The note is now hidden, so only its owner can delete it." });
+    }
+    // Undoing the creation covers the uploads and attributes.
     call.operation.discardFrom(start);
     return branch;
   });

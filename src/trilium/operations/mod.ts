@@ -3,7 +3,13 @@ export { selectNotes } from "../search/candidates.ts";
 export { findNotes } from "../search/find.ts";
 export { attachmentsOf, getAttachment, readAttachment } from "./attachments.ts";
 export { createAttachment, deleteAttachment, replaceAttachmentContent, updateAttachment } from "./attachments.ts";
-export { createAttribute, deleteAttribute, removeAttributes, setAttributes, updateAttribute } from "./attributes.ts";
+export {
+  createAttribute,
+  deleteAttribute,
+  removeAttributes,
+  setAttributes,
+  updateAttribute,
+} from "./set_attributes.ts";
 export { cloneNote, refreshOrder, updateBranch } from "./branches.ts";
 export { calendarNote, inboxNote } from "./calendar.ts";
 export { assertCanCreateUnder, createNote, findOrCreateChild } from "./create.ts";
