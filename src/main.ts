@@ -1,5 +1,6 @@
 // The program starts itself again as workers, each with its own role and permissions. A role loads only its own code.
 import { CLIPPER_JOBS } from "./clipper/jobs.ts";
+import { DOCUMENT_JOBS } from "./documents/jobs.ts";
 import type { Role } from "./sandbox/worker.ts";
 
 const role = "name" in self ? self.name as Role : undefined;
@@ -7,5 +8,8 @@ const role = "name" in self ? self.name as Role : undefined;
 if (role === "server") (await import("./mcp/worker.ts")).runServer();
 else if (role === "doctor") (await import("./cli/probe.ts")).runProbe();
 else if (role === "online-job" || role === "offline-job") {
-  (await import("./sandbox/runner.ts")).runJobs(role, Object.values(CLIPPER_JOBS));
+  (await import("./sandbox/runner.ts")).runJobs(role, [
+    ...Object.values(CLIPPER_JOBS),
+    ...Object.values(DOCUMENT_JOBS),
+  ]);
 } else await (await import("./launcher/launch.ts")).launch(new URL(import.meta.url));

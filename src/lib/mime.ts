@@ -10,3 +10,20 @@ export async function mimeOfFile(...names: (string | undefined)[]): Promise<stri
     if (type) return type;
   }
 }
+
+/** How each type of picture begins, in hex. Long enough that no text begins alike, as "BMW" would for a BMP. */
+const PICTURE_SIGNATURES = Object.entries({
+  "image/png": /^89504e470d0a1a0a/,
+  "image/jpeg": /^ffd8ff/,
+  "image/gif": /^474946383[79]61/,
+  "image/webp": /^52494646.{8}57454250/,
+  "image/bmp": /^424d.{24}..000000/,
+  "image/tiff": /^(49492a00|4d4d002a)/,
+  "image/avif": /^0000....66747970617669(66|73)/,
+  "image/heic": /^0000....66747970(686569(63|78)|6d696631)/,
+});
+
+export function pictureMimeOf(bytes: Uint8Array): string | undefined {
+  const start = bytes.subarray(0, 20).toHex();
+  return PICTURE_SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
+}

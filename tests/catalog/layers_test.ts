@@ -14,7 +14,7 @@ const LAYERS = [
   ["trilium", "silverbullet"],
   ["journal"],
   ["search"],
-  ["clipper"],
+  ["clipper", "documents"],
   ["richtext"],
   ["sandbox", "state"],
   ["lib"],
@@ -84,6 +84,7 @@ Deno.test("only src/mcp knows the MCP SDK, and only src/sandbox starts workers",
 Deno.test("code is loaded lazily only at a role, a back end or a heavy library", () => {
   assert.deepEqual(pathsWhere(({ lazy }) => lazy.length > 0).sort(), [
     "clipper/jobs.ts",
+    "documents/jobs.ts",
     "launcher/launch.ts",
     "lib/decode.ts",
     "lib/mime.ts",

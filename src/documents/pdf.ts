@@ -1,0 +1,62 @@
+import { type PDFiumDocument, PDFiumLibrary } from "@hyzyla/pdfium/inline";
+import { UserError } from "../lib/errors.ts";
+import { formatBytes } from "../lib/limits.ts";
+import type { JobContext } from "../sandbox/job.ts";
+import { PDF_MEMORY_BYTES } from "./limits.ts";
+import { type Extracted, Output } from "./output.ts";
+
+const WASM_PAGE_BYTES = 65_536;
+
+/**
+ * A small PDF can hold a stream that unpacks to gigabytes, and PDFium has no setting against that. It asks for memory
+ * through this standard method, so the limit goes there. The worker ends with the job, and the change with it.
+ */
+function limitMemory(): { wasReached: boolean } {
+  const limit = { wasReached: false };
+  const { grow } = WebAssembly.Memory.prototype;
+  WebAssembly.Memory.prototype.grow = function (pages: number): number {
+    if (this.buffer.byteLength + pages * WASM_PAGE_BYTES <= PDF_MEMORY_BYTES) return grow.call(this, pages);
+    limit.wasReached = true;
+    throw new RangeError("Out of memory");
+  };
+  return limit;
+}
+
+/** Opens the PDF for `work`, and names the cause where it fails. Call it once in a worker. */
+export async function withPdf<T>(
+  bytes: Uint8Array,
+  { withTimeLimit }: JobContext,
+  work: (pdf: PDFiumDocument) => T | Promise<T>,
+): Promise<T> {
+  const memory = limitMemory();
+  const library = await PDFiumLibrary.init({ disableBase64Warning: true });
+  try {
+    // These return promises, but do their work before they return.
+    const pdf = await withTimeLimit(() => library.loadDocument(bytes));
+    return await withTimeLimit(() => work(pdf));
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    if (memory.wasReached) {
+      throw new UserError(`the PDF is too large when unpacked: it needs over ${formatBytes(PDF_MEMORY_BYTES)}`);
+    }
+    const isLocked = /password|security/i.test(String(error));
+    throw new UserError(isLocked ? "the PDF is locked with a password" : "the PDF is damaged or incomplete");
+  }
+}
+
+/** PDFium ends lines with CRLF, and puts a control character where it has joined a hyphenated word. */
+export function tidyPageText(text: string): string {
+  return text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]|\ufffe/gu, "").replace(/(?: ?\.){8,}/g, " …").trim();
+}
+
+export function readPdf(bytes: Uint8Array, context: JobContext): Promise<Extracted> {
+  return withPdf(bytes, context, (pdf) =>
+    Output.collect("pdf", (output) => {
+      for (let index = 0; index < pdf.getPageCount(); index++) {
+        output.startPart(`page ${index + 1}`);
+        const page = pdf.getPage(index);
+        output.write(tidyPageText(page.getText()));
+        page.close();
+      }
+    }));
+}

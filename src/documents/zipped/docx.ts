@@ -1,0 +1,88 @@
+import { type Archive, prefixed, relationshipsOf, targetsOf, type XmlReader } from "./archive.ts";
+import type { Flow } from "./flow.ts";
+import { applyProperty, type ParagraphStyle, readNumbering, readStyles } from "./word_styles.ts";
+
+/** A text box's copy for older programs, tab stops, pronunciation guides, and what tracked changes have taken away. */
+const SKIPPED = ["Fallback", "tabs", "tabLst", "rt", "del", "moveFrom", "pPrChange"];
+const CHARACTERS = new Map(Object.entries({ tab: "\t", br: "\n", cr: "\n", noBreakHyphen: "-" }));
+/** The parts beside the body, by their type of relationship, which is also their mark. */
+const EXTRAS = ["footnotes", "endnotes", "comments", "header", "footer"];
+const NOTE_LETTERS = new Map(Object.entries({ footnote: "", endnote: "e", comment: "c" }));
+
+/** Text, paragraphs and tables, which Word and PowerPoint name alike. */
+export function officeTextReader(flow: Flow): Required<XmlReader> {
+  let [isInText, span] = [false, 1];
+  return {
+    skip: SKIPPED,
+    open(name, attributes): void {
+      if (name === "t") isInText = true;
+      else if (name === "tbl") flow.openTable();
+      else if (name === "gridSpan") span = Number(prefixed(attributes, "val"));
+      else if (name === "gridBefore") flow.skipToColumn(Number(prefixed(attributes, "val")));
+      else if (CHARACTERS.has(name)) flow.text(CHARACTERS.get(name)!);
+    },
+    text: (text) => void (isInText && flow.text(text)),
+    close(name): void {
+      if (name === "t") isInText = false;
+      else if (name === "p") flow.endParagraph();
+      else if (name === "tr") flow.endRow();
+      else if (name === "tbl") flow.closeTable();
+      else if (name === "tc") {
+        flow.endCell({ span });
+        span = 1;
+      }
+    },
+  };
+}
+
+export function readDocx(archive: Archive, main: string, flow: Flow): void {
+  const related = relationshipsOf(archive, main);
+  const styles = readStyles(archive, targetsOf(related, "styles")[0]);
+  const labelOf = readNumbering(archive, targetsOf(related, "numbering")[0]);
+
+  function readPart(path: string): void {
+    const links = path === main ? related : relationshipsOf(archive, path);
+    const common = officeTextReader(flow);
+    let style: ParagraphStyle = {};
+    let address: string | undefined;
+    let noteLabel = "";
+    archive.read(path, {
+      ...common,
+      open(name, attributes): void {
+        const id = prefixed(attributes, "id") ?? "";
+        const letter = NOTE_LETTERS.get(name.replace("Reference", ""));
+        if (name === "p") style = {};
+        else if (name === "txbxContent") flow.endParagraph();
+        else if (name === "pStyle") style = { ...styles.get(prefixed(attributes, "val") ?? "") };
+        else if (name === "docPr" && attributes.descr) flow.text(`[picture: ${attributes.descr}]`);
+        else if (name === "hyperlink" && (address = links.get(id)?.target)) flow.text("[");
+        else if (letter !== undefined && name.endsWith("Reference")) flow.text(`[^${letter}${id}]`);
+        else if (letter !== undefined) {
+          const author = prefixed(attributes, "author");
+          noteLabel = `[^${letter}${id}]: ${author ? `${author}: ` : ""}`;
+        } else applyProperty(style, name, attributes);
+        common.open(name, attributes);
+      },
+      close(name): void {
+        if (name === "hyperlink" && address) flow.text(`](${address})`);
+        else if (name === "pPr") {
+          const label = labelOf(style);
+          if (style.heading) flow.heading(style.heading);
+          if (label && style.heading) flow.text(`${label} `);
+          else if (label) flow.listItem(style.listLevel ?? 0, label);
+        } else if (name === "p" && noteLabel) {
+          flow.label(noteLabel);
+          noteLabel = "";
+        }
+        common.close(name);
+      },
+    });
+  }
+
+  flow.startPart();
+  readPart(main);
+  for (const type of EXTRAS) {
+    flow.startPart(type);
+    for (const path of targetsOf(related, type)) if (archive.has(path)) readPart(path);
+  }
+}

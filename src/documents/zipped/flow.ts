@@ -1,0 +1,112 @@
+import type { Output } from "../output.ts";
+
+/** Excel's own limit. */
+export const MAX_COLUMNS = 16_384;
+
+/** Turns the paragraphs and tables of any format into Markdown. A table inside a cell becomes that cell's text. */
+export class Flow {
+  readonly #output: Output;
+  #line = "";
+  #prefix = "";
+  #tableDepth = 0;
+  #rowsWritten = 0;
+  #row: string[] = [];
+  #rowLength = 0;
+  /** What goes between the last block and the next. */
+  #gap = "";
+
+  constructor(output: Output) {
+    this.#output = output;
+  }
+
+  startPart(mark?: string): void {
+    this.endParagraph();
+    this.#output.startPart(mark);
+    this.#gap = "";
+  }
+
+  text(text: string): void {
+    // Outside a table the line is written first, so that one endless paragraph still gives its beginning.
+    if (this.#tableDepth > 0) this.#output.assertRoom(this.#rowLength + this.#line.length + text.length);
+    else if (this.#line.length > 100_000) this.endParagraph();
+    this.#line += text;
+  }
+
+  heading(level: number): void {
+    this.#prefix = `${"#".repeat(Math.max(1, Math.min(6, level || 1)))} `;
+  }
+
+  /** `level` counts from 0. */
+  listItem(level: number, label: string = "-"): void {
+    this.#prefix = `${"  ".repeat(Math.max(0, Math.min(9, level || 0)))}${label} `;
+  }
+
+  /** Starts the next paragraph that has text with this. */
+  label(prefix: string): void {
+    this.#prefix = prefix;
+  }
+
+  /** With `keepPrefix`, a paragraph without text leaves its heading or list mark to the next. */
+  endParagraph({ keepPrefix = false } = {}): void {
+    if (this.#tableDepth > 0) {
+      this.#prefix = "";
+      return this.text("\n");
+    }
+    const [prefix, line] = [this.#prefix, this.#line.trim()];
+    this.#line = "";
+    if (line || !keepPrefix) this.#prefix = "";
+    if (!line) return;
+    const isHeading = prefix.startsWith("#");
+    const text = isHeading ? line.replace(/\s+/g, " ") : line.replace(/^#(?=#* )/gm, "\\#");
+    const isItem = prefix !== "" && !isHeading;
+    this.#write(prefix + text, isItem);
+  }
+
+  /** Blocks that are `isTight`, such as list items and rows, have no empty line between them. */
+  #write(block: string, isTight: boolean): void {
+    this.#output.write((isTight ? this.#gap : this.#gap && "\n\n") + block);
+    this.#gap = isTight ? "\n" : "\n\n";
+  }
+
+  openTable(): void {
+    this.endParagraph();
+    if (this.#tableDepth++ > 0) return;
+    this.#rowsWritten = 0;
+    this.#gap &&= "\n\n";
+  }
+
+  /** The cell fills `repeat` columns with its text, and then `span - 1` empty ones. */
+  endCell({ span = 1, repeat = 1 } = {}): void {
+    if (this.#tableDepth !== 1) return this.text("\n");
+    const text = this.#line.split("\n").map((line) => line.trim()).filter(Boolean).join("<br>").replaceAll("|", "\\|");
+    this.#line = "";
+    const copies = repeat || 1;
+    for (let count = 0; count < copies + (span || 1) - 1 && this.#row.length < MAX_COLUMNS; count++) {
+      const cell = count < copies ? text : "";
+      this.#output.assertRoom(this.#rowLength += cell.length);
+      this.#row.push(cell);
+    }
+  }
+
+  /** Adds empty cells, so that the next one is in this column, counted from 0. */
+  skipToColumn(column: number): void {
+    while (this.#row.length < Math.min(column, MAX_COLUMNS)) this.#row.push("");
+  }
+
+  /** An empty row is left out, and so are the empty cells at a row's end. */
+  endRow(repeat: number = 1): void {
+    if (this.#tableDepth !== 1) return;
+    const cells = this.#row.slice(0, this.#row.findLastIndex(Boolean) + 1);
+    [this.#row, this.#rowLength] = [[], 0];
+    for (let count = 0; count < (repeat || 1) && cells.length > 0; count++) {
+      this.#write(`| ${cells.join(" | ")} |`, true);
+      if (this.#rowsWritten++ === 0) this.#write(`|${" --- |".repeat(cells.length)}`, true);
+    }
+  }
+
+  closeTable(): void {
+    if (--this.#tableDepth > 0) return;
+    this.#gap &&= "\n\n";
+    this.endParagraph();
+  }
+}
