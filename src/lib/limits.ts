@@ -2,8 +2,10 @@ export const MB = 1024 * 1024;
 
 /** Estimated tokens in one result, leaving room for the lines around a page. */
 export const RESULT_TOKENS = 7_400;
-/** An image or resource block. */
-export const BLOCK_BYTES = 5 * MB;
+/** An image or resource block. In base64 and beside its text it stays under 1 MB, the most that Claude Desktop takes. */
+export const BLOCK_BYTES = 700 * 1024;
+/** A file whose bytes are handed out, one block at a time. */
+export const PIECEWISE_BYTES = 5 * MB;
 /** A note or page that is converted or edited. */
 export const EDIT_BYTES = 10 * MB;
 export const PATH_UPLOAD_BYTES = 100 * MB;

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Clipper } from "../clipper/client.ts";
+import type { Picture } from "../documents/mod.ts";
 import type { Call } from "../journal/call.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { UndoOutcome } from "../journal/undo.ts";
@@ -29,7 +30,7 @@ export interface ToolContext extends Call {
 export interface Binary {
   bytes: Uint8Array;
   mime: string;
-  /** Names the resource block, when the bytes are not an image that models can see. */
+  /** Names the resource block. */
   uri: string;
 }
 
@@ -37,7 +38,7 @@ export interface Binary {
 export type Fields = Record<string, string | number | boolean | undefined>;
 
 /** Compact JSON, or `key: value` lines and then, below a line `---`, plain text. */
-export type Reply = ({ json: object } | { fields: Fields; text?: string }) & { binary?: Binary };
+export type Reply = ({ json: object } | { fields: Fields; text?: string }) & { binary?: Binary; picture?: Picture };
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;

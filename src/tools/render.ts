@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { RESULT_TOKENS } from "../lib/limits.ts";
 import { pageOfText } from "../lib/paging.ts";
-import type { Binary, Fields, Reply } from "./define.ts";
+import type { Fields, Reply } from "./define.ts";
 
 type Block =
   | { type: "text"; text: string }
@@ -10,9 +10,6 @@ type Block =
 
 export type ToolResult = { content: Block[]; isError?: true };
 
-/** Other image types, SVG among them, make a model's API refuse the whole conversation. */
-const SEEN_BY_MODELS = new Set(["image/png", "image/jpeg", "image/gif", "image/webp"]);
-
 /** Tools page their own output. This catches what they cannot foresee, such as a title of a megabyte. */
 function textBlock(text: string): Block {
   const page = pageOfText(text, 0, RESULT_TOKENS * 1.25);
@@ -20,11 +17,19 @@ function textBlock(text: string): Block {
   return { type: "text", text: page.text + cut };
 }
 
-function binaryBlock({ bytes, mime, uri }: Binary): Block {
-  const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
-  return SEEN_BY_MODELS.has(mime)
-    ? { type: "image", data, mimeType: mime }
-    : { type: "resource", resource: { uri, mimeType: mime, blob: data } };
+function base64Of(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("base64");
+}
+
+/**
+ * Some clients pass a resource of an image type on as a picture. One that is damaged, or of another type than it says,
+ * makes a model's API refuse the whole conversation. So only a `Picture`, which has been decoded, goes out as an image.
+ */
+function blocksOf({ picture, binary }: Reply): Block[] {
+  if (picture) return [{ type: "image", data: base64Of(picture.bytes), mimeType: picture.mime }];
+  if (!binary) return [];
+  const mimeType = /^image\//i.test(binary.mime) ? "application/octet-stream" : binary.mime;
+  return [{ type: "resource", resource: { uri: binary.uri, mimeType, blob: base64Of(binary.bytes) } }];
 }
 
 function lines(fields: Fields): string[] {
@@ -40,7 +45,7 @@ export function renderReply(reply: Reply, extra: Fields): ToolResult {
     ...lines({ ...reply.fields, ...extra }),
     ...(reply.text === undefined ? [] : ["---", reply.text]),
   ].join("\n");
-  return { content: [textBlock(text), ...(reply.binary ? [binaryBlock(reply.binary)] : [])] };
+  return { content: [textBlock(text), ...blocksOf(reply)] };
 }
 
 export function renderError(message: string): ToolResult {

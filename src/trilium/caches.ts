@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { ifFound } from "../lib/errors.ts";
+import type { View } from "../richtext/mod.ts";
 import type { Etapi } from "./api/etapi.ts";
 import type { Note } from "./api/types.ts";
 
@@ -39,6 +40,12 @@ export class Caches {
     max: 200,
     maxSize: 4_000_000,
     sizeCalculation: ({ text }) => text.length + 1,
+  });
+  /** The text of files, by content hash. Used only for a note or attachment that the caller may see and that has that hash. */
+  readonly documents: LRUCache<string, { view: View; pageCount?: number; isCut: boolean }> = new LRUCache({
+    max: 50,
+    maxSize: 8_000_000,
+    sizeCalculation: ({ view }) => Math.min(view.text.length + 1, 8_000_000),
   });
 }
 

@@ -28,10 +28,10 @@ export const ATTACHMENT_TOOLS: Tool[] = [
     name: "get_attachment_content",
     access: "read",
     compact: true,
-    description: "An attachment's text, image or file.",
-    input: { attachmentId: Id, offset: Offset },
-    async run({ attachmentId, offset }, { trilium }) {
-      const content = await trilium.readAttachment(attachmentId);
+    description: "An attachment's text or picture; with encoding, its bytes.",
+    input: { attachmentId: Id, offset: Offset, encoding: UPLOAD.encoding },
+    async run({ attachmentId, offset, encoding }, { trilium }) {
+      const content = await trilium.readAttachment(attachmentId, { asBytes: encoding === "base64" });
       const about = (): object => ({ title: content.title });
       return contentReply(`trilium://attachments/${attachmentId}`, content, offset, about);
     },

@@ -50,7 +50,7 @@ export const NOTE_TOOLS: Tool[] = [
   defineTool({
     name: "export_note",
     access: "export",
-    description: "Export a subtree as a zip: a resource up to 5 MB, else a file in FILES_DIR.",
+    description: "Export a subtree as a zip: a resource up to 700 KB, else a file in FILES_DIR.",
     input: { noteId: NoteId, exportFormat: z.enum(["markdown", "html"]).default("markdown") },
     async run({ noteId, exportFormat }, { trilium, files }) {
       const open = (title: string): Download => files.download(title, "zip");

@@ -29,7 +29,7 @@ export const EDITING_TOOLS: Tool[] = [
     access: "update",
     compact: true,
     description:
-      "Replace passages of a note, in order and all or none; every other byte stays. Each find is Markdown from " +
+      "Replace passages of a note or text attachment, in order and all or none; every other byte stays. Each find is Markdown from " +
       "read_note, or just the visible text, and must match once unless all. Each replace is Markdown, so put " +
       `__init__ or 2*3*4 in backticks. ${SYNTAX}`,
     hint: "Change passages with edit_note rather than rewriting a note. Markdown takes - [ ] tasks, tables, > [!TIP] " +
@@ -42,8 +42,9 @@ export const EDITING_TOOLS: Tool[] = [
       dryRun: z.boolean().default(false),
     },
     async run({ noteId, edits, expectedHash, dryRun }, { trilium }) {
-      const written = await trilium.editNote(noteId, { edits, expectedHash, dryRun });
-      return await editReply(trilium, written, dryRun, { replaced: written.count });
+      const { count, contentHash, diff } = await trilium.editNoteOrAttachment(noteId, { edits, expectedHash, dryRun });
+      const changed = diff === undefined ? false : undefined;
+      return { fields: { dryRun: dryRun || undefined, replaced: count, changed, contentHash }, text: diff };
     },
   }),
   defineTool({

@@ -1,14 +1,13 @@
 import { z } from "zod";
-import { UserError } from "../../lib/errors.ts";
 import { RESULT_TOKENS } from "../../lib/limits.ts";
 import { estimateTokens, fitsOneResult, pageOfList, pageOfText, partialHash } from "../../lib/paging.ts";
 import { findSection, outlineOf } from "../../richtext/sections.ts";
 import { formatAttribute, isLink } from "../../trilium/api/attributes.ts";
-import { isText } from "../../trilium/api/content.ts";
-import type { Note } from "../../trilium/api/types.ts";
+import type { Attachment, Note } from "../../trilium/api/types.ts";
 import type { Trilium } from "../../trilium/mod.ts";
-import { defineTool, type Fields, type Reply, type ToolContext } from "../define.ts";
+import { defineTool, type Fields } from "../define.ts";
 import { NoteId, Offset } from "../shared/params.ts";
+import { fileReply } from "../shared/replies.ts";
 
 const OUTLINE_TOKENS = 1_200;
 const LIST_TOKENS = 700;
@@ -43,16 +42,8 @@ async function describe(note: Note, trilium: Trilium): Promise<Fields> {
   };
 }
 
-/** Other files are not sent unasked, since a client may put all their base64 in front of the model. */
-async function pictureOf({ noteId, mime }: Note, { trilium, notices }: ToolContext): Promise<Reply["binary"]> {
-  if (!/^image\/(?:png|jpeg|gif|webp)$/.test(mime)) return void notices.add("get_note_content returns it.");
-  try {
-    const { bytes } = (await trilium.readNote(noteId, { binary: true })).content;
-    return bytes && { bytes, mime, uri: `trilium://notes/${noteId}` };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    notices.add(error.message);
-  }
+function describeAttachment({ title, mime }: Attachment, owner: Note): Fields {
+  return { title, attachmentOf: `${owner.title} (${owner.noteId})`, type: mime };
 }
 
 export const readNote = defineTool({
@@ -60,23 +51,25 @@ export const readNote = defineTool({
   access: "read",
   compact: true,
   description:
-    "Read a note as Markdown, with its path, attributes, attachments and backlinks. A long note gives its first part and outline, an image note its image. A note link without {plain} may show an earlier title of its note.",
+    "Read a note as Markdown, with its path, attributes, attachments and backlinks. A long note gives its first part and outline. A file note or an attachment's id gives the text (PDF, Office, EPUB) or picture. A note link without {plain} may show an earlier title of its note.",
   hint: "Read a note with read_note.",
   input: {
     noteId: NoteId,
     section: z.string().trim().optional().describe("A heading: read only its section"),
     outline: z.boolean().optional().describe("Only the headings"),
+    page: z.int().min(1).optional().describe("See this page of a PDF"),
     offset: Offset,
   },
-  async run({ noteId, section, outline, offset }, context) {
-    const { trilium } = context;
-    const { note, hash, view, stored, description } = await trilium.viewNote(noteId);
+  async run({ noteId, section, outline, page, offset }, { trilium, notices }) {
+    const viewed = await trilium.viewNote(noteId, page);
+    const { note, attachment, hash, view, stored, description, pageCount } = viewed;
     // What surrounds a note is told once, with its beginning.
-    const about = section || outline || offset ? { title: note.title } : await describe(note, trilium);
-    if (description) {
-      const binary = isText(note) ? undefined : await pictureOf(note, context);
-      return { fields: { ...about, contentHash: hash }, text: `(This note is ${description}.)`, binary };
-    }
+    const about = section || outline || offset || (page && pageCount)
+      ? { title: (attachment ?? note).title }
+      : { ...attachment ? describeAttachment(attachment, note) : await describe(note, trilium), pages: pageCount };
+    if (page && !pageCount && !viewed.problem) notices.add("page was passed over: it is for PDFs only.");
+    if (viewed.picture || viewed.problem) return fileReply(viewed, about, notices);
+    if (description) return { fields: { ...about, contentHash: hash }, text: `(This note is ${description}.)` };
     if (!view) {
       const { text, nextOffset } = pageOfText(stored!, offset, RESULT_TOKENS - estimateTokens(JSON.stringify(about)));
       const contentHash = nextOffset === undefined ? hash : partialHash(hash);
@@ -93,7 +86,8 @@ export const readNote = defineTool({
     const { start, end } = !section ? { start: 0, end: view.text.length } : findSection(view, section);
     const budget = RESULT_TOKENS - estimateTokens(JSON.stringify(about));
     const wanted = view.text.slice(start, end);
-    const withOutline = !section && !offset && view.headings.length > 0 && !fitsOneResult(wanted, budget);
+    // A PDF's outline is only its page numbers.
+    const withOutline = !section && !offset && !pageCount && view.headings.length > 0 && !fitsOneResult(wanted, budget);
     const { text, nextOffset } = pageOfText(wanted, offset, withOutline ? budget - OUTLINE_TOKENS : budget);
     const headings = withOutline ? pageOfList(outlineOf(view), { budget: OUTLINE_TOKENS }) : undefined;
     const complete = nextOffset === undefined && wanted.trim().length === view.text.trim().length;

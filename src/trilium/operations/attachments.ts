@@ -1,3 +1,5 @@
+import { NotDocumentError } from "../../documents/mod.ts";
+import { UserError } from "../../lib/errors.ts";
 import { sizeLimit } from "../../lib/http.ts";
 import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
 import { hashMatches } from "../../lib/paging.ts";
@@ -9,7 +11,8 @@ import type { Attachment, AttachmentPatch, Bytes, NewAttachment, NewContent, Not
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, withRollback } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
-import { type Content, contentOf } from "./read_content.ts";
+import { type Content, contentOf, rawContentOf } from "./read_content.ts";
+import { type ReadBytes, viewFile } from "./read_files.ts";
 import { assertStorable, isAttachmentAsLeft, losslessMime, upload } from "./uploads.ts";
 import { saveRevision, writeContent } from "./write_content.ts";
 
@@ -27,10 +30,23 @@ export async function getAttachment(call: TriliumCall, attachmentId: string): Pr
   return (await access.visibleAttachment(call, attachmentId)).attachment;
 }
 
-export async function readAttachment(call: TriliumCall, id: string): Promise<Content & { title: string }> {
+/** Text, a document's text or a picture. Any other file gives its bytes, as every file does with `asBytes`. */
+export async function readAttachment(
+  call: TriliumCall,
+  id: string,
+  { asBytes = false } = {},
+): Promise<Content & { title: string }> {
   const attachment = await getAttachment(call, id);
-  const content = await contentOf(attachment, (options) => call.etapi.attachmentContent(id, options));
-  return { ...content, title: attachment.title };
+  const { title, mime } = attachment;
+  const read: ReadBytes = (options) => call.etapi.attachmentContent(id, options);
+  if (asBytes) return { title, ...await rawContentOf(attachment, read) };
+  if (isText(attachment)) return { title, ...await contentOf(call, attachment, read) };
+  const { hash, view, picture, problem } = await viewFile(call, attachment, read);
+  if (!problem) return { title, mime, hash, text: view?.text, picture };
+  const cause = `Attachment ${id} cannot be shown, because ${problem.message}.`;
+  if (!(problem instanceof NotDocumentError)) throw new UserError(`${cause} With encoding base64 you get its bytes.`);
+  call.notices.add(`${cause} These are its bytes.`);
+  return { title, ...await rawContentOf(attachment, read) };
 }
 
 /** Uploads a file, and refers to it where the note keeps only what it refers to. `formerId` is the id that it once had. */
@@ -60,7 +76,11 @@ export async function createAttachment(call: TriliumCall, ownerId: string, file:
   return await attach(call, note, { ...file, mime: losslessMime(call, file.mime, file.bytes) });
 }
 
-function withAttachment<T>(call: TriliumCall, id: string, task: (owned: OwnedAttachment) => Promise<T>): Promise<T> {
+export function withAttachment<T>(
+  call: TriliumCall,
+  id: string,
+  task: (owned: OwnedAttachment) => Promise<T>,
+): Promise<T> {
   return withLock(call, `/attachment/${id}`, async () => {
     const { attachment, note } = await access.visibleAttachment(call, id);
     await access.assertWritable(call, note);

@@ -1,36 +1,54 @@
-import { UserError } from "../../lib/errors.ts";
+import { FILE_BYTES, type Picture } from "../../documents/mod.ts";
+import { ifFound, NotFoundError, UserError } from "../../lib/errors.ts";
 import { sizeLimit } from "../../lib/http.ts";
-import { BLOCK_BYTES, formatBytes } from "../../lib/limits.ts";
+import { formatBytes, PIECEWISE_BYTES } from "../../lib/limits.ts";
 import { toText } from "../../lib/text.ts";
 import { LimitError } from "../../richtext/limits.ts";
-import type { Pattern, Task, View } from "../../richtext/mod.ts";
+import type { Pattern, Task } from "../../richtext/mod.ts";
 import * as access from "../access/mod.ts";
 import { hashOf, isText } from "../api/content.ts";
-import type { ReadOptions } from "../api/transport.ts";
-import type { Bytes, ContentKind, Note } from "../api/types.ts";
+import type { Attachment, Bytes, ContentKind, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { formatOf, openDocument } from "../formats/mod.ts";
 import { scanNotes } from "../search/candidates.ts";
+import { pictureOf, type ReadBytes, type ViewedFile, viewFile } from "./read_files.ts";
 
-/** Text, or bytes that fit one block, or neither where bytes were not asked for. */
+/** Text, a picture or bytes, or none of them where bytes were not asked for. */
 export interface Content {
   mime: string;
   hash: string;
   text?: string;
+  picture?: Picture;
   bytes?: Bytes;
 }
 
-const BLOCK_LIMIT = sizeLimit(
-  BLOCK_BYTES,
-  `The content is larger than the ${formatBytes(BLOCK_BYTES)} that a result can carry. ` +
-    "export_note can write its note to a file in FILES_DIR.",
-);
+const TOO_LARGE = `The content is larger than the ${formatBytes(PIECEWISE_BYTES)} that results can carry. ` +
+  "export_note can write its note to a file in FILES_DIR.";
+
+export async function rawContentOf({ mime }: ContentKind, read: ReadBytes): Promise<Content> {
+  const bytes = await read({ limit: sizeLimit(PIECEWISE_BYTES, TOO_LARGE) });
+  return { mime, hash: hashOf(bytes), bytes };
+}
 
 /** Reads the content of a note, attachment or revision in the form that suits its kind. */
-export async function contentOf(kind: ContentKind, read: (options?: ReadOptions) => Promise<Bytes>): Promise<Content> {
-  const asText = isText(kind);
-  const bytes = await read(asText ? undefined : { limit: BLOCK_LIMIT });
-  return { mime: kind.mime, hash: hashOf(bytes), ...(asText ? { text: toText(bytes) } : { bytes }) };
+export async function contentOf(call: TriliumCall, kind: ContentKind, read: ReadBytes): Promise<Content> {
+  const { mime } = kind;
+  if (isText(kind)) {
+    const bytes = await read();
+    return { mime, hash: hashOf(bytes), text: toText(bytes) };
+  }
+  const bytes = await read({ limit: sizeLimit(mime.startsWith("image/") ? FILE_BYTES : PIECEWISE_BYTES, TOO_LARGE) });
+  const hash = hashOf(bytes);
+  const fallback = bytes.length <= PIECEWISE_BYTES ? bytes.slice() : undefined;
+  try {
+    const picture = await pictureOf(call, bytes);
+    if (picture) return { mime, hash, picture };
+  } catch (error) {
+    if (!(error instanceof UserError) || call.signal.aborted) throw error;
+    call.notices.add(`It is not shown, because ${error.message}.`);
+  }
+  if (!fallback) throw new UserError(TOO_LARGE);
+  return { mime, hash, bytes: fallback };
 }
 
 type ReadNote = { note: Note; content: Content };
@@ -52,9 +70,9 @@ export async function readNote(call: TriliumCall, noteId: string, options?: { bi
     let content: Content = { mime: note.mime, hash: note.blobId };
     if (!isText(note)) {
       unwanted.abort();
-      if (options?.binary) content = await contentOf(note, (limits) => call.etapi.content(id, limits));
+      if (options?.binary) content = await contentOf(call, note, (limits) => call.etapi.content(id, limits));
     } else if (cached?.hash === note.blobId) content.text = cached.text;
-    else content = await contentOf(note, () => early ?? call.etapi.content(id));
+    else content = await contentOf(call, note, () => early ?? call.etapi.content(id));
 
     if (content.text !== undefined && content.hash === note.blobId) {
       texts.set(id, { text: content.text, hash: content.hash });
@@ -70,25 +88,47 @@ export async function readNote(call: TriliumCall, noteId: string, options?: { bi
 
 // Reading notes in their format: the view, matches and tasks.
 
-/** Has one of `view`, `stored` where the content is too large to convert, and `description` where there is no text. */
-export interface ViewedNote {
+/**
+ * Has one of `view`, `stored` where the content is too large to convert, and `description` where there is no text. A file
+ * has what `ViewedFile` says.
+ */
+export interface ViewedNote extends ViewedFile {
   note: Note;
-  hash: string;
-  view?: View;
+  /** Where the id was an attachment's. `note` is then its owner. */
+  attachment?: Attachment;
   stored?: string;
   description?: string;
 }
 
-export async function viewNote(call: TriliumCall, noteId: string): Promise<ViewedNote> {
-  const { note, content: { hash, text = "" } } = await readNote(call, noteId);
-  const { open, description } = formatOf(note);
-  if (!open) return { note, hash, description };
+async function viewText(kind: ContentKind, text: string): Promise<Pick<ViewedNote, "view" | "stored" | "description">> {
+  const { open, description } = formatOf(kind);
+  if (!open) return { description };
   try {
-    return { note, hash, view: (await open(text)).view() };
+    return { view: (await open(text)).view() };
   } catch (error) {
     if (!(error instanceof LimitError)) throw error;
-    return { note, hash, stored: text };
+    return { stored: text };
   }
+}
+
+/** `id` may be an attachment's. With `page`, a PDF gives that page. */
+export async function viewNote(call: TriliumCall, id: string, page?: number): Promise<ViewedNote> {
+  let found: ReadNote;
+  try {
+    found = await readNote(call, id);
+  } catch (error) {
+    const owned = error instanceof NotFoundError && await ifFound(access.visibleAttachment(call, id));
+    if (!owned) throw error;
+    const { attachment } = owned;
+    const about = { attachment, note: await access.shownNote(call, owned.note) };
+    const read: ReadBytes = (options) => call.etapi.attachmentContent(id, options);
+    if (!isText(attachment)) return { ...about, ...await viewFile(call, attachment, read, page) };
+    const { hash, text = "" } = await contentOf(call, attachment, read);
+    return { ...about, hash, ...await viewText(attachment, text) };
+  }
+  const { note, content: { hash, text = "" } } = found;
+  if (isText(note)) return { note, hash, ...await viewText(note, text) };
+  return { note, ...await viewFile(call, note, (options) => call.etapi.content(note.noteId, options), page) };
 }
 
 type Found = { note: Note; hash: string; count: number; matches: string[] };

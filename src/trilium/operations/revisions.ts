@@ -50,7 +50,7 @@ export async function getRevision(call: TriliumCall, revisionId: string): Promis
 
 export async function readRevision(call: TriliumCall, revisionId: string): Promise<Content> {
   const revision = await getRevision(call, revisionId);
-  return await contentOf(revision, (options) => call.etapi.revisionContent(revisionId, options));
+  return await contentOf(call, revision, (options) => call.etapi.revisionContent(revisionId, options));
 }
 
 export async function createRevision(call: TriliumCall, noteId: string): Promise<string> {
