@@ -2,6 +2,15 @@
 
 export const ADMONITIONS = ["note", "tip", "important", "caution", "warning"];
 
+/** The editor's yellow. */
+export const HIGHLIGHT_STYLE = "background-color:hsl(60,75%,60%);";
+
+/** Trilium's own to-do states, by the symbol in their checkbox. A state that a person defined is written `[=name]`. */
+export const TASK_STATES = new Map([["/", "doing"], ["?", "maybe"], ["-", "cancelled"]]);
+
+/** The source of a pattern for what may stand between the brackets of a checkbox. */
+export const TASK_MARK = String.raw`(?:[ xX/?-]|=[\w-]+)`;
+
 /** A link to a note or an attachment. The editor shows it with the target's title unless it is marked `{plain}`. */
 export const isNoteHref = (href: string): boolean => href.startsWith("#root/");
 
@@ -10,9 +19,27 @@ export const isScriptHref = (href: string): boolean => /^\s*(?:javascript|vbscri
 
 export const isWordCharacter = (char = ""): boolean => /[a-z\d]/i.test(char);
 
+/** A web address in running text. It ends at Markdown's own signs, and at the punctuation of Chinese and Japanese. */
+export const BARE_ADDRESS =
+  /https?:\/\/(?:[^\s<>"`*[\]\\|\u2018-\u201f\u3000-\u303f\uff01-\uff20]|\\[_*~&$=]){1,4000}/iuy;
+
+const NAME = String.raw`[\p{L}\p{N}_.$~@#%+\-]{1,100}`;
+const PATH_START = String
+  .raw`[A-Za-z]:|\\\\[\p{L}\p{N}][\w.$\-]{0,60}|%\w{1,40}%|\.{1,2}|[\p{L}\p{N}]\w{0,60}(?=\\[\p{L}\p{N}])`;
+
+/** A path with single backslashes. The name of a folder may have a few spaces. */
+export const WINDOWS_PATH = new RegExp(
+  String.raw`(?<![\p{L}\p{N}_.\\])(?:${PATH_START})\\(?=[\p{L}\p{N}_.$])` +
+    String.raw`(?:${NAME}(?: \(?[\p{L}\p{N}]{1,30}\)?){0,3}\\(?=[\p{L}\p{N}_.$\s]|$)){0,50}(?:${NAME})?`,
+  "gu",
+);
+
+/** Words without any sign of maths, or a shell variable and a word. */
+const PROSE = /^(?=[^\\^_={}+<>]*$).*\p{L}{2}[,.;:]? +(?:\S+ +)?\p{L}{3}|^[A-Z][A-Z_]{2,}[,.;:]? +\p{L}{2}/u;
+
 /** Whether `$tex$` is a formula. "$5 or 6$" and "$ 5" are prices. */
 export const isInlineFormula = (tex: string): boolean =>
-  /^[^\s$](?:[^$\n]*[^\s$\\])?$/.test(tex) && tex !== "\\" &&
+  /^[^\s$](?:[^$\n]*[^\s$\\])?$/.test(tex) && tex !== "\\" && !PROSE.test(tex) &&
   !/^\d[\d.,]*[kmb]?[,;]? +\p{L}{2}[^=^_\\+]*\d$/iu.test(tex);
 
 export const isDisplayFormula = (tex: string): boolean => tex.trim() !== "" && !/\$\$|^\$|[$\\]$/.test(tex);

@@ -32,6 +32,20 @@ export const attribute = (element: Element, name: string): string | undefined =>
 export const hasClass = (element: Element, name: string): boolean =>
   attribute(element, "class")?.split(/\s+/).includes(name) ?? false;
 
+export const childElements = ({ children }: Element): Element[] => children.filter((node) => node.type === "element");
+
+/** A node and all that it holds, in source order. */
+export function* nodesIn(top: Node): Generator<Node> {
+  for (const stack = [top]; stack.length;) {
+    const node = stack.pop()!;
+    yield node;
+    if (node.type === "element") { for (let i = node.children.length - 1; i >= 0; i--) stack.push(node.children[i]!); }
+  }
+}
+
+export const elementsIn = (top: Node): Element[] => [...nodesIn(top).filter((node) => node.type === "element")];
+export const textsIn = (top: Node): Node[] => [...nodesIn(top).filter(({ type }) => type === "text")];
+
 const NO_ATTRIBUTES: HtmlAttribute[] = [];
 const CELLS = ["td", "th", "caption"];
 const SECTIONS = ["thead", "tbody", "tfoot"];

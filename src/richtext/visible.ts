@@ -1,6 +1,6 @@
 // The text of a note as its reader sees it, and replacements in it that touch no markup.
 import { escapeHtml } from "../lib/text.ts";
-import { commonEnds, diffWords } from "./diff.ts";
+import { commonEnds, diff, diffWords, splitWords } from "./diff.ts";
 import { type MappedText, readHtmlText } from "./mapped_text.ts";
 import type { Range, Splice } from "./splice.ts";
 import { VERBATIM_TAGS } from "./syntax.ts";
@@ -70,9 +70,25 @@ export function literalPattern(find: string): string {
   }).join("");
 }
 
+/** `typed` is what was searched for, where each of its runs of spaces may have matched a longer one. */
+export type Match = Range & { typed?: string };
+
+/** The replacement with the matched text's spacing wherever it repeats the spacing of what was typed. */
+function withSpacingOf(matched: string, typed: string, replacement: string): string {
+  const [stored, words, newWords] = [matched, typed.replaceAll("\u00a0", " "), replacement].map(splitWords);
+  if (stored!.length !== words!.length) return replacement;
+  let [result, done] = ["", 0];
+  for (const { from, to, newFrom, newTo } of diff(words!, newWords!)) {
+    result += stored!.slice(done, from).join("") + newWords!.slice(newFrom, newTo).join("");
+    done = to;
+  }
+  return result + stored!.slice(done).join("");
+}
+
 /** The word changes that turn a range of the segment into `replacement`. Offsets are in the segment's text. */
-export function changedWords(segment: Segment, { start, end }: Range, replacement: string): Splice[] {
-  return diffWords(segment.mapped.text.slice(start, end), replacement)
+export function changedWords(segment: Segment, { start, end, typed }: Match, replacement: string): Splice[] {
+  const matched = segment.mapped.text.slice(start, end);
+  return diffWords(matched, typed && typed !== matched ? withSpacingOf(matched, typed, replacement) : replacement)
     .map((change) => withinWord(segment, { start: start + change.start, end: start + change.end, text: change.text }));
 }
 
@@ -116,7 +132,7 @@ export function spliceInSegment(segment: Segment, match: Range, { start, end, te
 }
 
 /** Replaces a match with text that shows as typed. Words that stay keep their bytes, and so their formatting. */
-export function replaceInSegment(segment: Segment, match: Range, replacement: string): Splice[] {
+export function replaceInSegment(segment: Segment, match: Match, replacement: string): Splice[] {
   return changedWords(segment, match, replacement).flatMap(({ start, end, text }) => {
     let html = escapeHtml(text);
     if (!segment.preformatted) html = html.replace(/ (?= )|\u00a0/g, "&nbsp;").replaceAll("\n", "<br>");

@@ -1,18 +1,22 @@
 import { quote, UserError } from "../../lib/errors.ts";
 import { checkLength, checkSize } from "../limits.ts";
 import { followShownAddresses } from "../links.ts";
+import { codeTest } from "../markdown/code_ranges.ts";
+import { assertRealLineBreaks } from "../markdown/prepare.ts";
 import { nearest } from "../nearest.ts";
 import { cleanText, type Source } from "../source.ts";
-import { type Range, type Splice, spliceText } from "../splice.ts";
+import { type Range, type Splice, spliceHtml, spliceText } from "../splice.ts";
 import { editNoteHtml, ParsedNote } from "../view/note.ts";
 import { type Segment, segmentsOf } from "../visible.ts";
 import { withBalancedFences } from "./broken_syntax.ts";
 import { findIgnoringMarkup, findIgnoringSpaces, occurrences, type Search } from "./find.ts";
+import { indentedLike } from "./indent.ts";
+import { assertOnlyFormattingGone } from "./losses.ts";
 import { storeAs } from "./plain_text.ts";
 import { spliceAndPrune } from "./prune.ts";
 import { reconcile } from "./reconcile.ts";
 import { fillSlots } from "./slots.ts";
-import { markdownSplices, plainSplices, type VisibleMatch } from "./visible_edit.ts";
+import { isInCode, markdownSplices, plainSplices, type VisibleMatch } from "./visible_edit.ts";
 
 export interface Edit extends Search {
   replace: string;
@@ -47,7 +51,7 @@ function requireOne(edit: NamedEdit, matches: Range[], textOf: (index: number) =
 
 /** "[ ] Call Ann" means the to-do with exactly that text, even if "[ ] Call Ann's bank" matches too. */
 function preferWholeTask(view: string, { find, all }: Edit, matches: Range[]): Range[] {
-  if (all || !/^(?:- )?\[[ x]\] .+$/.test(find)) return matches;
+  if (all || !/^(?:- )?\[[ x/?-]\] .+$/.test(find)) return matches;
   const whole = matches.filter(({ end }) => (view[end] ?? "\n") === "\n");
   return whole.length === 1 ? whole : matches;
 }
@@ -72,10 +76,10 @@ function withAccentsOf(text: string, edit: NamedEdit): NamedEdit {
   return form ? { ...edit, find: edit.find.normalize(form), replace: edit.replace.normalize(form) } : edit;
 }
 
-function editText(text: string, edit: NamedEdit, matches: Range[]): string {
+function editText(text: string, edit: NamedEdit, matches: Range[], fit = (_: Range) => edit.replace): string {
   if (matches.length === 0) throw notFound(edit, text);
   requireOne(edit, matches, () => text);
-  return spliceText(text, matches.map((match) => ({ ...match, text: edit.replace })));
+  return spliceText(text, matches.map((match) => ({ ...match, text: fit(match) })));
 }
 
 /**
@@ -102,6 +106,7 @@ class NoteEditor {
     if (this.#pendingTexts.size > 0) {
       const { html } = this.#note;
       const spliced = spliceAndPrune(html, this.#pendingSplices);
+      assertOnlyFormattingGone(spliceHtml(html, this.#pendingSplices), spliced);
       const showsAddress = this.#pendingTexts.values().some((text) => text.includes("://"));
       this.#reset(fillSlots(showsAddress ? followShownAddresses(html, spliced) : spliced, this.#slots));
     }
@@ -123,13 +128,15 @@ class NoteEditor {
       const found = segment.preformatted
         ? occurrences(text, { find: find.replaceAll("\u00a0", " "), all })
         : findIgnoringSpaces(text, { find, all });
-      return found.map((range) => ({ ...range, segment }));
+      return found.map((range) => ({ ...range, segment, typed: find }));
     });
   }
 
   #dependsOnPending(find: string, visible: VisibleMatch[]): boolean {
     // Only a find that is clearly Markdown can be applied to a pending view. Others need up-to-date HTML.
-    if (this.#pendingView !== undefined) return visible.length > 0 || !/\[[ x]\]|\*\*|\]\(|\||\n|^(?:#+|-) /.test(find);
+    if (this.#pendingView !== undefined) {
+      return visible.length > 0 || !/\[[ x/?-]\]|\*\*|\]\(|\||\n|^(?:#+|-) /.test(find);
+    }
     if (this.#pendingTexts.size === 0) return false;
     return visible.length === 0 || visible.some(({ segment }) => this.#pendingTexts.has(segment)) ||
       this.#pendingTexts.values().some((text) => findIgnoringSpaces(text, { find }).length > 0);
@@ -144,7 +151,7 @@ class NoteEditor {
       visible = this.#visibleMatches(edit);
     }
     // A find without Markdown characters matches visible text first, not the same letters in a URL or a tag.
-    const mayBeMarkdown = visible.length === 0 || /[*_`~$[\]<>|\\\n]|^(?:[#+-]|\d+\. )/.test(find);
+    const mayBeMarkdown = visible.length === 0 || /[*_`~$[\]<>|\\\n]|==|^(?:[#+-]|\d+\. )/.test(find);
     const inView = mayBeMarkdown ? occurrences(this.#pendingView ?? this.#note.view, edit) : [];
     if (visible.length === 0 || inView.length > visible.length) return this.#applyToView(edit);
 
@@ -154,6 +161,7 @@ class NoteEditor {
       if (shown.length === visible.length) requireOne(edit, shown, () => this.#note.view);
     }
     requireOne(edit, visible, (index) => visible[index]!.segment.mapped.text);
+    if (/\\n/.test(replace) && !visible.some(isInCode)) assertRealLineBreaks(replace, find);
     const splices = plainSplices(visible, replace) ??
       markdownSplices(visible, withBalancedFences(edit.name, "", replace), this.#slots);
     this.#pendingSplices = this.#pendingSplices.concat(splices);
@@ -176,8 +184,11 @@ class NoteEditor {
     );
     const replace = withBalancedFences(edit.name, edit.find, edit.replace);
     const loose = exact.length ? [] : findIgnoringMarkup(view, edit, replace);
+    const isCode = codeTest(view);
+    if (/\\n/.test(replace) && !exact.some(({ start }) => isCode(start))) assertRealLineBreaks(replace, edit.find);
     if (loose.length === 0) {
-      this.#pendingView = editText(replace ? view : renumbered(view, exact), { ...edit, replace }, exact);
+      const fit = (match: Range) => indentedLike(view, match, replace);
+      this.#pendingView = editText(replace ? view : renumbered(view, exact), { ...edit, replace }, exact, fit);
     } else {
       requireOne(edit, loose, () => view);
       this.#pendingView = spliceText(view, loose.flatMap(({ splices }) => splices));

@@ -22,7 +22,7 @@ const SYNTAXES: Syntax[] = [
     whenBroken: /^\|.*\|$/gm,
     signs: "|",
     advice:
-      "The header and its |---| line need the same number of cells, and rows have no blank line between them. A table that reads as HTML takes <tr> rows.",
+      "The header and its |---| line need the same number of cells, and rows have no blank line between them. A table that reads as HTML takes <tr> rows, before its </tbody>.",
     alwaysCheckIn: /\|:?--?-?:?\||<tr[ >]/,
   },
   {
@@ -83,10 +83,19 @@ function countSyntax(root: Block): { counts: Map<string, number>; text: string }
   return { counts, text: lines.join("\n") };
 }
 
+function countStrayRows({ kind, element, children }: Block): number {
+  const tag = kind === "raw" ? element!.tag : "";
+  if (tag === "table" || kind === "table") return 0;
+  return /^t[rdh]$/.test(tag) ? 1 : children.reduce((sum, child) => sum + countStrayRows(child), 0);
+}
+
 const countEscapes = (text: string, sign: string) => text.split(`\\${sign}`).length;
 
 /** Refuses an edit that leaves fewer elements of some syntax and more of its characters as plain text. */
 export function assertNoBrokenSyntax(old: Block, wanted: Block, view: string, markdown: string): void {
+  if (countStrayRows(wanted) > countStrayRows(old)) {
+    throw new UserError("This would put a <tr> or <td> outside any table. Put it right after another row or cell.");
+  }
   const after = countSyntax(wanted);
   if (after.text === "") return;
   const before = countSyntax(old);

@@ -31,8 +31,8 @@ export function findIgnoringSpaces(text: string, { find, all }: Search): Range[]
 const INLINE_MARKUP = new RegExp(
   [
     /\\[!-/:-@[-`{-~]|&#?\w{1,30};/,
-    /\[[ x]\](?!\()/,
-    /[*`]+|~~|\[|\](?:\([^()\n]{0,2000}\)(?:\{\w+\})?)?|<\/?[a-z][^<>\n]{0,2000}>/,
+    /\[[ x/?-]\](?!\()/,
+    /[*`]+|~~|==|\[|\](?:\([^()\n]{0,2000}\)(?:\{\w+\})?)?|<\/?[a-z][^<>\n]{0,2000}>/,
     /(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/u,
     /\n[\s>]*|\s{2,}|[\t\u00a0\u202f\u00ad\u200b‘’“”–—\u2011…]/,
   ].map(({ source }) => source).join("|"),
@@ -89,7 +89,7 @@ export function findIgnoringMarkup(view: string, { find, all }: Search, replace:
   }));
 }
 
-const EMPTY_PAIR = /(\*\*|~~|[*_`])\n+\1|!?\[\n+\](?:\([^()]*\)(?:\{\w+\})?)?|<(\w+)[^<>]*>\n+<\/\2>/g;
+const EMPTY_PAIR = /(\*\*|~~|==|[*_`])\n+\1|!?\[\n+\](?:\([^()]*\)(?:\{\w+\})?)?|<(\w+)[^<>]*>\n+<\/\2>/g;
 
 /** Replaces `texts` in the view with `text`. Keeps the markup around and between them, unless it is left empty. */
 function replaceAroundMarkup(view: string, texts: Range[], text: string): Splice {

@@ -2,11 +2,12 @@
 //
 // Throughout, `old` is a stored block and `next` is the newly rendered block that it should become. A gap is the HTML
 // between two blocks, which the view does not show. A spacer is an empty paragraph in a gap.
-import { type Block, bytesOf, closingOf, endTagsOf, gapsOf, openingOf, runOf } from "../view/block.ts";
-import { isLoneImage } from "../view/reader.ts";
+import { once } from "../../lib/once.ts";
+import { type Block, bytesOf, endTagsOf, gapsOf, runOf } from "../view/block.ts";
 import { addedBlockWriter } from "./added_blocks.ts";
 import { align } from "./align.ts";
 import { mergeCode, mergeRuns } from "./merge_inline.ts";
+import { mergeTags } from "./merge_tags.ts";
 
 interface Merge {
   /** Finished HTML, and added blocks. Those are written last, because each may turn out to be a removed block, moved. */
@@ -14,12 +15,14 @@ interface Merge {
   removed: Block[];
   /** New blocks to write as they were rendered, with nothing taken from the stored ones. */
   fresh: ReadonlySet<Block>;
+  /** The cells of added rows that stand in a column of header cells. */
+  headerCells: Set<Block>;
 }
 
 export function mergeBlocks(root: Block, newRoot: Block, fresh: ReadonlySet<Block>): string {
-  const merge: Merge = { output: [], removed: [], fresh };
+  const merge: Merge = { output: [], removed: [], fresh, headerCells: new Set() };
   mergeBlock(merge, root, newRoot);
-  const writeAdded = addedBlockWriter(merge.removed, fresh);
+  const writeAdded = addedBlockWriter(merge.removed, fresh, merge.headerCells);
   return merge.output.map((item) => typeof item === "string" ? item : writeAdded(item)).join("");
 }
 
@@ -58,31 +61,12 @@ function mergeBlock(merge: Merge, old: Block, next: Block): string {
   return isUnclosed ? `${missingInside}</${old.element!.tag}>` : missingInside;
 }
 
-/** The start and end tags of `old`, changed as little as it takes to mean what those of `next` mean. */
-function mergeTags(old: Block, next: Block): [opening: string, closing: string] {
-  const [opening, closing] = [openingOf(old), closingOf(old)];
-  if (runOf(old) && runOf(next)) {
-    const stopsBeingFigure = old.head === "figure" && !isLoneImage(runOf(next));
-    return stopsBeingFigure ? ["<p>", "</p>"] : [opening, closing];
-  }
-  // An empty to-do may be stored without the <span> that its text belongs in.
-  const needsSpan = old.kind === "task" && old.children.length < next.children.length && !/<\/span/i.test(closing);
-  if (old.kind === next.kind && !needsSpan) {
-    if (old.head === next.head) return [opening, closing];
-    if (old.kind === "task") return [setChecked(opening, next.head === "x"), closing];
-    if (old.kind === "heading") return [opening.replace(/\d/, next.head), `</h${next.head}>`];
-  }
-  return [openingOf(next), closingOf(next)];
-}
-
-function setChecked(label: string, checked: boolean): string {
-  if (!checked) return label.replace(/\s+checked(?:\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+))?(?=[\s/>])/gi, "");
-  return label.replace(/<input(?:\s+type\s*=\s*(?:"[^"]*"|'[^']*'|\w+))?/i, '$& checked="checked"');
-}
-
 const childrenOf = (block: Block) => block.kind === "run" ? [block] : block.children;
 
 const hasSpacer = (gap: string) => /<p[\s>]/i.test(gap);
+
+/** Column widths, and row groups that Markdown has no syntax for. */
+const holdsTableParts = (gap: string) => /<\/?(?:colgroup|thead|tbody|tfoot)/i.test(gap);
 
 /** A spacer without an end tag would swallow the text after it. */
 const closeSpacer = (gap: string) => /<p>(?![^]*<\/p>)/i.test(gap.slice(-100)) ? `${gap}</p>` : gap;
@@ -107,6 +91,12 @@ class ChildMerger {
   #missingEndTags = "";
   #afterRemoval = false;
   #afterBareText = false;
+  readonly #headerColumns = once(() => {
+    const rows = this.oldParent.children;
+    return [...rows[0]?.children.keys() ?? []].filter((index) =>
+      rows.every((row) => row.children[index]?.element?.tag === "th")
+    );
+  });
 
   constructor(readonly merge: Merge, readonly oldParent: Block, readonly newParent: Block) {
     this.#oldGaps = gapsOf(oldParent);
@@ -145,7 +135,7 @@ class ChildMerger {
     const isFirst = this.#oldDone === 0;
     const oldGap = this.#oldGaps[this.#oldDone++]!;
     // A spacer after a block that stays is kept. One between two removed blocks goes with them.
-    if (!isFirst && !this.#afterRemoval && hasSpacer(oldGap)) {
+    if ((!isFirst && !this.#afterRemoval && hasSpacer(oldGap)) || holdsTableParts(oldGap)) {
       this.#closePrevious();
       this.#write(closeSpacer(oldGap));
     }
@@ -153,6 +143,10 @@ class ChildMerger {
   }
 
   #add(next: Block): void {
+    // The editor drops a header column unless every row has its cell.
+    for (const index of next.kind === "row" ? this.#headerColumns() : []) {
+      this.merge.headerCells.add(next.children[index]!);
+    }
     this.#closePrevious();
     // At the end of the note, new blocks go after everything that is stored, spacers included.
     if (this.oldParent.kind === "root" && this.#oldDone === this.oldParent.children.length) {

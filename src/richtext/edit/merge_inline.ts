@@ -3,13 +3,19 @@ import { escapeHtml } from "../../lib/text.ts";
 import { commonEnds, diff, diffWords, type Hunk, joinAcrossSpaces, splitWords } from "../diff.ts";
 import { readHtmlText } from "../mapped_text.ts";
 import { type Splice, spliceHtml } from "../splice.ts";
-import { type Block, keysOf } from "../view/block.ts";
+import { childElements, type Element, parseTree, textsIn } from "../tree.ts";
+import { type Block, bytesOf, keysOf } from "../view/block.ts";
 import type { Piece } from "../view/pieces.ts";
+import { FLAG, isPastedSpan } from "../view/styling.ts";
 
 export function mergeCode(old: Block, next: Block): string {
   const inner = { start: old.innerStart, end: old.innerEnd };
   if (old.code === "") return escapeHtml(next.code);
-  const mapped = readHtmlText(old.html, [inner], true);
+  const mapped = readHtmlText(
+    old.html,
+    textsIn(old.element!).filter(({ start, end }) => start >= inner.start && end <= inner.end),
+    true,
+  );
   const splices = diffWords(old.code, next.code).flatMap(({ start, end, text }) =>
     mapped.replace(start, end, escapeHtml(text))
   );
@@ -61,6 +67,20 @@ function widen(hunks: Hunk[], words: Piece[]): Hunk[] {
 const endTagOf = ({ form, element }: Piece) =>
   `${form === "math" ? "\\)" : form === "display" ? "\\]" : ""}</${element!.tag}>`;
 
+/** New tags could cross the pasted spans around the place `at`, so those are closed before them and opened again. */
+function outsidePastedSpans(run: Block, at: number, tags: string): string {
+  const html = bytesOf(run);
+  if (!html.includes(FLAG)) return tags;
+  const offset = at - run.start;
+  let spans: Element[] = [];
+  for (let inner: Element | undefined = parseTree(html); inner;) {
+    spans = isPastedSpan(inner) ? [...spans, inner] : [];
+    inner = childElements(inner).find(({ innerStart, innerEnd }) => innerStart <= offset && offset <= innerEnd);
+  }
+  const reopened = spans.map(({ start, innerStart }) => html.slice(start, innerStart)).join("");
+  return spans.map(({ tag }) => `</${tag}>`).reverse().join("") + tags + reopened;
+}
+
 export function mergeRuns(old: Block, next: Block): string {
   const words = wordsOf(old, next);
   const newWords = wordsOf(next, old);
@@ -95,7 +115,8 @@ export function mergeRuns(old: Block, next: Block): string {
     }
     const removed = words.slice(from, to);
     const start = removed.length > 0 ? earliestStart(removed) : endOfKept;
-    splices.push({ start, end: start, text });
+    const hasTags = newWords.slice(newFrom, newTo).some(({ type }) => type === "open" || type === "close");
+    splices.push({ start, end: start, text: hasTags ? outsidePastedSpans(old, start, text) : text });
     for (const range of removed.flatMap((word) => [word, ...word.absorbed ?? []])) splices.push({ ...range, text: "" });
     done = to;
   }

@@ -3,6 +3,7 @@ import { decodeHTML } from "entities";
 import { UserError } from "../../lib/errors.ts";
 import { checkSize, checkTags } from "../limits.ts";
 import type { Footnote } from "../markdown/editor_markup.ts";
+import { unlinkedAddressesIn } from "../markdown/prose_rules.ts";
 import { type Context, MarkdownDocument } from "../markdown/render.ts";
 import { attribute, type Node } from "../tree.ts";
 import type { Block } from "../view/block.ts";
@@ -12,6 +13,8 @@ import { readBlocks } from "../view/reader.ts";
 import { writeMarkdown } from "../view/writer.ts";
 import { formulaOf } from "../visible.ts";
 import { assertNoBrokenSyntax } from "./broken_syntax.ts";
+import { restoreHiddenData } from "./hidden_data.ts";
+import { assertKeepsUntouched } from "./losses.ts";
 import { mergeBlocks } from "./merge_blocks.ts";
 import { changeNarrowed } from "./narrow.ts";
 import { markUnchanged, restoreMisread, restoreUnchanged } from "./unchanged.ts";
@@ -34,7 +37,7 @@ export function contextOf(note: ParsedNote): Context {
   visit(note.tree);
   // What the note also has as text between dollar signs must stay text.
   for (const text of formulas.size ? note.html.split("$").slice(1, -1) : []) formulas.delete(decodeHTML(text));
-  return { footnotes, hasH1, formulas };
+  return { footnotes, hasH1, formulas, unlinkedAddresses: unlinkedAddressesIn(note.view) };
 }
 
 /** The wanted blocks, from the outermost to the smallest, around the first place where the result reads differently. */
@@ -90,8 +93,12 @@ function renderAndMerge(note: ParsedNote, markdown: string, context: Context): s
   const placeholders = nodes.filter(({ type }) => type === "html").length;
   if (restoreUnchanged(wanted, root.children, keys) !== placeholders) throw cannotMerge();
   const result = mergeChecked(note, wanted);
-  const misread = !keepsLines(view, markdown, writeMarkdown(result));
+  const resultView = writeMarkdown(result);
+  const misread = !keepsLines(view, markdown, resultView);
   if (misread) restoreMisread(wanted, root, readBlocks(new MarkdownDocument(view, context).render(), keys), keys);
   assertNoBrokenSyntax(root, wanted, view, markdown);
-  return misread ? mergeChecked(note, wanted).html : result.html;
+  const final = misread ? mergeChecked(note, wanted) : result;
+  const html = restoreHiddenData(note.html, note.tree, final.html);
+  assertKeepsUntouched(note, markdown, { html, view: misread ? writeMarkdown(final) : resultView });
+  return html;
 }

@@ -9,8 +9,8 @@ export const slotFor = (index: number): string => `\uFDD1${index}\uFDD2`;
 const SLOT = /\uFDD1(\d+)\uFDD2/g;
 
 /** The start of a line of the view: the prefix of the enclosing quotes and lists, then its heading or item marker. */
-const OPENING = /^((?:[ >]*(?:[-+]|\d+[.)]) (?=>))?[ >]*)(#{1,6} |(?:[-+]|\d+[.)]) (?:\[[ x]\] )?)?/;
-const ITEM = /^([-+*] |\d+[.)] )?(\[[ xX]\] )?/;
+const OPENING = /^((?:[ >]*(?:[-+]|\d+[.)]) (?=>))?[ >]*)(#{1,6} |(?:[-+]|\d+[.)]) (?:\[(?:[ x/?-]|=[\w-]+)\] )?)?/;
+const ITEM = /^([-+*] |\d+[.)] )?(\[(?:[ xX/?-]|=[\w-]+)\] )?/;
 
 export const STARTS_BLOCK = /\n(?:\n|(?:[-+*]|\d+[.)]|#{1,6}|>) |```)/;
 /** An element with inline content, within a line that the view shows as HTML. */

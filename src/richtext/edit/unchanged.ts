@@ -4,7 +4,7 @@ import type { MarkdownDocument, MarkdownNode } from "../markdown/render.ts";
 import { type Block, type Keys, keysOf } from "../view/block.ts";
 import type { ParsedNote } from "../view/note.ts";
 
-const PLACEHOLDER = /^<hr data-unchanged="(\d+)">$/;
+const PLACEHOLDER = /^<hr unchanged-block="(\d+)">$/;
 
 /** Replaces each top-level block whose Markdown is unchanged with a placeholder. */
 export function markUnchanged({ text, nodes }: MarkdownDocument, note: ParsedNote): MarkdownNode[] {
@@ -32,7 +32,7 @@ export function markUnchanged({ text, nodes }: MarkdownDocument, note: ParsedNot
       : byFirstLine.get(firstLine(text, start))?.slice(0, 20).find((index) => lastNode(index) !== undefined);
     if (index === undefined) marked.push(node);
     else {
-      marked.push({ ...node, type: "html", text: `<hr data-unchanged="${index}">` });
+      marked.push({ ...node, type: "html", text: `<hr unchanged-block="${index}">` });
       at = lastNode(index)!;
       expected = index + 1;
     }

@@ -5,11 +5,11 @@ import { textOf } from "../markdown/render_inline.ts";
 import type { Range, Splice } from "../splice.ts";
 import type { Element } from "../tree.ts";
 import { escapeLineStart, hasSpecials } from "../view/escape.ts";
-import { startTag } from "../view/raw.ts";
-import { changedWords, replaceInSegment, type Segment, spliceInSegment } from "../visible.ts";
+import { writeAttributes } from "../view/raw.ts";
+import { changedWords, type Match, replaceInSegment, type Segment, spliceInSegment } from "../visible.ts";
 import { slotFor, STARTS_BLOCK } from "./slots.ts";
 
-export interface VisibleMatch extends Range {
+export interface VisibleMatch extends Match {
   segment: Segment;
 }
 
@@ -21,7 +21,7 @@ function elementsNear({ elements }: Segment, { start, end }: Range): Element[] {
   return elements.slice(indexAfter(start), indexAfter(end) + 1);
 }
 
-function isInCode(match: VisibleMatch): boolean {
+export function isInCode(match: VisibleMatch): boolean {
   const range = match.segment.mapped.extent(match);
   return match.segment.isCode || elementsNear(match.segment, range)
     .some(({ tag, innerStart, innerEnd }) => tag === "code" && innerStart <= range.start && range.end <= innerEnd);
@@ -41,8 +41,7 @@ function asPlainText(match: VisibleMatch, replacement: string): string | undefin
   const matchedTokens = Map.groupBy(tokensOf(matched), ({ type }) => type);
   if (tokens.every(({ type }) => type === "text" || matchedTokens.get(type)?.pop())) return replacement;
   if (!tokens.every(({ type }) => type.startsWith("text"))) return;
-  // The backslashes of C:\Users\_old are not escapes.
-  return /(?<!\\)\\[a-z]/i.test(replacement) ? replacement : textOf(tokens);
+  return textOf(tokens);
 }
 
 /** The splices for the replacement, or undefined unless it is plain text at every match. */
@@ -119,7 +118,8 @@ function outsideInline({ elements }: Segment, [first, ...rest]: Splice[]): Splic
   for (let inner; (inner = around[0]) && (end === inner.innerEnd || at === inner.innerStart); around.shift()) {
     at = end = end === inner.innerEnd ? inner.end : inner.start;
   }
-  const text = around.map(({ tag }) => `</${tag}>`).join("") + first!.text + around.toReversed().map(startTag).join("");
+  const text = around.map(({ tag }) => `</${tag}>`).join("") + first!.text +
+    around.toReversed().map(({ tag, attrs }) => `<${tag}${writeAttributes(attrs)}>`).join("");
   return [{ ...first!, text: "" }, { start: at, end: at, text }, ...rest];
 }
 

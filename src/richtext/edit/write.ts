@@ -3,12 +3,14 @@ import { shortenDataUris } from "../data_uris.ts";
 import { checkSize, checkTags } from "../limits.ts";
 import { MarkdownDocument, type MarkdownNode } from "../markdown/render.ts";
 import { newEnv, parseBlocks } from "../markdown/parser.ts";
+import { assertRealLineBreaks, fenceFrontMatter } from "../markdown/prepare.ts";
 import { findSection, type Heading, type View } from "../sections.ts";
 import { cleanText, type Source } from "../source.ts";
 import { missingEndTags, parseTree } from "../tree.ts";
 import { descendants } from "../view/block.ts";
 import { editNoteHtml, type ParsedNote } from "../view/note.ts";
 import { viewOf, viewOfNote } from "../view/view.ts";
+import { continueTable } from "./append_rows.ts";
 import { storeAs } from "./plain_text.ts";
 import { contextOf, reconcile } from "./reconcile.ts";
 
@@ -19,12 +21,13 @@ function trimBlankLines(text: string): string {
   return text.slice(start).trimEnd();
 }
 
-/** Markdown would read a file's front matter as a rule and a heading. */
-const FRONT_MATTER = /^---\n([\w-]+:.*\n(?:(?:[\w-]+:|[ #]|- ).*\n){0,500})---(?=\n|$)/;
+/** For text that becomes HTML, in which a CR alone ends a line too. */
+const cleanMarkdown = (text: string) => clean(text).replaceAll("\r", "\n");
 
 /** Markdown as the HTML that Trilium's editor would have written. */
 export function markdownToHtml(markdown: string): string {
-  const text = clean(markdown).replaceAll("\0", "\uFFFD").replace(FRONT_MATTER, "````yaml\n$1````");
+  const text = fenceFrontMatter(cleanMarkdown(markdown).replaceAll("\0", "\uFFFD"));
+  assertRealLineBreaks(text);
   checkTags(text);
   const html = checkSize(new MarkdownDocument(text).keepHeadingRanks().render());
   return shortenDataUris("").restore(html + missingEndTags(parseTree(html).children.at(-1)));
@@ -61,14 +64,15 @@ function withSection(view: View, section: string, text: string, isHtml: boolean)
 
 /** Replaces the whole note or one section. Blocks that read the same keep their bytes. */
 export function rewrite(source: Source, text: string, section?: string): string {
-  const written = clean(text);
+  const written = source.kind === "html" ? cleanMarkdown(text) : clean(text);
+  if (source.kind !== "text") assertRealLineBreaks(written, source.content);
   if (source.kind !== "html") {
     const whole = section === undefined ? written : withSection(viewOf(source), section, written, false);
     return storeAs(source.content, whole);
   }
   return editNoteHtml(source.content, (note) => {
-    const whole = section === undefined ? written : withSection(viewOfNote(note), section, written, true);
-    return reconcile(note, whole);
+    if (section !== undefined) return reconcile(note, withSection(viewOfNote(note), section, written, true));
+    return reconcile(note, note.view.startsWith("---") ? written : fenceFrontMatter(written));
   });
 }
 
@@ -115,8 +119,11 @@ function appendToNote(note: ParsedNote, added: string, section: string | undefin
   let text = relabelFootnotes(withoutStrayIndent(trimBlankLines(added)), note);
   const [first] = new MarkdownDocument(text).nodes;
   if (previous?.kind === "list") text = continueList(view.slice(previous.from, previous.from + 12), text, first);
-  const addsRows = previous?.kind === "table" && first?.type === "paragraph" && text.startsWith("|");
-  return reconcile(note, `${view.slice(0, end)}${addsRows ? "\n" : "\n\n"}${closeFence(text)}\n\n${view.slice(end)}`);
+  const { at, rows, rest } = continueTable(note, end, text, first) ?? { at: end, rows: "", rest: text };
+  return reconcile(
+    note,
+    `${view.slice(0, at)}${rows}${view.slice(at, end)}\n\n${closeFence(rest)}\n\n${view.slice(end)}`,
+  );
 }
 
 /** A code fence that is never closed would take in the rest of the note. */
@@ -140,6 +147,7 @@ function appendToText(source: Source, added: string, section: string | undefined
 
 /** Adds text at the end of the note or a section. List items and table rows continue a list or table that ends there. */
 export function append(source: Source, text: string, section?: string): string {
+  if (source.kind !== "text") assertRealLineBreaks(text);
   if (source.kind !== "html") return appendToText(source, clean(text), section);
-  return editNoteHtml(source.content, (note) => appendToNote(note, clean(text), section));
+  return editNoteHtml(source.content, (note) => appendToNote(note, cleanMarkdown(text), section));
 }

@@ -1,6 +1,6 @@
 // The HTML that Trilium's editor uses for to-dos, code, formulas, includes, images and footnotes.
 import { escapeAttribute, escapeHtml } from "../../lib/text.ts";
-import { languageMime } from "../syntax.ts";
+import { languageMime, TASK_STATES } from "../syntax.ts";
 
 export interface Footnote {
   id: string;
@@ -10,6 +10,13 @@ export interface Footnote {
 export function task(done: boolean, description: string): string {
   const box = `<input type="checkbox"${done ? ' checked="checked"' : ""} disabled="disabled">`;
   return `<label class="todo-list__label">${box}<span class="todo-list__label__description">${description}</span></label>`;
+}
+
+/** The attributes of a to-do's `<li>`, for the mark in its checkbox. */
+export function taskState(mark: string): string {
+  const known = TASK_STATES.get(mark);
+  if (known) return ` data-trilium-task-state="${known}" title="${known[0]!.toUpperCase()}${known.slice(1)}"`;
+  return mark[0] === "=" ? ` data-trilium-task-state="${mark.slice(1)}"` : "";
 }
 
 export function codeBlock(language: string, code: string): string {
@@ -24,6 +31,18 @@ export function formula(tex: string, display: boolean): string {
 
 export function include(noteId: string, size = "medium"): string {
   return `<section class="include-note" data-note-id="${noteId}" data-box-size="${size}">&nbsp;</section>`;
+}
+
+export function includeAttachment(attachmentId: string, size = "medium"): string {
+  return `<figure class="include-note" data-attachment-id="${attachmentId}" data-box-size="${size}"></figure>`;
+}
+
+export function preview(kind: string, url: string, title: string): string {
+  const [tag, className] = kind === "card" ? ["section", "link-embed"] : ["span", "link-mention"];
+  const attributes = `data-url="${escapeAttribute(url)}" data-embed-type="opengraph"${
+    optionalAttribute("data-title", title)
+  }`;
+  return `<${tag} class="${className}" ${attributes}></${tag}>`;
 }
 
 export const optionalAttribute = (name: string, value: string): string =>

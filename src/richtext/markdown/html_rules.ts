@@ -105,7 +105,10 @@ export function inlineHtml(state: StateInline, silent: boolean): boolean {
   }
   const end = htmlIn.get(state)!.get(state.pos);
   if (end === undefined || end > state.posMax) return false;
-  if (!silent) state.push("html_inline", "", 0).content = withLineBreaks(state.src.slice(state.pos, end));
+  if (!silent) {
+    const html = state.push("html_inline", "", 0).content = withLineBreaks(state.src.slice(state.pos, end));
+    if (/^<\/?a[\s>]/i.test(html)) state.linkLevel += html[1] === "/" ? -1 : 1;
+  }
   state.pos = end;
   return true;
 }

@@ -2,15 +2,17 @@
 import MarkdownIt, { type StateBlock, type StateInline, type Token } from "markdown-it";
 import { MAX_DEPTH, tooDeep } from "../limits.ts";
 import { isDisplayFormula, isInlineFormula, isScriptHref, isWordCharacter } from "../syntax.ts";
+import { definitionRule } from "./definitions.ts";
 import { closedTags, htmlBlock, inlineHtml, lineText } from "./html_rules.ts";
+import { bareAddress, highlight, windowsPath } from "./prose_rules.ts";
 
 export interface Env {
   [key: string | symbol]: unknown;
   closedTags: Set<string>;
   /** The labels that `[^label]` can refer to. */
   footnoteLabels: Set<string>;
-  /** Each `[label]` that may refer to a link definition. */
-  usedLabels?: Set<string>;
+  /** Addresses that the note has as text. They stay text. */
+  unlinkedAddresses?: ReadonlySet<string>;
   inHtmlBlock: boolean;
   /** Formulas already in the note. They stay formulas even if an edit puts a letter next to their `$`. */
   formulas?: ReadonlySet<string>;
@@ -114,6 +116,9 @@ md.block.ruler.after("fence", "math", mathBlock, { alt });
 md.inline.ruler.at("html_inline", inlineHtml);
 md.inline.ruler.after("escape", "math", inlineMath);
 md.inline.ruler.before("escape", "latex", latexMath);
+md.inline.ruler.before("latex", "path", windowsPath);
+md.inline.ruler.before("link", "highlight", highlight);
+md.inline.ruler.before("link", "address", bareAddress);
 md.inline.ruler.before("link", "footnote", footnoteMark);
 
 /** One of markdown-it's own rules, for a rule of ours to wrap. Disables the others, so pass a spare parser's ruler. */
@@ -144,18 +149,7 @@ md.inline.State = class extends md.inline.State {
   }
 };
 
-// A line such as "[Note]: later" defines a link and is not shown. Unless something uses that link, it stays text.
-const reference = builtInRule(new MarkdownIt().block.ruler, "reference");
-md.block.ruler.at("reference", (state, line, endLine, silent) => {
-  const label = /^\[([^[\]]+)\]:/.exec(lineText(state, line))?.[1];
-  if (!label) return false;
-  const env = state.env as Env;
-  if (!env.usedLabels) {
-    env.usedLabels = new Set();
-    for (const [, used] of state.src.toLowerCase().matchAll(/\[([^[\]]+)\](?![:(])/g)) env.usedLabels.add(used!);
-  }
-  return env.usedLabels.has(label.toLowerCase()) && reference(state, line, endLine, silent);
-});
+md.block.ruler.at("reference", definitionRule(builtInRule(new MarkdownIt().block.ruler, "reference")));
 
 export function newEnv(text: string, footnoteLabels: Iterable<string> = []): Env {
   return { closedTags: closedTags(text), footnoteLabels: new Set(footnoteLabels), inHtmlBlock: false };

@@ -1,11 +1,12 @@
 import type { Token } from "markdown-it";
 import { quote, UserError } from "../../lib/errors.ts";
-import { ADMONITIONS } from "../syntax.ts";
+import { ADMONITIONS, TASK_MARK } from "../syntax.ts";
 import * as editor from "./editor_markup.ts";
 import { numberFootnotes } from "./footnotes.ts";
 import { renderHtmlBlock } from "./html_rules.ts";
 import { type Env, newEnv, parseBlocks, parseInline } from "./parser.ts";
-import { isOnlyImage, renderInline } from "./render_inline.ts";
+import { prepareMarkdown } from "./prepare.ts";
+import { isOnlyImage, renderCard, renderInline } from "./render_inline.ts";
 
 /** A block token with the blocks inside it. A paragraph, heading or cell has its Markdown in `text`. */
 export interface MarkdownNode {
@@ -13,6 +14,9 @@ export interface MarkdownNode {
   token: Token;
   text: string;
   children: MarkdownNode[];
+  /** Of a table: the Markdown of the `<caption>` above it, and the `<tr>` rows below it. */
+  caption?: string;
+  htmlRows?: MarkdownNode[];
 }
 
 /** What the note that is being changed already holds. */
@@ -21,11 +25,36 @@ export interface Context {
   /** The editor has no first-level heading, so `#` gives a second-level one unless the note came with some. */
   hasH1: boolean;
   formulas?: Env["formulas"];
+  unlinkedAddresses?: Env["unlinkedAddresses"];
 }
 
-const TASK = /^\[([ xX]?)\](?:[ \n]+|$)/;
+const TASK = new RegExp(String.raw`^\[(${TASK_MARK}?)\](?:[ \n]+|$)`);
+
+/** Obsidian's kinds of box, by the admonition that is most like them. Any other kind is a note. */
+const CALLOUTS: [admonition: string, kinds: RegExp][] = [
+  ["tip", /^(?:hint|success|check|done)$/],
+  ["warning", /^(?:attention|question|help|faq)$/],
+  ["caution", /^(?:danger|error|failure|fail|missing|bug)$/],
+];
+
+/** Adds a node to its siblings. A `<caption>` before a pipe table, and `<tr>` rows after it, become part of that table. */
+function addNode(siblings: MarkdownNode[], node: MarkdownNode): void {
+  const previous = siblings.at(-1);
+  if (previous?.type === "table" && node.type === "html_block" && /^<tr[\s>][^]*<\/tr>$/i.test(node.text)) {
+    (previous.htmlRows ??= []).push(node);
+    previous.token.map![1] = node.token.map![1];
+    return;
+  }
+  if (node.type === "table" && previous?.type === "html_block") {
+    node.caption = /^<caption>(.*)<\/caption>$/.exec(previous.text)?.[1];
+    if (node.caption !== undefined) node.token.map![0] = siblings.pop()!.token.map![0];
+  }
+  siblings.push(node);
+}
 
 export class MarkdownDocument {
+  /** The text that the nodes' line numbers refer to. */
+  readonly text: string;
   readonly nodes: MarkdownNode[] = [];
   readonly #env: Env;
   readonly #context: Context;
@@ -33,17 +62,18 @@ export class MarkdownDocument {
   readonly #entries: MarkdownNode[] = [];
   #lines?: string[];
 
-  /** `text` has LF line endings. */
-  constructor(readonly text: string, context: Context = { footnotes: new Map(), hasH1: false }) {
-    this.#context = context;
-    this.#env = { ...newEnv(text, context.footnotes.keys()), formulas: context.formulas };
+  /** `markdown` has LF line endings. */
+  constructor(markdown: string, context: Context = { footnotes: new Map(), hasH1: false }) {
+    const text = this.text = prepareMarkdown(markdown);
+    const { formulas, unlinkedAddresses } = this.#context = context;
+    this.#env = { ...newEnv(text, context.footnotes.keys()), formulas, unlinkedAddresses };
     const stack = [{ children: this.nodes, text: "" }];
     for (const token of parseBlocks(text, this.#env)) {
       if (token.nesting < 0) stack.pop();
       else if (token.type === "inline") stack.at(-1)!.text = token.content;
       else {
         const node = { type: token.type.replace("_open", ""), token, text: token.content, children: [] };
-        stack.at(-1)!.children.push(node);
+        addNode(stack.at(-1)!.children, node);
         if (token.nesting > 0) stack.push(node);
         if (node.type === "footnote") this.#entries.push(node);
       }
@@ -120,9 +150,16 @@ export class MarkdownDocument {
     }
   }
 
+  /** The HTML of a paragraph that is an include or a link preview's card. */
+  #embed(text: string): string | undefined {
+    const [, ofAttachment, id, size] = /^!\[\[(attachment:)?(\w+)\]\](?:\{([a-z]+)\})?$/.exec(text) ?? [];
+    if (id) return (ofAttachment ? editor.includeAttachment : editor.include)(id, size);
+    return text.endsWith("{card}") ? renderCard(parseInline(text, this.#env)) : undefined;
+  }
+
   #paragraph(text: string): string {
-    const include = /^!\[\[(\w+)\]\](?:\{([a-z]+)\})?$/.exec(text);
-    if (include) return editor.include(include[1]!, include[2]);
+    const embed = this.#embed(text);
+    if (embed) return embed;
     const tokens = parseInline(text, this.#env);
     const html = renderInline(tokens, this.#footnotes, "<br>");
     return isOnlyImage(tokens) ? `<figure class="image">${html}</figure>` : `<p>${html}</p>`;
@@ -130,9 +167,11 @@ export class MarkdownDocument {
 
   #quote({ children }: MarkdownNode): string {
     const [first, ...rest] = children;
-    const [marker, name] = first?.type === "paragraph" && /^\[!([a-z]+)\]\s*/i.exec(first.text) || [];
-    const type = name?.toLowerCase();
-    if (!type || !ADMONITIONS.includes(type)) return `<blockquote>${this.#blocks(children)}</blockquote>`;
+    const [marker, name] = first?.type === "paragraph" && /^\[!([\w-]+)\](?!\()(?:[+-](?=\s|$))?\s*/.exec(first.text) ||
+      [];
+    if (!name) return `<blockquote>${this.#blocks(children)}</blockquote>`;
+    const kind = name.toLowerCase();
+    const type = ADMONITIONS.includes(kind) ? kind : CALLOUTS.find(([, kinds]) => kinds.test(kind))?.[0] ?? "note";
     const text = first!.text.slice(marker!.length);
     return `<aside class="admonition ${type}">${text && this.#paragraph(text)}${this.#blocks(rest)}</aside>`;
   }
@@ -142,7 +181,7 @@ export class MarkdownDocument {
     let html = "";
     let open = "";
     children.forEach(({ children: [first, ...rest] }, index) => {
-      const line = first?.type === "paragraph" && !first.text.startsWith("![[") ? first.text : undefined;
+      const line = first?.type === "paragraph" && !this.#embed(first.text) ? first.text : undefined;
       const task = line && TASK.exec(line);
       const kind = task ? "todo" : token.tag;
       if (kind !== open) {
@@ -152,20 +191,21 @@ export class MarkdownDocument {
         open = kind;
       }
       let lead: string;
-      if (task) lead = editor.task(/x/i.test(task[1]!), this.#inline(line.slice(task[0].length)));
+      if (task) lead = editor.task(/^x$/i.test(task[1]!), this.#inline(line.slice(task[0].length)));
       else if (line !== undefined && rest.every(({ type }) => type.endsWith("_list"))) lead = this.#inline(line);
       else lead = first ? this.#block(first) : "&nbsp;";
-      html += `<li>${lead}${this.#blocks(rest)}</li>`;
+      html += `<li${task ? editor.taskState(task[1]!) : ""}>${lead}${this.#blocks(rest)}</li>`;
     });
     return html + (open === "ol" ? "</ol>" : "</ul>");
   }
 
-  #table({ children }: MarkdownNode): string {
-    const headless = children.length > 1 && children[0]!.children[0]!.children.every(({ text }) => text === "");
-    const groups = children.slice(Number(headless)).map(({ type, children: rows }) => {
-      return `<${type}>${rows.map((row) => this.#row(row)).join("")}</${type}>`;
-    });
-    return `<figure class="table"><table>${groups.join("")}</table></figure>`;
+  #table({ children, caption, htmlRows = [] }: MarkdownNode): string {
+    const [header, body = []] = children.map((group) => group.children);
+    const rows = body.map((row) => this.#row(row)).join("") + this.#blocks(htmlRows);
+    const headless = rows !== "" && header![0]!.children.every(({ text }) => text === "");
+    const groups = (headless ? "" : `<thead>${this.#row(header![0]!)}</thead>`) + (rows && `<tbody>${rows}</tbody>`);
+    const below = caption ? `<figcaption>${this.#inline(caption)}</figcaption>` : "";
+    return `<figure class="table"><table>${groups}</table>${below}</figure>`;
   }
 
   #row({ token, children }: MarkdownNode): string {

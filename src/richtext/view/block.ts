@@ -23,6 +23,7 @@ export type Kind =
   | "footnote"
   /** Without content; `head` is all there is to show. */
   | "rule"
+  /** An included note or attachment, or a link preview's card. */
   | "include"
   | "verbatim"
   /** An element that is shown as its HTML tags around Markdown. */
@@ -48,6 +49,8 @@ export interface Block extends Range {
   /** The text of a code block. */
   code: string;
   element: Element | undefined;
+  /** The caption of a table. It lies outside the table's inner range. */
+  caption?: Block;
   /** Set on a stored block that is put among newly rendered ones: the range of its placeholder in their HTML. */
   placeholder?: Range;
   /** The block's range in the view. Set by `writeMarkdown`. */
@@ -66,9 +69,9 @@ export class Keys {
   }
 
   /** A paragraph reads the same with and without its `<p>`. */
-  ofBlock({ kind, head, children, pieces, code }: Block): number {
+  ofBlock({ kind, head, children, pieces, code, caption }: Block): number {
     if (kind === "paragraph") return children[0]!.key;
-    let description = `${kind} ${head}\n${code}`;
+    let description = `${kind} ${head}${caption?.key ?? ""}\n${code}`;
     for (const { key } of pieces) description += key[0] === "\0" ? `${key}\x01` : key;
     for (const { key } of children) description += ` ${key}`;
     return this.of(description);

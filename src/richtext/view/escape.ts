@@ -1,23 +1,47 @@
 // Escapes text only where it would otherwise read as Markdown. Needless backslashes cost tokens and make finds fail.
 import { decodeHTMLStrict } from "entities";
-import { BLOCK_TAGS, INLINE_TAGS, isWordCharacter, VERBATIM_TAGS, VOID_TAGS } from "../syntax.ts";
+import { firstIndex } from "../../lib/binary_search.ts";
+import { BLOCK_TAGS, INLINE_TAGS, isWordCharacter, VERBATIM_TAGS, VOID_TAGS, WINDOWS_PATH } from "../syntax.ts";
 
 /** Facts about the whole paragraph that decide whether a character needs escaping. */
 export interface Surroundings {
-  /** Those of `*`, `_`, a backtick and `$` that have a possible partner. */
+  /** Those of `*`, `_`, `=`, a backtick and `$` that have a possible partner. */
   paired: string;
   /** The names of the elements that are shown as HTML. */
   tags: ReadonlySet<string>;
 }
 
-const SPECIAL = /\\|\*+|_+|`+|~+|\$+|[[\]<&]/g;
+const SPECIAL = /\\|\*+|_+|`+|~+|\$+|={2,}|[[\]<&]/g;
 const PUNCTUATION = /[!-/:-@[-`{-~]/;
 const isLetter = (char = "") => /[\p{L}\p{N}]/u.test(char);
 
-export const hasSpecials = (text: string): boolean => /[\\*_`~$[\]<&]/.test(text);
+export const hasSpecials = (text: string): boolean => /[\\*_`~$[\]<&]|==/.test(text);
 
 /** `before` and `after` are a space, or "" next to markup. */
 export function escapeText(text: string, before: string, after: string, inLink: boolean, around: Surroundings): string {
+  const pathsIn = (text: string) => text.includes("\\") ? [...text.matchAll(WINDOWS_PATH)] : [];
+  const paths = pathsIn(text);
+  if (paths.length === 0) return escapeSigns(text, before, after, inLink, around, () => undefined);
+  // The parser takes a path as it is typed. Where it would find another path than the text has, all is escaped.
+  const inPath = (at: number) => {
+    const path = paths[firstIndex(paths.length, (i) => paths[i]!.index + paths[i]![0].length > at)];
+    return path !== undefined && path.index + path[0].indexOf("\\") <= at;
+  };
+  const typed = escapeSigns(text, before, after, inLink, around, (at) => inPath(at) ? false : undefined);
+  const touchesMarkup = after === "" && inPath(text.length - 1) && /[\\_~$]$/.test(text);
+  if (!touchesMarkup && pathsIn(typed).join("\n") === paths.join("\n")) return typed;
+  return escapeSigns(text, before, after, inLink, around, (at) => text[at] === "\\" || undefined);
+}
+
+/** `decide` says whether the sign at an offset is escaped, or returns undefined to leave that to the usual rules. */
+function escapeSigns(
+  text: string,
+  before: string,
+  after: string,
+  inLink: boolean,
+  around: Surroundings,
+  decide: (offset: number) => boolean | undefined,
+): string {
   return text.replace(SPECIAL, (found, index: number) => {
     const previous = text[index - 1] ?? before;
     const next = text[index + found.length] ?? after;
@@ -34,6 +58,8 @@ export function escapeText(text: string, before: string, after: string, inLink: 
           return paired && !spaced && !(isLetter(previous) && isLetter(next));
         case "`":
           return paired;
+        case "=":
+          return paired && !spaced && !(isWordCharacter(previous) && isWordCharacter(next));
         case "~":
           return (found.length > 1 && !spaced) || previous === "" || next === "";
         case "$":
@@ -49,7 +75,7 @@ export function escapeText(text: string, before: string, after: string, inLink: 
           return opensMarkup(rest, around.tags);
       }
     };
-    return needed() ? found.replace(/./g, "\\$&") : found;
+    return decide(index) ?? needed() ? found.replace(/./g, "\\$&") : found;
   });
 }
 
@@ -74,9 +100,13 @@ export function escapeLineStart(line: string): string {
   if (/^\d{1,9}[.)](?: |$)/.test(line)) return line.replace(/[.)]/, "\\$&");
   const rule = /^(?:[-=|:][-=|: ]*|\*[* ]*|_[_ ]*)$/.test(line);
   const block =
-    /^(?:#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|```+[^`]*$|\[[ xX]?\](?: |$)|\[![a-z]+\](?!\()|\[[^[\]]*(?<!\\)\]:|!\[\[[\w]+\]\](?!\())/i;
+    /^(?:#{1,6}(?: |$)|>|[-+*](?: |$)|~~~|```+[^`]*$|\[(?:[ xX/?-]?|=[\w-]+)\](?: |$)|\[![\w-]+\](?!\()|\[[^[\]]*(?<!\\)\]:|!\[\[[\w:]+\]\](?!\())/i;
   return rule || block.test(line) ? `\\${line}` : line;
 }
+
+/** For an attribute's value between the brackets of an image or a link preview. */
+export const escapeLabel = (text: string): string =>
+  text.replace(/[\\[\]`*_<$~]|=(?==)|&(?=#?\w+;)/g, "\\$&").replaceAll("\n", "&#10;");
 
 /** The part of a link or image between the parentheses. */
 export function destination(url: string, title: string | undefined): string {

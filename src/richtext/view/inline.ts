@@ -1,7 +1,7 @@
 import { escapeHtml } from "../../lib/text.ts";
 import { isDisplayFormula, isInlineFormula, isNoteHref, isWordCharacter } from "../syntax.ts";
 import { attribute, type Element } from "../tree.ts";
-import { destination, escapeLineStart, escapeText, hasSpecials, type Surroundings } from "./escape.ts";
+import { destination, escapeLabel, escapeLineStart, escapeText, hasSpecials, type Surroundings } from "./escape.ts";
 import { imageSize, isMark, type Piece } from "./pieces.ts";
 
 const isPunctuation = (char: string) => /[\p{P}\p{S}]/u.test(char);
@@ -15,8 +15,21 @@ const lastChar = (text: string) => [...text.slice(-2)].at(-1)!;
  */
 export type Place = "paragraph" | "line" | "html";
 
+/** Pasted spans cut text anywhere, and what needs escaping depends on the neighbouring characters. */
+function joinTexts(pieces: Piece[]): Piece[] {
+  const joined: Piece[] = [];
+  for (const piece of pieces) {
+    const last = joined.at(-1);
+    if (piece.type === "text" && last?.type === "text") {
+      joined[joined.length - 1] = { ...last, key: last.key + piece.key };
+    } else joined.push(piece);
+  }
+  return joined;
+}
+
 /** Writes inline content as Markdown. */
-export function writeInline(pieces: Piece[], place: Place): string {
+export function writeInline(stored: Piece[], place: Place): string {
+  const pieces = joinTexts(stored);
   const asParagraph = place === "paragraph";
   const out = new Array<string>(pieces.length);
   const opened: number[] = [];
@@ -34,7 +47,7 @@ export function writeInline(pieces: Piece[], place: Place): string {
     else if (type === "text") {
       let text = escaped(key, gap(index - 1), gap(index + 1), links > 0);
       const [previous, next] = [pieces[index - 1], pieces[index + 1]];
-      if (text.endsWith("!") && (next?.form === "link" || next?.form === "footnote")) text = `${text.slice(0, -1)}\\!`;
+      if (text.endsWith("!") && /^(?:link|footnote|preview)$/.test(next?.form ?? "")) text = `${text.slice(0, -1)}\\!`;
       if (previous?.form === "link" || previous?.form === "image") text = text.replace(/^\{/, "\\{");
       if (previous?.form === "footnote") text = text.replace(/^[(:]/, "\\$&");
       // Markdown would trim the rarer kinds of space.
@@ -55,19 +68,20 @@ export function writeInline(pieces: Piece[], place: Place): string {
 
 function writeImage(image: Element): string {
   const [alt = "", src, title] = ["alt", "src", "title"].map((name) => attribute(image, name));
-  const text = alt.replace(/[\\[\]`*_<$~]|&(?=#?\w+;)/g, "\\$&").replaceAll("\n", "&#10;");
   const size = imageSize(image);
-  return `![${text}](${destination(src!, title)})${size && `{${size}}`}`;
+  return `![${escapeLabel(alt)}](${destination(src!, title)})${size && `{${size}}`}`;
 }
 
 function surroundings(pieces: Piece[]): Surroundings {
   const all = pieces.map(({ key, form, type }) => {
     if (type === "text" || type === "space") return key;
     if (form === "code") return "`";
+    if (form === "mark") return "==";
     if (form === "math" || form === "display") return "x$ ";
     return form === "strong" || form === "em" ? "*_" : key;
   }).join("");
   const paired = ["*", "_", "`"].filter((char) => all.indexOf(char) !== all.lastIndexOf(char));
+  if (all.indexOf("==") + 1 < all.lastIndexOf("==")) paired.push("=");
   if (/\S\$(?![a-z\d])/i.test(all)) paired.push("$");
   const tags = pieces.flatMap(({ form, element }) => form === "raw" && element ? [element.tag] : []);
   return { paired: paired.join(""), tags: new Set(tags) };
@@ -124,6 +138,13 @@ function writePair(
 
   // Emphasis. CommonMark's "flanking" rules decide whether `*` and `~~` would be read as delimiters here.
   const [first, last] = [edge(open + 1, firstChar), edge(close - 1, lastChar)];
+  if (form === "mark") {
+    const fits = !/[\w=]/.test(before + after) && !/[\s=]/.test(first + last) && !repeats &&
+      !enclosing.some((index) => pieces[index]!.form === form) && pieces.slice(open + 1, close).every((piece) =>
+        piece.form !== form
+      );
+    return fits ? write("==", "==") : write("<mark>", "</mark>");
+  }
   const isBoundary = (char: string) => char === " " || isPunctuation(char);
   const flanks = (inner: string, outer: string) =>
     !/\s/.test(inner + outer.replace(" ", "")) && (!isPunctuation(inner) || isBoundary(outer));

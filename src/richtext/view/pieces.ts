@@ -1,13 +1,15 @@
 // Inline content as a flat list of what the view shows, each piece with its place in the stored HTML.
 import { decodeHTML } from "entities";
 import type { Range } from "../splice.ts";
-import { isNoteHref, isScriptHref, VERBATIM_TAGS, VOID_TAGS } from "../syntax.ts";
+import { HIGHLIGHT_STYLE, isNoteHref, isScriptHref, VERBATIM_TAGS, VOID_TAGS } from "../syntax.ts";
 import { attribute, type Element, type Node } from "../tree.ts";
 import { formulaOf } from "../visible.ts";
+import { previewOf } from "./embeds.ts";
 import { hasOnly, startTag, verbatim } from "./raw.ts";
+import { flagOf, isPastedSpan } from "./styling.ts";
 
-type Pair = "strong" | "em" | "del" | "link" | "code" | "math" | "display" | "raw";
-type Atom = "br" | "image" | "footnote" | "raw";
+type Pair = "strong" | "em" | "del" | "mark" | "link" | "code" | "math" | "display" | "raw";
+type Atom = "br" | "image" | "footnote" | "preview" | "raw";
 
 export interface Piece extends Range {
   type: "text" | "space" | "open" | "close" | "atom";
@@ -22,7 +24,7 @@ export interface Piece extends Range {
 /** Starts the key of every piece that is markup. */
 const MARKUP = "\0";
 
-/** The tags of bold, italic and struck text, which this code calls marks. */
+/** The tags of bold, italic, struck and highlighted text, which this code calls marks. */
 const MARKS = new Map<string, Pair>([
   ["strong", "strong"],
   ["b", "strong"],
@@ -31,9 +33,17 @@ const MARKS = new Map<string, Pair>([
   ["del", "del"],
   ["s", "del"],
   ["strike", "del"],
+  ["mark", "mark"],
 ]);
 
-export const isMark = ({ form }: Piece): boolean => form === "strong" || form === "em" || form === "del";
+export const isMark = ({ form }: Piece): boolean =>
+  form === "strong" || form === "em" || form === "del" || form === "mark";
+
+function markOf(element: Element): Pair | undefined {
+  if (element.tag !== "span") return hasOnly(element) ? MARKS.get(element.tag) : undefined;
+  const isHighlight = flagOf(element) === "highlight" || attribute(element, "style") === HIGHLIGHT_STYLE;
+  return isHighlight && hasOnly(element, "style") ? "mark" : undefined;
+}
 
 const SPACES = /[ \t\n\f\r\u00a0]{2,}|[\t\n\f\r\u00a0]/g;
 const SPACE_ENTITY = /^&(?:nbsp|#0*(?:9|10|13|32|160)|#x0*(?:9|a|d|20|a0));$/i;
@@ -131,6 +141,9 @@ export function piecesOf(html: string, nodes: Node[]): Piece[] {
     const { tag, children } = node;
     if (VERBATIM_TAGS.has(tag)) return atom(node, "raw", verbatim(html, node));
     if (tag === "br" && hasOnly(node)) return atom(node, "br", "<br>");
+    if (isPastedSpan(node)) return children.forEach(visit);
+    const mention = tag === "span" && previewOf(html, node, "mention");
+    if (mention) return atom(node, "preview", mention);
     const size = tag === "img" ? imageSize(node) : undefined;
     if (size !== undefined) return atom(node, "image", `image${size}${MARKUP}${valuesOf(node, "src", "alt", "title")}`);
     if (VOID_TAGS.has(tag)) return atom(node, "raw", startTag(node));
@@ -148,7 +161,7 @@ export function piecesOf(html: string, nodes: Node[]): Piece[] {
     }
     const content = () => children.forEach(visit);
     if (isLink(node)) return pair(node, "link", `link${valuesOf(node, "href", "title", "class")}`, inner, content);
-    const mark = hasOnly(node) && MARKS.get(tag);
+    const mark = markOf(node);
     pair(node, mark || "raw", mark || startTag(node), inner, content);
   };
 

@@ -2,17 +2,35 @@
 import { escapeAttribute } from "../../lib/text.ts";
 import { VOID_TAGS } from "../syntax.ts";
 import { type Element, missingEndTags, type Node } from "../tree.ts";
+import { FLAG, STYLING, withoutFlags } from "./styling.ts";
 
-/** Attributes that only the editor needs. The view omits them, and an edit keeps them. */
-function isBookkeeping(tag: string, { name, value }: Element["attrs"][number]): boolean {
-  if (name === "spellcheck" || name === "data-list-item-id") return true;
+type Attribute = Element["attrs"][number];
+
+/** The data attributes that say what an element shows. */
+const SHOWN_DATA = /^data-(?:note-id|attachment-id|box-size|url|title|oembed-url|footnote-[\w-]+)$/;
+
+/** Trilium keeps ids, flags and previews in data attributes, and each release adds some. */
+export const isHiddenData = ({ name }: Attribute): boolean => name.startsWith("data-") && !SHOWN_DATA.test(name);
+
+/** The view omits these attributes, and an edit keeps them. */
+function isHidden(element: Element, attr: Attribute): boolean {
+  const [{ tag }, { name, value }] = [element, attr];
+  if (name === "spellcheck" || name === FLAG || isHiddenData(attr)) return true;
   if (name === "id") return /^h\d$/.test(tag);
+  if (element.attrs[0]!.name === FLAG && STYLING.test(name)) {
+    return name !== "class" || !/^(?:figure|code|pre)$/.test(tag);
+  }
   if (value === "") return name === "class" || name === "style";
   return tag === "li" && /^(?:\s*ck-list-marker-[\w-]+)+$|^(?:--ck-content-list-marker-[^;]+;\s*)+$/.test(value);
 }
 
-export function shownAttributes({ tag, attrs }: Element): Element["attrs"] {
-  return attrs.length ? attrs.filter((attr) => !isBookkeeping(tag, attr)) : attrs;
+export function shownAttributes(element: Element): Attribute[] {
+  return element.attrs.length ? element.attrs.filter((attr) => !isHidden(element, attr)) : element.attrs;
+}
+
+export function writeAttributes(attrs: Attribute[]): string {
+  return attrs.filter(({ name }) => /^[^\s"'<>/=]+$/.test(name))
+    .map(({ name, value }) => ` ${name}="${escapeAttribute(value).replaceAll("\n", "&#10;")}"`).join("");
 }
 
 /** Whether the element has no shown attributes but these. */
@@ -21,9 +39,7 @@ export function hasOnly(element: Element, ...names: string[]): boolean {
 }
 
 export function startTag(element: Element): string {
-  const attrs = shownAttributes(element).filter(({ name }) => /^[^\s"'<>/=]+$/.test(name)).map(({ name, value }) =>
-    ` ${name}="${escapeAttribute(value).replaceAll("\n", "&#10;")}"`
-  ).join("");
+  const attrs = writeAttributes(shownAttributes(element));
   // Without the slash, `<input>` would read as text, like the one in `Array<input>`.
   const bare = attrs === "" && VOID_TAGS.has(element.tag) && !/^(?:br|hr|wbr)$/.test(element.tag);
   return `<${element.tag}${attrs}${bare ? "/" : ""}>`;
@@ -39,7 +55,7 @@ export function verbatim(html: string, node: Node): string {
     // `<?xml …?>` and `<![endif]>` are comments too.
     shown = `<!--${shown.replace(/^<!?-*|>$/g, "")}-->`;
   }
-  return shown.replace(/\r\n?|\n/g, "&#10;");
+  return withoutFlags(shown).replace(/\r\n?|\n/g, "&#10;");
 }
 
 export function isBlank(html: string, node: Node): boolean {

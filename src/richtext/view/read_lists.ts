@@ -1,3 +1,4 @@
+import { TASK_STATES } from "../syntax.ts";
 import { attribute, type Element, hasClass } from "../tree.ts";
 import type { Block } from "./block.ts";
 import { footnoteLabel } from "./pieces.ts";
@@ -16,6 +17,13 @@ export function readList(reader: Reader, list: Element): Block | undefined {
   return reader.block("list", head, list, blocks);
 }
 
+/** What the view shows between the brackets of a to-do's checkbox. */
+function markOf(item: Element, box: Element): string {
+  if (attribute(box, "checked") !== undefined) return "x";
+  const state = attribute(item, "data-trilium-task-state") ?? "";
+  return TASK_STATES.entries().find(([, name]) => name === state)?.[0] ?? (/^[\w-]+$/.test(state) ? `=${state}` : " ");
+}
+
 /** Ignores unknown attributes, since showing the list as raw HTML would hide all its tasks. */
 function readTodoList(reader: Reader, list: Element, items: Element[]): Block | undefined {
   const labels = items.map((item) => {
@@ -27,10 +35,15 @@ function readTodoList(reader: Reader, list: Element, items: Element[]): Block | 
   });
   if (!labels.every((label) => label !== undefined)) return;
   const blocks = labels.map(({ item, label, box, description }) => {
-    const tick = attribute(box, "checked") === undefined ? " " : "x";
-    const inner = description ?? { start: label.innerEnd, end: label.innerEnd };
-    const task = reader.block("task", tick, label, reader.blocks(description?.children ?? []), inner);
     const rest = item.children.slice(item.children.indexOf(label) + 1);
+    // A first line that has attributes, such as a block id, is stored as a paragraph after the label.
+    const next = description ? undefined : rest.find((node) => !isBlank(reader.html, node));
+    const paragraph = next?.type === "element" && next.tag === "p" && !next.unclosed ? next : undefined;
+    if (paragraph) rest.splice(0, rest.indexOf(paragraph) + 1);
+    const line = description ?? paragraph;
+    const outer = paragraph ? { start: label.start, end: paragraph.end } : label;
+    const inner = line ?? { start: label.innerEnd, end: label.innerEnd };
+    const task = reader.block("task", markOf(item, box), outer, reader.blocks(line?.children ?? []), inner);
     return reader.block("item", "", item, [task, ...reader.blocks(rest)]);
   });
   return reader.block("list", "todo", list, blocks);

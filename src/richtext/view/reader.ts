@@ -2,12 +2,14 @@
 import { readHtmlText } from "../mapped_text.ts";
 import type { Range } from "../splice.ts";
 import { ADMONITIONS, isHeadingTag, languageName, VOID_TAGS } from "../syntax.ts";
-import { attribute, type Element, type Node, parseTree } from "../tree.ts";
+import { attribute, type Element, type Node, nodesIn, parseTree, textsIn } from "../tree.ts";
 import type { Block, Keys, Kind } from "./block.ts";
+import { includeOf, previewOf } from "./embeds.ts";
 import { piecesOf } from "./pieces.ts";
 import { hasOnly, onlyElements, startTag, verbatim } from "./raw.ts";
 import { readFootnotes, readList } from "./read_lists.ts";
 import { readTable } from "./read_table.ts";
+import { flagOf, isPastedSpan } from "./styling.ts";
 
 const NONE: never[] = [];
 
@@ -32,6 +34,7 @@ export class Reader {
       pieces: content?.pieces?.slice() ?? NONE,
       code: content?.code ?? "",
       element: "tag" in outer ? outer : undefined,
+      caption: content?.caption,
       from: 0,
       to: 0,
     };
@@ -54,6 +57,7 @@ export class Reader {
       if (node.type !== "element" || !node.isBlock) inline.push(node);
       else {
         flush();
+        if (node.tag === "colgroup" && flagOf(node) !== undefined) continue;
         const block = this.#element(node, topLevel);
         if (block) blocks.push(block);
       }
@@ -90,7 +94,8 @@ export class Reader {
     if (tag === "figure" && className === "image" && inline && isLoneImage(children[0])) {
       return this.block("paragraph", "figure", element, children);
     }
-    const include = tag === "section" && children.length === 0 && includeOf(element);
+    const include = (tag === "section" || tag === "figure") &&
+      (includeOf(this.html, element) ?? previewOf(this.html, element, "card"));
     return include
       ? this.block("include", include, element, NONE)
       : this.block("raw", startTag(element), element, children);
@@ -102,20 +107,16 @@ export class Reader {
     const className = attribute(inner, "class") || undefined;
     const mime = className && /^language-([\w+#.-]+)$/.exec(className)?.[1];
     if (!hasOnly(pre) || !hasOnly(inner, "class") || (className && !mime)) return;
-    if (inner.children.some((node) => node.type !== "text")) return;
-    const code = readHtmlText(this.html, inner.children, true).text;
+    if (!nodesIn(inner).drop(1).every((node) => node.type === "element" ? isPastedSpan(node) : node.type === "text")) {
+      return;
+    }
+    const code = readHtmlText(this.html, textsIn(inner), true).text;
     return this.block("code", languageName(mime), pre, NONE, inner, { code });
   }
 }
 
 export const isLoneImage = (run: Block | undefined): boolean =>
   run?.pieces.length === 1 && run.pieces[0]!.form === "image";
-
-function includeOf(section: Element): string | undefined {
-  const [className, id, size] = ["class", "data-note-id", "data-box-size"].map((name) => attribute(section, name));
-  if (className !== "include-note" || !hasOnly(section, "class", "data-note-id", "data-box-size")) return;
-  if (/^\w+ [a-z]+$/.test(`${id ?? ""} ${size ?? ""}`)) return `![[${id}]]${size === "medium" ? "" : `{${size}}`}`;
-}
 
 export function readBlocks(html: string, keys: Keys, tree: Element = parseTree(html)): Block {
   const reader = new Reader(html, keys);

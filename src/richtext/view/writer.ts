@@ -113,11 +113,12 @@ class Writer {
     });
   }
 
-  #table({ children }: Block): void {
+  #table({ children, caption }: Block): void {
+    if (caption) this.#write(`<caption>${lineOf(caption, "html")}</caption>\n\n`);
     const line = (cells: string[]) => `|${cells.map((cell) => cell ? ` ${cell} ` : " ").join("|")}|`;
     const rows = children.flatMap((group) => group.children);
     const columns = rows[0]!.children;
-    const delimiterRow = `\n|${columns.map((cell) => DELIMITER_CELLS[cell.head.slice(3)]).join("|")}|`;
+    const delimiterRow = `\n|${columns.map((cell) => DELIMITER_CELLS[cell.head]).join("|")}|`;
     const headless = children[0]!.head === "td";
     if (headless) this.#write(`${line(columns.map(() => ""))}${delimiterRow}\n`);
     rows.forEach((row, index) => {

@@ -76,7 +76,7 @@ Deno.test("an edit that would turn markup into text is refused", () => {
     ]
   ) assert.throws(() => edit(markdownToHtml(note), find, replace), message);
   const table = '<table><tr><td colspan="2">a</td></tr></table>';
-  assert.throws(() => append(html(table), "| b | c |"), /takes <tr> rows/);
+  assert.throws(() => edit(table, "</tr>", "</tr>\n\n| b | c |\n\n"), /takes <tr> rows/);
   assertEdits([
     ["a **b**", "**b**", "\\*\\*b\\*\\*", "a \\*\\*b\\*\\*"],
     ["a **b**", "**b**", "2 ** 3", "a 2 ** 3"],
