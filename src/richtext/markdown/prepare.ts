@@ -45,7 +45,7 @@ type Item = { marker: number; text: number; shift: number };
 
 /** CommonMark nests an item only under the text of its parent, so under `1.` two spaces are too few. */
 function nestItems(text: string): string {
-  if (!/^[> ]*  (?:[-+*]|\d+[.)]) /m.test(text) || !/^[> ]*\d+[.)] /m.test(text)) return text;
+  if (!/^[> ]* {2}(?:[-+*]|\d+[.)]) /m.test(text) || !/^[> ]*\d+[.)] /m.test(text)) return text;
   const isCode = codeTest(text);
   let [items, quotes, offset, afterBlank] = [[] as Item[], 0, 0, false];
   return text.split("\n").map((line) => {

@@ -60,7 +60,8 @@ export const createNote = defineTool({
     const mime = type === "text"
       ? undefined
       : args.mime ?? (type === "file" || type === "image" ? await mimeOfFile(path, title) : undefined);
-    const content = type === "text" ? await trilium.htmlOf(bytes, format) : bytes;
+    const isPlain = args.mime?.startsWith("text/plain") ?? /\.txt\s*$/i.test(path ?? "");
+    const content = type === "text" ? await trilium.htmlOf(bytes, format ?? (isPlain ? "plain" : undefined)) : bytes;
     const fields = { parentNoteId, title, type, mime, content, prefix, notePosition, isExpanded, noteId, ...dates };
     const { note, branch } = await trilium.createNote({ ...fields, attributes });
     return {

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { BackendError, UserError } from "../../lib/errors.ts";
+import { once } from "../../lib/once.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import type { Edit, Pattern } from "../../richtext/mod.ts";
 import * as access from "../access/mod.ts";
@@ -7,11 +8,14 @@ import type { Bytes, NewContent } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import type { NoteDocument } from "../formats/format.ts";
 import { formatOf, openDocument } from "../formats/mod.ts";
+import { withWikiLinks } from "./wiki_links.ts";
 import { type Rewrite, writeContent, type WriteOptions, type Written } from "./write_content.ts";
 
 // The edits that tools make. Each opens the note in its format, and stores the result through `writeContent`.
 
-type DocumentEdit = (document: NoteDocument) => string | Promise<string>;
+/** `linked` resolves the wiki links of new Markdown. `find` is the passage that the Markdown replaces. */
+type Linker = (markdown: string, find?: string) => Promise<string>;
+type DocumentEdit = (document: NoteDocument, linked: Linker) => string | Promise<string>;
 type EditRequest = Pick<WriteOptions, "expectedHash" | "dryRun"> & { edits: Edit[] };
 type ReplaceRequest = Pick<WriteOptions, "expectedHash" | "revision"> & { pattern: Pattern };
 type RewriteRequest = Pick<WriteOptions, "expectedHash" | "dryRun"> & { content: string; section?: string };
@@ -48,8 +52,14 @@ async function withLinkWords(call: TriliumCall, before: string, after: string): 
 
 function editDocument(call: TriliumCall, noteId: string, options: WriteOptions, edit: DocumentEdit): Promise<Written> {
   const rewrite: Rewrite = async (stored, note) => {
-    const content = await edit(await openDocument(note, stored));
+    const document = await openDocument(note, stored);
     const { isHtml, linkTargets } = formatOf(note);
+    const view = once(() => document.view().text);
+    const content = await edit(document, async (markdown, find) => {
+      if (!isHtml || !markdown.includes("[[")) return markdown;
+      const isCode = find !== undefined && (await loadRichtext()).isOnlyInCode(view(), find);
+      return isCode ? markdown : await withWikiLinks(call, markdown, view);
+    });
     // Looking the targets up gives a notice for each that leads nowhere.
     if (linkTargets) await titlesOf(call, [...linkTargets(content).difference(linkTargets(stored))]);
     return isHtml ? await withLinkWords(call, stored, content) : content;
@@ -60,8 +70,12 @@ function editDocument(call: TriliumCall, noteId: string, options: WriteOptions, 
 export async function editNote(call: TriliumCall, noteId: string, request: EditRequest): Promise<Replaced> {
   const { edits, expectedHash, dryRun } = request;
   let count = 0;
-  const written = await editDocument(call, noteId, { expectedHash, dryRun }, async (document) => {
-    const edited = await document.applyEdits(edits);
+  const written = await editDocument(call, noteId, { expectedHash, dryRun }, async (document, linked) => {
+    const resolved = await access.inParallel(
+      edits,
+      async (edit) => ({ ...edit, replace: await linked(edit.replace, edit.find) }),
+    );
+    const edited = await document.applyEdits(resolved);
     count = edited.count;
     return edited.content;
   });
@@ -69,14 +83,19 @@ export async function editNote(call: TriliumCall, noteId: string, request: EditR
 }
 
 export function appendToNote(call: TriliumCall, noteId: string, text: string, section?: string): Promise<Written> {
-  return editDocument(call, noteId, {}, (document) => document.append(text, section));
+  return editDocument(call, noteId, {}, async (document, linked) => document.append(await linked(text), section));
 }
 
 /** Replaces one section, or without one the whole note. */
 export function rewriteNote(call: TriliumCall, noteId: string, request: RewriteRequest): Promise<Written> {
   const { content, section, expectedHash, dryRun } = request;
   const options = { expectedHash, dryRun, whole: section === undefined };
-  return editDocument(call, noteId, options, (document) => document.rewrite(content, section));
+  return editDocument(
+    call,
+    noteId,
+    options,
+    async (document, linked) => document.rewrite(await linked(content), section),
+  );
 }
 
 /** Replaces visible text, and never markup. */
@@ -110,11 +129,12 @@ export async function diffOf(_call: TriliumCall, { note, before, after }: Writte
 }
 
 /** The HTML of a new text note. Without `format`, content that opens with a block tag and stays HTML is HTML. */
-export async function htmlOf(call: TriliumCall, bytes: Bytes, format?: "markdown" | "html"): Promise<string> {
+export async function htmlOf(call: TriliumCall, bytes: Bytes, format?: "markdown" | "html" | "plain"): Promise<string> {
   if (!isUtf8(bytes)) throw new UserError("The content is not UTF-8 text. For a file, set noteType to file or image.");
   const text = new TextDecoder().decode(bytes);
   if (format === "html" || text.trim() === "") return text;
-  const { holdsMarkdown, markdownToHtml } = await loadRichtext();
+  const { holdsMarkdown, markdownToHtml, plainTextToHtml } = await loadRichtext();
+  if (format === "plain") return plainTextToHtml(text);
   if (!format && OPENS_AS_HTML.test(text) && !holdsMarkdown(text)) return text;
-  return await withLinkWords(call, "", markdownToHtml(text));
+  return await withLinkWords(call, "", markdownToHtml(await withWikiLinks(call, text)));
 }

@@ -1,8 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { ifFound, quote, UserError } from "../../lib/errors.ts";
+import { EDIT_BYTES } from "../../lib/limits.ts";
+import { toText } from "../../lib/text.ts";
 import { imageAddress } from "../../richtext/guard/references.ts";
 import type { Images } from "../access/html.ts";
 import { hashOf, isText } from "../api/content.ts";
+import { hasHistory } from "../api/etapi.ts";
 import type { Attachment, ContentKind, NewAttachment, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange, sendUnrecorded } from "../changes/apply.ts";
@@ -54,6 +57,26 @@ export async function isAttachmentAsLeft(call: TriliumCall, left: Attachment): P
   return (["blobId", "title", "role", "mime"] as const).every((name) => current?.[name] === left[name]);
 }
 
+const ERASED_ROLES = ["image", "file", "favicon", "coverImage"];
+
+/** Those of `unnamed` that Trilium would erase from a note that names only the attachments in `named`. */
+async function endangered(call: TriliumCall, unnamed: Attachment[], named: Attachment[]): Promise<Attachment[]> {
+  // Up to 0.101, Trilium erases attachments of any role.
+  const erasesAll = unnamed.some(({ role }) => !ERASED_ROLES.includes(role)) && !hasHistory(await call.etapi.appInfo());
+  const erased = unnamed.filter(({ role }) => erasesAll || ERASED_ROLES.includes(role));
+  if (!erased.some(({ role }) => role === "image")) return erased;
+  // An embedded drawing keeps its pictures, which it names by their titles.
+  const drawings = named.filter(({ mime, contentLength = 0 }) =>
+    /excalidraw|json/.test(mime) && contentLength <= EDIT_BYTES
+  );
+  const scenes = await Promise.all(
+    drawings.map(async (each) => toText(await call.etapi.attachmentContent(each.attachmentId))),
+  );
+  return erased.filter(({ role, title }) =>
+    role !== "image" || !scenes.some((scene) => scene.includes(JSON.stringify(title)))
+  );
+}
+
 /** `blind` says that the writer replaced content without showing that it had read it. */
 type Save = { before: string; after: string; blind: boolean };
 /** `restorable` is the content for an undo to put back, where that needs added links too. */
@@ -70,7 +93,8 @@ export async function keepAttachments(call: TriliumCall, note: Note, { before, a
   const living = (await call.etapi.attachments(note.noteId)).filter((each) => !each.utcDateScheduledForErasureSince);
   const orphans = living.filter(({ attachmentId }) => !referredAfter.has(attachmentId));
   const removed = blind ? [] : orphans.filter(({ attachmentId }) => referredBefore.has(attachmentId));
-  const linked = orphans.filter((attachment) => !removed.includes(attachment));
+  const unnamed = orphans.filter((attachment) => !removed.includes(attachment));
+  const linked = await endangered(call, unnamed, living.filter(({ attachmentId }) => referredAfter.has(attachmentId)));
 
   const names = (attachments: Attachment[]): string =>
     attachments.slice(0, 5).map(({ title }) => quote(title)).join(", ");
