@@ -11,7 +11,7 @@ import { checkStatus } from "../silverbullet/api/server.ts";
 import { Transport } from "../silverbullet/api/transport.ts";
 import { openState } from "../state/mod.ts";
 import { Registry } from "../tools/registry.ts";
-import { EXCLUDE_LABEL } from "../trilium/access/visibility.ts";
+import { EXCLUDE_LABEL } from "../trilium/access/exclusion.ts";
 import { etapiReader, hasHistory } from "../trilium/api/etapi.ts";
 import { endpointOf } from "../trilium/api/transport.ts";
 import { openTrilium } from "../trilium/mod.ts";

@@ -44,7 +44,12 @@ export const ROWS: Row[] = [
   toggle("DELETING_DISABLED", "enable-deletes", "false", "false allows deleting; needs updating (default true)"),
   toggle("SB_READ_ONLY", "sb-read-only", "true", "Switches both off for SilverBullet alone"),
   toggle("ALLOW_SCRIPTS", "allow-scripts", "true", "true allows writes that would run code"),
-  toggle("ALLOW_SHARING", "allow-sharing", "true", "true allows writes that would publish a note"),
+  toggle(
+    "ALLOW_SHARING",
+    "allow-sharing",
+    "true",
+    "true allows writes that would publish a note or change a shared one",
+  ),
   setting("TRILIUM_ROOT", "ID", "The subtree that is visible (default root)", { flags: ["root"] }),
   setting("TRILIUM_WRITE_ROOT", "ID", "The subtree that is writable (default: the same)", { flags: ["write-root"] }),
   setting("SB_PREFIX", "FOLDER", "The folder that SilverBullet access is confined to", { flags: ["prefix"] }),

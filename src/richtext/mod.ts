@@ -13,6 +13,6 @@ export type { Source } from "./source.ts";
 export { listTasks, type Task } from "./view/tasks.ts";
 export { viewOf } from "./view/view.ts";
 export { isActiveSvg, newActiveContent } from "./guard/active.ts";
-export { embeddedNoteIds, newImages, replaceImages } from "./guard/images.ts";
+export { embeddedNoteIds, fetchedAddressesIn, newImages, replaceImages } from "./guard/images.ts";
 export { escapeStrayAddresses, newlyRewritten } from "./guard/rewrites.ts";
 export { tagsOf } from "./guard/tags.ts";

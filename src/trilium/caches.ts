@@ -27,6 +27,10 @@ export interface Expiring<T> {
 export class Caches {
   notebookId: Expiring<Promise<string>> | undefined;
   hidden: Expiring<Promise<HiddenNotes>> | undefined;
+  /** Until when Trilium's root is taken to be without #excludeFromLlm. */
+  rootIsOpenUntil = 0;
+  /** Each note's parents when last seen. Only a hint of what to fetch early, so nothing outdates it. */
+  readonly parentIds: LRUCache<string, string[]> = new LRUCache({ max: 5_000 });
   /** By `rootKey`: whether the note lies under that root. */
   readonly inRoot: LRUCache<string, Expiring<boolean>> = new LRUCache({ max: 5_000 });
   /** By `rootKey`: the titles of the notes that were deleted through that root, and so were visible in it. */

@@ -4,7 +4,7 @@ import { RAW_TEXT, type Tag, tagsOf } from "./tags.ts";
 
 /** These run or load something, or make a browser read the markup after them in another way. */
 const ELEMENTS = new Set([...RAW_TEXT, ..."object embed applet frame base meta link form animate set".split(" ")]);
-const ADDRESSES = new Set(["href", "xlink:href", "src", "action", "formaction", "data-href", "url"]);
+const ADDRESSES = new Set(["href", "xlink:href", "src", "action", "formaction", "data-href", "data-url", "url"]);
 /** Fetched as soon as the note is shown, which would send whatever the address holds to its host. */
 const LOADED = new Set(["src", "srcset", "poster", "background", "ping"]);
 /** Trilium serves a note or attachment here as a page of its own origin, so that HTML in it would run. */

@@ -6,14 +6,37 @@ import type { Tag } from "./tags.ts";
 
 interface NewImage extends Tag {
   src: string;
+  /** The attribute that holds the address: `src`, or one of a link preview's pictures. */
+  attribute: string;
+}
+
+const PREVIEW_CLASS = /link-(?:embed|mention)/i;
+const PREVIEW_PICTURES = ["data-image", "data-favicon"];
+
+/** The addresses that Trilium would fetch or decode after saving `html`: those of images and of link previews' pictures. */
+export function fetchedAddressesIn(html: string): Set<string> {
+  const addresses = unstoredImagesIn(html);
+  for (const [tag] of html.matchAll(/<(?:section|span)[^>]*/gi)) {
+    if (!PREVIEW_CLASS.test(tag)) continue;
+    for (const [, address] of tag.matchAll(/data-(?:image|favicon)="(?=([^"]+))/gi)) {
+      if (!isStoredImage(address!)) addresses.add(address!);
+    }
+  }
+  return addresses;
+}
+
+function pictureAttributes({ name, attributes }: Tag): string[] {
+  if (name === "img" || name === "image") return ["src"];
+  return PREVIEW_CLASS.test(attributes.get("class") ?? "") ? PREVIEW_PICTURES : [];
 }
 
 /** The images among `tags` that are neither stored in Trilium nor already in `before`. */
 export function newImages(tags: Tag[], before: string): NewImage[] {
-  const known = new Set([...unstoredImagesIn(before)].map((src) => decodeHTMLAttribute(src)));
+  const known = new Set([...fetchedAddressesIn(before)].map((src) => decodeHTMLAttribute(src)));
   return tags
-    .filter(({ name }) => name === "img" || name === "image")
-    .map((tag) => ({ ...tag, src: tag.attributes.get("src") ?? "" }))
+    .flatMap((tag) =>
+      pictureAttributes(tag).map((attribute) => ({ ...tag, attribute, src: tag.attributes.get(attribute) ?? "" }))
+    )
     .filter(({ src }) => src !== "" && !isStoredImage(src) && !known.has(src));
 }
 
@@ -27,10 +50,12 @@ export function embeddedNoteIds(tags: Tag[]): Set<string> {
   );
 }
 
-function asStored({ attributes }: NewImage, address: string): string {
-  const kept = [...attributes].filter(([name]) => /^[\w-]+$/.test(name) && name !== "srcset" && name !== "sizes");
-  const written = kept.map(([name, value]) => ` ${name}="${escapeAttribute(name === "src" ? address : value)}"`);
-  return `<img${written.join("")}>`;
+/** The tag again, with some attributes changed. One that is changed to undefined is left out. */
+function withAttributes({ name, attributes }: Tag, changes: [string, string | undefined][]): string {
+  const written = [...new Map([...attributes, ...changes])]
+    .filter(([name, value]) => value !== undefined && /^[\w-]+$/.test(name))
+    .map(([name, value]) => ` ${name}="${escapeAttribute(value!)}"`);
+  return `<${name === "image" ? "img" : name}${written.join("")}>`;
 }
 
 function asLink({ attributes, src, insideLink }: NewImage): string {
@@ -41,15 +66,18 @@ function asLink({ attributes, src, insideLink }: NewImage): string {
   return insideLink ? escapeHtml(alt ? `${alt} (${src})` : src) : link;
 }
 
-/** Points each image at its stored copy in `addresses`, and makes a link of each that has none. */
+/** Points each image at its stored copy in `addresses`. One that has none becomes a link, or leaves its link preview. */
 export function replaceImages(html: string, images: NewImage[], addresses: Map<string, string>): string {
-  return spliceText(
-    html,
-    images.map((image) => {
-      const address = addresses.get(image.src);
-      return address ? { ...image, text: asStored(image, address) } : linkInPlaceOf(html, image);
-    }),
-  );
+  const splices = Map.groupBy(images, ({ start }) => start).values().map((pictures): Splice => {
+    const tag = pictures[0]!;
+    const changes = pictures.map(({ attribute, src }): [string, string | undefined] => [attribute, addresses.get(src)]);
+    if (tag.attribute === "src") {
+      if (!addresses.has(tag.src)) return linkInPlaceOf(html, tag);
+      changes.push(["srcset", undefined], ["sizes", undefined]);
+    }
+    return { start: tag.start, end: tag.end, text: withAttributes(tag, changes) };
+  });
+  return spliceText(html, [...splices]);
 }
 
 /** The editor drops an image figure that holds no image, so a figure around the image becomes a paragraph. */

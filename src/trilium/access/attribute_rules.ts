@@ -1,20 +1,13 @@
 import { UserError } from "../../lib/errors.ts";
-import { effectiveName, isLabelOn, ownedAttributes } from "../api/attributes.ts";
+import { effectiveName, HIDDEN_PASSWORD, isLabelOn, isPassword, ownedAttributes } from "../api/attributes.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
+import { EXCLUDE_LABEL, isExclusion } from "./exclusion.ts";
 import { subtreeOf } from "./lookup.ts";
 import { assertNotScript, isScriptAttribute, needsScripts } from "./scripts.ts";
-import { isShareAttribute, needsSharing, wouldPublish } from "./sharing.ts";
+import { assertNotShared, isShareAttribute, needsSharing, wouldPublish } from "./sharing.ts";
 import { isTemplateRelation, owedToTemplate } from "./templates.ts";
-import {
-  assertWritable,
-  EXCLUDE_LABEL,
-  isConcealed,
-  isExclusion,
-  isVisible,
-  resolveId,
-  visibleNote,
-} from "./visibility.ts";
+import { assertWritable, isConcealed, isVisible, resolveId, visibleNote } from "./visibility.ts";
 
 type Fields = Pick<Attribute, "type" | "name" | "value">;
 
@@ -45,6 +38,14 @@ function assertUnguarded({ grant }: TriliumCall, attribute: Fields, subject: str
   }
 }
 
+/** Without revisions, overwriting a note would be a way to delete its text. */
+function assertKeepsRevisions({ grant }: TriliumCall, { type, name, value }: Fields, subject: string): void {
+  if (grant.trilium.delete || type !== "label" || effectiveName(name) !== "disableversioning" || value === "false") {
+    return;
+  }
+  throw new UserError(`${subject} stops revisions. The owner can allow that with DELETING_DISABLED=false.`);
+}
+
 /** A template passes on all its attributes, and an empty note gets a copy of its content, type and descendants. */
 async function assertTemplateUsable(
   call: TriliumCall,
@@ -62,6 +63,7 @@ async function assertTemplateUsable(
   const copiedAttributes = copied.flatMap(ownedAttributes);
   for (const attribute of [...await owedToTemplate(call, note, template.attributes), ...copiedAttributes]) {
     assertUnguarded(call, attribute, "An attribute of the template");
+    if (adding) assertKeepsRevisions(call, attribute, "An attribute of the template");
   }
   for (const each of [template, ...copied]) {
     await assertNotScript(call, { ...each, parentNoteIds: [...each.parentNoteIds, note.noteId] });
@@ -89,6 +91,10 @@ export async function assertMayChange(call: TriliumCall, note: Note, fields: Fie
   if (adding && isExclusion(fields) && isLabelOn({ attributes: [fields as Attribute] }, fields.name)) return;
   const subject = `${fields.type === "label" ? "#" : "~"}${fields.name}`;
   assertUnguarded(call, fields, subject);
+  if (adding) assertKeepsRevisions(call, fields, subject);
+  if (adding && isPassword(fields) && fields.value === HIDDEN_PASSWORD) {
+    throw new UserError(`${HIDDEN_PASSWORD} only stands for the value of ${subject}, which is never shown.`);
+  }
   const { root, writeRoot } = call.grant.trilium;
   // Trilium also writes an inverse when it copies or undeletes a note, where no target can be checked.
   if (adding && inversesOf(fields).length > 0 && resolveId(call, writeRoot) !== root) {
@@ -96,7 +102,8 @@ export async function assertMayChange(call: TriliumCall, note: Note, fields: Fie
       `${subject} has Trilium change a relation's targets, which may lie outside TRILIUM_WRITE_ROOT.`,
     );
   }
-  if (fields.type === "label") return;
+  // A share gives out its notes' labels, though not their relations.
+  if (fields.type === "label") return await assertNotShared(call, note);
 
   const inverses = note.attributes
     .filter(({ name }) => effectiveName(name) === `relation:${effectiveName(fields.name)}`).flatMap(inversesOf);
@@ -112,5 +119,8 @@ export async function assertMayChange(call: TriliumCall, note: Note, fields: Fie
 
 export async function assertMayReplace(call: TriliumCall, note: Note, old: Fields, next: Fields): Promise<void> {
   await assertMayChange(call, note, old, false);
+  if (isPassword(old) && old.name !== next.name) {
+    throw new UserError(`#${old.name} holds a password, so it keeps its name.`);
+  }
   await assertMayChange(call, note, next, true);
 }

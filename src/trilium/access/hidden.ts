@@ -1,18 +1,35 @@
+import { withoutPassword } from "../api/attributes.ts";
 import { etapiReader } from "../api/etapi.ts";
-import { branchIdOf } from "../api/ids.ts";
+import { branchIdOf, childIdsOf } from "../api/ids.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { FACTS_MAX_AGE_MS, type HiddenNotes, rootKey } from "../caches.ts";
-import { EXCLUDE_LABEL, isConcealed, isExcluded, isInRoot } from "./visibility.ts";
+import { FACTS_MAX_AGE_MS, type HiddenNotes, NoteCache, rootKey } from "../caches.ts";
+import { EXCLUDE_LABEL, excludedIdsIn, exclusionOf, isExcluded, type PlacedNote } from "./exclusion.ts";
+import { FEW_NOTES, findAll, inParallel, subtreeOf } from "./lookup.ts";
+import { isConcealed, isInRoot, isVisible } from "./visibility.ts";
 
 // Lists of bare ids are filtered from what was true a moment ago, so that a read does not cost a request for each id.
 
-async function findHidden({ backend }: TriliumCall): Promise<HiddenNotes> {
+async function findHidden(asker: TriliumCall): Promise<HiddenNotes> {
   // Other calls wait for this answer too, so it does not end with the call that asked.
-  const etapi = etapiReader(backend.endpoint);
-  const search = `#${EXCLUDE_LABEL} OR note.isProtected = true`;
-  const notes = (await etapi.search({ search, includeArchivedNotes: true })).filter(isConcealed);
-  return new Map(notes.map((note) => [note.noteId, isExcluded(note) ? "excluded" : "protected"]));
+  const etapi = etapiReader(asker.backend.endpoint);
+  const call = { ...asker, etapi, notes: new NoteCache(etapi) };
+  const hits = await findAll(call, `#${EXCLUDE_LABEL} OR note.isProtected = true`);
+  call.notes.add(hits);
+  // An inheritable label has made hits of the children. Below any other, they are still to be fetched.
+  const tops = hits.filter((note) => isExcluded(note) && childIdsOf(note).some((id) => !call.notes.has(id)));
+  const notes = [hits, ...await inParallel(tops, (top) => subtreeOf(call, top))].flat();
+
+  // Nothing excludes a parent that is neither a hit nor below one.
+  const tree = new Map<string, PlacedNote>();
+  for (const note of notes) for (const id of note.parentNoteIds) tree.set(id, { parentNoteIds: [] });
+  for (const note of notes) tree.set(note.noteId, { parentNoteIds: note.parentNoteIds, exclusion: exclusionOf(note) });
+
+  const hidden: HiddenNotes = new Map(
+    hits.filter((note) => note.isProtected).map((note) => [note.noteId, "protected"]),
+  );
+  for (const noteId of excludedIdsIn(tree)) hidden.set(noteId, "excluded");
+  return hidden;
 }
 
 /** The excluded and the protected notes, as of 30 seconds ago at most or, with `fresh`, as of now. */
@@ -46,13 +63,22 @@ async function filterAsync<T>(items: T[], test: (item: T) => Promise<boolean>): 
   return items.filter((_, index) => verdicts[index]);
 }
 
+/** The visible ones among notes that lie under the caller's root, such as the hits of a search there. Always current. */
+export async function visibleAmong(call: TriliumCall, notes: Note[]): Promise<Note[]> {
+  const candidates = notes.filter((note) => !isConcealed(note));
+  const parentIds = new Set(candidates.flatMap((note) => note.parentNoteIds));
+  if (parentIds.size <= FEW_NOTES) return await filterAsync(candidates, (note) => isVisible(call, note));
+  const hidden = await hiddenNotes(call, { fresh: true });
+  return candidates.filter((note) => !hidden.has(note.noteId));
+}
+
 async function isIdKnown(call: TriliumCall, noteId: string): Promise<boolean> {
   return (await hiddenNotes(call)).get(noteId) !== "excluded" && await isIdInRoot(call, noteId);
 }
 
-/** A visible note's attributes, without those that a hidden note passes down or that point at one. */
+/** A visible note's attributes, without those that a hidden note passes down or that point at one, and without passwords' values. */
 export function shownAttributes(call: TriliumCall, note: Note): Promise<Attribute[]> {
-  return filterAsync(note.attributes, async ({ noteId: ownerId, type, value }) => {
+  return filterAsync(note.attributes.map(withoutPassword), async ({ noteId: ownerId, type, value }) => {
     const inherited = ownerId !== note.noteId;
     if (inherited && ((await hiddenNotes(call)).has(ownerId) || !await isIdInRoot(call, ownerId))) return false;
     return type === "label" || await isIdKnown(call, value);

@@ -1,24 +1,22 @@
 import { Buffer } from "node:buffer";
 import type { FetchedImage } from "../../clipper/client.ts";
-import { ifFound, quote, UserError } from "../../lib/errors.ts";
+import { quote, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
 import { counted } from "../../lib/text.ts";
-import { attachmentIdsIn, unstoredImagesIn } from "../../richtext/guard/references.ts";
+import { attachmentIdsIn } from "../../richtext/guard/references.ts";
 import type { Tag } from "../../richtext/guard/tags.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import type { TriliumCall } from "../backend.ts";
-import { visibleAttachment } from "./owned.ts";
+import { assertMayReferTo, type ReferenceOptions } from "./references.ts";
 import { isScriptedSvg, needsScripts } from "./scripts.ts";
 import { noSuchNote, visibleOwner } from "./visibility.ts";
 
 /** Fetched or decoded images, by `src`. */
 export type Images = Map<string, FetchedImage>;
 
-export interface ScreenOptions {
+export interface ScreenOptions extends Pick<ReferenceOptions, "trustedAttachmentIds"> {
   /** Images that the caller has fetched already. Nothing else is fetched then. */
   images?: Images;
-  /** Given for a revision's content: its own attachments, which no note owns. It may also refer to what is gone. */
-  trustedAttachmentIds?: Set<string>;
 }
 
 /** HTML that may be saved, once its new images are attachments. */
@@ -50,7 +48,9 @@ async function gatherImages(call: TriliumCall, sources: string[], options: Scree
   }
   if (uploads.size < sources.length) {
     call.notices.add(
-      `${counted(sources.length - uploads.size, "image")} became a link: an outside image is stored only if ` +
+      `${
+        counted(sources.length - uploads.size, "image")
+      } became a link, or was left out of a link preview: an outside image is stored only if ` +
         "CLIP_ALLOWED_HOSTS names its host and it holds no script.",
     );
   }
@@ -64,10 +64,7 @@ type ReferredIds = { attachmentIds: Set<string>; noteIds: Set<string> };
  * is refused like what is hidden, or the difference would tell them apart.
  */
 async function assertNothingPulledIn(call: TriliumCall, added: ReferredIds, trusted?: Set<string>): Promise<void> {
-  for (const id of added.attachmentIds) {
-    if (id === PLACEHOLDER_ID || trusted?.has(id)) continue;
-    if (!trusted || await ifFound(call.etapi.attachment(id))) await visibleAttachment(call, id);
-  }
+  await assertMayReferTo(call, added.attachmentIds.difference(new Set([PLACEHOLDER_ID])), trusted);
   for (const id of added.noteIds) {
     if (!trusted || await call.notes.get(id)) await visibleOwner(call, id, noSuchNote(id));
   }
@@ -112,7 +109,7 @@ export async function screenHtml(call: TriliumCall, written: string, options: Sc
         "for a file, use create_attachment in place of a data: link.",
     );
   }
-  const [smuggled] = unstoredImagesIn(draft).difference(unstoredImagesIn(before));
+  const [smuggled] = richtext.fetchedAddressesIn(draft).difference(richtext.fetchedAddressesIn(before));
   if (smuggled) {
     throw new UserError(
       `Trilium would fetch ${quote(smuggled)}, which stands in a comment or a malformed image tag. Remove it.`,

@@ -15,7 +15,7 @@ export function inParallel<T, R>(items: readonly T[], request: (item: T) => Prom
 }
 
 /** A search costs about as much as this many single requests. */
-const FEW_NOTES = 24;
+export const FEW_NOTES = 24;
 /** As many as fit the 8 KB that proxies allow a request line. */
 const IDS_PER_SEARCH = 400;
 

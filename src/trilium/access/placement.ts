@@ -1,12 +1,14 @@
 import { UserError } from "../../lib/errors.ts";
+import { isPassword } from "../api/attributes.ts";
 import { SHARE_ROOT } from "../api/ids.ts";
 import type { Attribute, Note, NoteKind } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
+import { isExcluded, isExclusion } from "./exclusion.ts";
 import { subtreeOf } from "./lookup.ts";
 import { assertNotScript, canRun, isScriptAttribute } from "./scripts.ts";
-import { assertNotPublishing, assertPasswordsStay, isPassword, needsSharing, wouldPublish } from "./sharing.ts";
+import { assertNotPublishing, assertPasswordsStay, needsSharing, wouldPublish } from "./sharing.ts";
 import { isTemplateRelation, lendsAttribute } from "./templates.ts";
-import { isConcealed, isExcluded, isExclusion, isUnder, writableNote } from "./visibility.ts";
+import { isConcealed, isUnder, writableNote } from "./visibility.ts";
 
 /** A note under which the assistant may put others. */
 export async function parentFor(call: TriliumCall, parentNoteId: string): Promise<Note> {

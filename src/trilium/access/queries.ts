@@ -1,4 +1,5 @@
 import { UserError } from "../../lib/errors.ts";
+import { isPassword } from "../api/attributes.ts";
 import { type Query, testsOf } from "../api/query/types.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -6,6 +7,15 @@ import { isAnythingHidden, shownAttributes } from "./hidden.ts";
 import { visibleNote } from "./visibility.ts";
 
 // A query must not tell what a hidden note holds by what it matches.
+
+/** A query may ask which notes have a share password, but nothing about its value. */
+export function assertNoPasswordTest({ condition, order }: Query): void {
+  const compared = testsOf(condition).filter(({ path, operator }) => operator && path.at(-2) === "labels");
+  const names = [...compared.map(({ path }) => path.at(-1)!), ...order.map(({ key }) => key.replace(/^#/, ""))];
+  if (names.some((name) => isPassword({ type: "label", name }))) {
+    throw new UserError("A share's password cannot be compared or sorted by. The label's name alone finds its notes.");
+  }
+}
 
 /** A condition on a neighbour's id tells nothing, as long as that neighbour is visible and is only one step away. */
 export async function assertNoHiddenNeighbours(call: TriliumCall, query: Query): Promise<void> {
@@ -38,7 +48,8 @@ export async function withoutHiddenEvidence(call: TriliumCall, notes: Note[], qu
     const shown = await shownAttributes(call, { ...note, attributes });
     // A relation of the note's own may be hidden beside one that is shown: a test on a visible target needs only that.
     const decisive = attributes.filter((each) =>
-      !shown.includes(each) && (each.type === "label" || shown.length === 0)
+      !shown.some(({ attributeId }) => attributeId === each.attributeId) &&
+      (each.type === "label" || shown.length === 0)
     );
     if (decisive.length === 0) kept.push(note);
   }

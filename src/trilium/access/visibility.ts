@@ -1,13 +1,12 @@
 import { NotFoundError, UserError } from "../../lib/errors.ts";
-import { effectiveName, isLabelOn } from "../api/attributes.ts";
+import { isPassword, ownedAttributes } from "../api/attributes.ts";
 import { isSystemId } from "../api/ids.ts";
-import type { Attribute, Note } from "../api/types.ts";
+import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
+import { exclusionOf, isExcluded, reachingParentIds } from "./exclusion.ts";
 import { subtreeOf } from "./lookup.ts";
 
 // Who may see and change a note. Everything here goes by the note's current metadata.
-
-export const EXCLUDE_LABEL = "excludeFromLlm";
 
 /** As an argument, `root` is the configured root. */
 export function resolveId({ grant }: TriliumCall, noteId: string): string {
@@ -19,18 +18,44 @@ export function noSuchNote(noteId: string): NotFoundError {
   return new NotFoundError(`There is no note ${noteId}. Find ids with search_notes or get_tree.`);
 }
 
-export function isExcluded(note: Note): boolean {
-  return isLabelOn(note, EXCLUDE_LABEL);
-}
-
-/** The attribute hides its note, or new children. */
-export function isExclusion({ type, name }: Pick<Attribute, "type" | "name">): boolean {
-  return type === "label" && effectiveName(name) === EXCLUDE_LABEL.toLowerCase();
-}
-
-/** Protected or excluded: hidden from every caller, wherever it lies. */
+/**
+ * Protected, or labelled as excluded. That is the whole rule only for the child of a visible note. For a note that came
+ * from a search, ask `isVisible` or `visibleAmong`.
+ */
 export function isConcealed(note: Note): boolean {
   return note.isProtected || isExcluded(note);
+}
+
+/** Asks for a note and for the ancestors that it had last time, all at once, which saves a round trip for each level. */
+function prefetchAncestry({ notes, backend }: TriliumCall, noteId: string): void {
+  const ids = new Set([noteId]);
+  for (const id of ids) {
+    // A failure is reported by whoever waits for that note.
+    notes.get(id).catch(() => {});
+    for (const parentId of backend.caches.parentIds.get(id) ?? []) ids.add(parentId);
+  }
+}
+
+/** Every way up ends at Trilium's root, so calls in quick succession share one look at it. */
+const ROOT_MAX_AGE_MS = 1_000;
+
+/** The whole rule of exclusion.ts, for one note: it looks for a way up to the root that passes no excluded note. */
+async function isExcludedInPlace(call: TriliumCall, note: Note): Promise<boolean> {
+  const { caches } = call.backend;
+  const ancestry = new Map([[note.noteId, note]]);
+  for (const [noteId, each] of ancestry) {
+    const exclusion = exclusionOf(each);
+    if (exclusion === "excluded") continue;
+    const parentIds = exclusion === "exempt" ? [] : reachingParentIds(noteId, each);
+    caches.parentIds.set(noteId, parentIds.filter((id) => id !== "root"));
+    if (noteId === "root") caches.rootIsOpenUntil = Date.now() + ROOT_MAX_AGE_MS;
+    if (parentIds.length === 0 || (parentIds.includes("root") && Date.now() < caches.rootIsOpenUntil)) return false;
+    for (const id of parentIds) prefetchAncestry(call, id);
+    for (const parent of await Promise.all(parentIds.map((id) => call.notes.get(id)))) {
+      if (parent) ancestry.set(parent.noteId, parent);
+    }
+  }
+  return true;
 }
 
 /** The fewest steps up from `note` to `ancestorId`, by any of its parents; undefined if it does not lie below it. */
@@ -58,7 +83,7 @@ export async function isInRoot(call: TriliumCall, note: Note): Promise<boolean> 
 
 /** Whether the assistant may know that the note exists. A protected note may be known, but not read. */
 export async function isKnown(call: TriliumCall, note: Note): Promise<boolean> {
-  return !isExcluded(note) && await isInRoot(call, note);
+  return !await isExcludedInPlace(call, note) && await isInRoot(call, note);
 }
 
 export async function isVisible(call: TriliumCall, note: Note): Promise<boolean> {
@@ -67,6 +92,7 @@ export async function isVisible(call: TriliumCall, note: Note): Promise<boolean>
 
 /** The note, unfiltered, if it may be read. Otherwise `missing` is thrown, or an error that says it is protected. */
 export async function visibleNote(call: TriliumCall, noteId: string, missing?: NotFoundError): Promise<Note> {
+  prefetchAncestry(call, resolveId(call, noteId));
   const note = await call.notes.get(resolveId(call, noteId));
   if (!note && noteId === "root") throw new UserError("TRILIUM_ROOT names a note that does not exist.");
   if (!note || !await isKnown(call, note)) throw missing ?? noSuchNote(noteId);
@@ -108,10 +134,10 @@ export async function writableNote(call: TriliumCall, noteId: string): Promise<N
   return note;
 }
 
-/** The rule on hidden notes holds for a file too, which could be read back from FILES_DIR. */
+/** The rules on hidden notes and passwords hold for a file too, which could be read back from FILES_DIR. */
 export async function assertExportable(call: TriliumCall, note: Note): Promise<void> {
   if (isSystemId(note.noteId)) throw new UserError(`${note.noteId} is a system note, which is not exported.`);
-  if ((await subtreeOf(call, note)).some(isConcealed)) {
+  if ((await subtreeOf(call, note)).some((each) => isConcealed(each) || ownedAttributes(each).some(isPassword))) {
     throw new UserError(
       `Note ${note.noteId} cannot be exported as a whole through this server. Export smaller subtrees, or export it in Trilium.`,
     );

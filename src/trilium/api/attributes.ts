@@ -24,8 +24,21 @@ export function isLabelOn(note: Pick<Note, "attributes">, name: string): boolean
   return label !== undefined && label.value.trim().toLowerCase() !== "false";
 }
 
+/** Shown in place of a password. */
+export const HIDDEN_PASSWORD = "(hidden)";
+
+/** A label whose value opens a share. That value is never shown, indexed, matched or sorted by. */
+export function isPassword({ type, name }: Pick<Attribute, "type" | "name">): boolean {
+  return type === "label" && /^(?:disabled:)?share\w*(?:credentials|password)$/.test(effectiveName(name));
+}
+
+export function withoutPassword<T extends Pick<Attribute, "type" | "name" | "value">>(attribute: T): T {
+  return isPassword(attribute) ? { ...attribute, value: HIDDEN_PASSWORD } : attribute;
+}
+
 /** As Trilium's attribute editor writes it: `#year=1954`, `~author=noteId`. */
-export function formatAttribute({ type, name, value, isInheritable }: AttributeFields): string {
+export function formatAttribute(attribute: AttributeFields): string {
+  const { type, name, value, isInheritable } = withoutPassword(attribute);
   const shown = /^[\p{L}\p{N}_.:-]*$/u.test(value) ? value : JSON.stringify(value);
   return `${type === "label" ? "#" : "~"}${name}${isInheritable ? "(inheritable)" : ""}${shown && `=${shown}`}`;
 }
@@ -36,9 +49,9 @@ export function isSameAttribute(a: AttributeFields, b: AttributeFields): boolean
   return a.type === b.type && a.name === b.name && a.value === b.value && a.isInheritable === b.isInheritable;
 }
 
-/** The name that an attribute has, or gives to new children, in lower case. */
+/** The name that an attribute has, or gives to new children or to a template's instances, in lower case. */
 export function effectiveName(name: string): string {
-  return name.toLowerCase().replace(/^(?:child:)+/, "");
+  return name.toLowerCase().replace(/^(?:child:|template:)+/, "");
 }
 
 /** Trilium would turn any other character into `_`, and its search would then miss the attribute. */

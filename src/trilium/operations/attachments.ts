@@ -67,11 +67,14 @@ async function attach(call: TriliumCall, note: Note, file: NewAttachment, former
 
 /** ETAPI cannot choose an attachment's id, so the note's references follow it to its new one. */
 export async function restoreAttachment(call: TriliumCall, deleted: Attachment, bytes: Bytes): Promise<void> {
-  await attach(call, await access.writableNote(call, deleted.ownerId), { ...deleted, bytes }, deleted.attachmentId);
+  const note = await access.writableNote(call, deleted.ownerId);
+  await access.assertNotShared(call, note);
+  await attach(call, note, { ...deleted, bytes }, deleted.attachmentId);
 }
 
 export async function createAttachment(call: TriliumCall, ownerId: string, file: NewAttachment): Promise<Attached> {
   const note = await access.writableNote(call, ownerId);
+  await access.assertNotShared(call, note);
   await access.assertInertFile(call, file, file.bytes);
   return await attach(call, note, { ...file, mime: losslessMime(call, file.mime, file.bytes) });
 }
@@ -85,6 +88,7 @@ export function withAttachment<T>(
     const { attachment, note } = await access.visibleAttachment(call, id);
     await access.assertWritable(call, note);
     await access.assertNotScript(call, note);
+    await access.assertNotShared(call, note);
     return await task({ attachment, note });
   });
 }

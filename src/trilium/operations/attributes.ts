@@ -1,5 +1,5 @@
 import * as access from "../access/mod.ts";
-import { type AttributeFields, isSameAttribute } from "../api/attributes.ts";
+import { type AttributeFields, isPassword, isSameAttribute } from "../api/attributes.ts";
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange, recordChange } from "../changes/apply.ts";
@@ -42,7 +42,9 @@ export async function addAttribute(call: TriliumCall, note: Note, fields: Attrib
 
 export async function removeAttribute(call: TriliumCall, note: Note, attribute: AttributeState): Promise<void> {
   await access.assertMayChange(call, note, attribute, false);
-  const change = { kind: "attribute", noteId: note.noteId, before: stateOf(attribute) } as const;
+  // The caller may hold the attribute as it is shown, without a password's value.
+  const stored = note.attributes.find(({ attributeId }) => attributeId === attribute.attributeId) ?? attribute;
+  const change = { kind: "attribute", noteId: note.noteId, before: stateOf(stored) } as const;
   await applyChange(call, change, (writer) => writer.deleteAttribute(attribute.attributeId));
 }
 
@@ -54,7 +56,8 @@ export async function replaceAttribute(
   { type, name, value, isInheritable }: AttributeFields,
 ): Promise<AttributeState> {
   const fields = { type, name, value, isInheritable };
-  if (isSameAttribute(attribute, fields)) return attribute;
+  // Answering "unchanged" would confirm a guess at a password.
+  if (isSameAttribute(attribute, fields) && !isPassword(fields)) return attribute;
   await access.assertMayReplace(call, note, attribute, fields);
   if (type === "label" && isSameAttribute({ ...attribute, value }, fields)) {
     const before = stateOf(attribute);

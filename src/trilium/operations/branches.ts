@@ -60,6 +60,7 @@ export function updateBranch(call: TriliumCall, branchId: string, placement: Pla
     const { branch, note, parent } = await access.visibleBranch(call, branchId);
     await access.assertWritable(call, parent);
     await access.assertWritable(call, note);
+    if (placement.prefix) await access.assertNotShared(call, parent);
     return await patchBranch(call, branch, placement);
   });
 }

@@ -34,6 +34,7 @@ export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields
     const only = (source: NoteFields): NoteFields => Object.fromEntries(keys.map((key) => [key, source[key]]));
     const next = { ...note, ...only(wanted) };
     await access.assertNotScript(call, note);
+    await access.assertNotShared(call, note);
     if (keys.includes("type") || keys.includes("mime")) {
       await access.assertNotScript(call, next);
       await assertContentFits(call, note, next);

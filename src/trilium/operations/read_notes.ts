@@ -1,5 +1,5 @@
 import * as access from "../access/mod.ts";
-import { isLink, ownedAttributes } from "../api/attributes.ts";
+import { isLink, ownedAttributes, withoutPassword } from "../api/attributes.ts";
 import type { AppInfo } from "../api/etapi.ts";
 import { childIdsOf, isSystemId } from "../api/ids.ts";
 import type { Attribute, Branch, Note } from "../api/types.ts";
@@ -24,9 +24,10 @@ export async function pathOf(call: TriliumCall, note: Pick<Note, "noteId" | "par
     for (const parent of candidates) {
       if (parent && !seen.has(parent.noteId) && await access.isInRoot(call, parent)) inside.push(parent);
     }
-    const parent = inside.find((each) => !access.isConcealed(each) && !isSystemId(each.noteId)) ?? inside[0];
+    const visible = await access.visibleAmong(call, inside);
+    const parent = visible.find((each) => !isSystemId(each.noteId)) ?? inside[0];
     if (!parent) break;
-    if (!access.isConcealed(parent)) titles.unshift(parent.title);
+    if (visible.includes(parent)) titles.unshift(parent.title);
     seen.add(parent.noteId);
     current = parent;
   }
@@ -79,10 +80,8 @@ export async function treeOf(call: TriliumCall, noteId: string, depth: number): 
 export async function backlinksOf(call: TriliumCall, noteId: string): Promise<Pick<Note, "noteId" | "title">[]> {
   const { noteId: target } = await access.visibleNote(call, noteId);
   const search = `# ~internalLink.noteId = ${target} OR ~includeNoteLink.noteId = ${target}`;
-  return (await access.findAll(call, search, call.grant.trilium.root))
-    .filter((note) =>
-      !access.isConcealed(note) && ownedAttributes(note).some((link) => isLink(link) && link.value === target)
-    )
+  return (await access.visibleAmong(call, await access.findAll(call, search, call.grant.trilium.root)))
+    .filter((note) => ownedAttributes(note).some((link) => isLink(link) && link.value === target))
     .map(({ noteId, title }) => ({ noteId, title }));
 }
 
@@ -91,5 +90,5 @@ export async function getBranch(call: TriliumCall, branchId: string): Promise<Br
 }
 
 export async function getAttribute(call: TriliumCall, attributeId: string): Promise<Attribute> {
-  return (await access.visibleAttribute(call, attributeId)).attribute;
+  return withoutPassword((await access.visibleAttribute(call, attributeId)).attribute);
 }

@@ -6,8 +6,10 @@ import {
   checkName,
   formatAttribute,
   isLink,
+  isPassword,
   isSameAttribute,
   ownedAttributes,
+  withoutPassword,
 } from "../api/attributes.ts";
 import { isNamesake } from "../api/definitions.ts";
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
@@ -84,8 +86,8 @@ export function updateAttribute(call: TriliumCall, id: string, changes: Attribut
   return withAttribute(call, id, async ({ note, attribute }) => {
     const { name = attribute.name, value = attribute.value, isInheritable = attribute.isInheritable } = changes;
     const fields = resolveAttribute(call, { type: attribute.type, name, value, isInheritable });
-    if (name === attribute.name && value === attribute.value) {
-      return await replaceAttribute(call, note, attribute, fields);
+    if (isPassword(attribute) || (name === attribute.name && value === attribute.value)) {
+      return withoutPassword(await replaceAttribute(call, note, attribute, fields));
     }
     const { next, rivals: [rival], writes } = await planOne(call, note, fields);
     if (rival && !isNamesake(attribute, next)) {
@@ -154,7 +156,7 @@ export async function planAttributes(
       const old = owned.find((attribute) => attribute.value === value) ?? spare.shift();
       const isInheritable = given.isInheritable ?? old?.isInheritable ?? false;
       const fields = { type: given.type, name: given.field?.name ?? old?.name ?? given.name, value, isInheritable };
-      if (old && isSameAttribute(old, fields)) continue;
+      if (old && isSameAttribute(old, fields) && !isPassword(old)) continue;
       await (old ? access.assertMayReplace(call, note, old, fields) : access.assertMayChange(call, note, fields, true));
       plan.displacing.push(...await planDisplacing(call, note, given));
       plan.own.push(() => old ? replaceAttribute(call, note, old, fields) : addAttribute(call, note, fields));

@@ -69,9 +69,15 @@ async function readStored(call: TriliumCall, note: Note, { whole }: WriteOptions
   return await call.etapi.content(note.noteId, { limit });
 }
 
-export async function assertValidContent(call: TriliumCall, note: NoteKind, bytes: Bytes): Promise<void> {
+export async function assertValidContent(
+  call: TriliumCall,
+  note: NoteKind,
+  bytes: Bytes,
+  options?: access.ReferenceOptions,
+): Promise<void> {
   assertStorable(note, bytes);
   await access.assertInertFile(call, note, bytes);
+  await access.assertReferencesVisible(call, note, bytes, options);
   if (bytes.length > 0) await formatOf(note).validate?.(toText(bytes));
 }
 
@@ -79,6 +85,7 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite)
   const { rewrite, expectedHash, whole, dryRun, restoring } = write;
   const note = await access.writableNote(call, noteId);
   await access.assertNotScript(call, note);
+  await access.assertNotShared(call, note);
   const stored = await readStored(call, note, write);
   const hash = hashOf(stored);
   if (expectedHash !== undefined && !hashMatches(expectedHash, hash) && !hashMatches(expectedHash, note.blobId)) {
@@ -97,7 +104,7 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite)
   };
   if (hashOf(bytes) === hash) return written(before, hash, false);
 
-  if (!restoring) await assertValidContent(call, note, bytes);
+  if (!restoring) await assertValidContent(call, note, bytes, { ...write, before });
   const screened = formatOf(note).isHtml && !restoring
     ? await access.screenHtml(call, text, dryRun ? { before, images: new Map() } : { ...write, before })
     : undefined;

@@ -67,7 +67,8 @@ async function fromIndex(call: TriliumCall, selection: Selection, wanted: Wanted
   if (!feed || selection.search !== undefined || wanted === "anything") return undefined;
   // A list may be as fresh as a search, but a replacement must overlook no note.
   const maxAgeMs = "tasks" in wanted ? undefined : 0;
-  return await scanIndex(call, feed, { ancestorNoteId: selection.ancestorNoteId, maxAgeMs }, testFor(wanted));
+  const notes = await scanIndex(call, feed, { ancestorNoteId: selection.ancestorNoteId, maxAgeMs }, testFor(wanted));
+  return notes && await access.visibleAmong(call, notes);
 }
 
 /** Leaves out only the notes that the index, or else Trilium, shows not to hold what is wanted. */

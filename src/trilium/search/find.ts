@@ -64,6 +64,7 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
   if (!/^\s*(?:relevan(?:ce|cy))?\s*$/i.test(orderBy)) {
     query.order = [{ key: parseOrderKey(orderBy), descending: orderDirection === "desc" }];
   }
+  access.assertNoPasswordTest(query);
   const range = { start, end: start + Math.min(limit ?? query.limit ?? DEFAULT_HITS, MAX_HITS) };
   const terms = plainTerms(query);
   const question = { query, terms, scope, range };

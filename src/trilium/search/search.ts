@@ -32,6 +32,7 @@ export function depthTest(ancestorDepth: string): (depth: number) => boolean {
 export async function searchInTrilium(call: TriliumCall, query: Query, scope: SearchScope = {}): Promise<Note[]> {
   const wanted = scope.ancestorDepth === undefined ? undefined : depthTest(scope.ancestorDepth);
   const { noteId: ancestorNoteId } = await access.visibleNote(call, scope.ancestorNoteId ?? "root");
+  access.assertNoPasswordTest(query);
   await access.assertNoHiddenNeighbours(call, query);
   for (const test of testsOf(query.condition)) {
     if (test.path.at(-1) === "noteid" && test.value === "root") test.value = call.grant.trilium.root;
@@ -41,7 +42,8 @@ export async function searchInTrilium(call: TriliumCall, query: Query, scope: Se
   call.notes.add(hits);
 
   let notes = [...new Map(hits.map((note) => [note.noteId, note])).values()]
-    .filter((note) => !access.isConcealed(note) && (!isSystemId(note.noteId) || isSystemId(ancestorNoteId)));
+    .filter((note) => !isSystemId(note.noteId) || isSystemId(ancestorNoteId));
+  notes = await access.visibleAmong(call, notes);
   // Trilium ignores its own depth parameter for the root.
   if (wanted) {
     const placed: Note[] = [];

@@ -6,7 +6,7 @@ import { createNote } from "../../support/trilium/creation.ts";
 const LABEL = "excludeFromLlm";
 const isShown = async (t, noteId) => !(await t.call("get_note", { noteId })).isError;
 
-Deno.test("the label hides its note, is inherited when inheritable, and =false overrides it", async () => {
+Deno.test("the label hides its note and what lies only below it, and =false overrides it", async () => {
   await using t = await notebook();
   const [alone, family] = [await t.note(MARKER), await t.note(MARKER)];
   await t.trilium.label(alone, LABEL);
@@ -17,6 +17,7 @@ Deno.test("the label hides its note, is inherited when inheritable, and =false o
     await t.trilium.note(family, "Exception"),
   ];
   await t.trilium.label(exception, LABEL, "false");
+  await t.trilium.label(free, LABEL, "false");
   const below = await t.trilium.note(exception, MARKER);
   const cloned = await t.note(MARKER);
   await clone(t, cloned, family);
@@ -36,6 +37,7 @@ Deno.test("a title or content is hidden from the moment that the owner adds the 
   const secret = await plant(t, t.box);
   await t.put(secret.noteId, `${await t.content(secret.noteId)}<p><a href="#root/${t.box}">up</a></p>`);
   const child = await t.trilium.note(secret.noteId, "Child");
+  await t.trilium.label(child, LABEL, "false");
   const calls = [
     ["get_note", { noteId: secret.noteId }],
     ["read_note", { noteId: t.box }],
@@ -167,7 +169,7 @@ Deno.test("the label is honoured on an old Trilium", async () => {
   assert.ok(!await isShown(t, t.box));
 });
 
-Deno.test("get_note normally costs two requests", async () => {
+Deno.test("get_note normally costs two requests, and one for each ancestor below the root", async () => {
   await using t = await notebook({ standIn: true });
   const [noteId, other] = [await t.note("Busy", "<p>text</p>"), await t.note("Other")];
   await t.trilium.label(t.box, "passed", "", true);
@@ -178,8 +180,9 @@ Deno.test("get_note normally costs two requests", async () => {
   const { requests } = t.trilium.standIn;
   requests.length = 0;
   assert.equal((await t.ok("get_note", { noteId })).json.note.childNoteIds.length, 1);
-  assert.deepEqual(requests.map(({ path }) => path).sort(), [
-    `/etapi/notes/${noteId}`,
-    `/etapi/notes/${noteId}/content`,
-  ]);
+  const paths = requests.map(({ path }) => path).filter((path) => path !== "/etapi/notes/root");
+  assert.deepEqual(
+    paths.sort(),
+    [`/etapi/notes/${t.box}`, `/etapi/notes/${noteId}`, `/etapi/notes/${noteId}/content`].sort(),
+  );
 });

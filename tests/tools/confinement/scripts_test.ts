@@ -241,3 +241,29 @@ Deno.test("ALLOW_SCRIPTS allows all of it", async () => {
     ["/* new */", ["customRequestHandler=never"], content, [`runOnNoteTitleChange=${noteId}`]],
   );
 });
+
+Deno.test("a label that a template hands on is judged by the name that it will have", async () => {
+  await using t = await notebook();
+  for (const name of ["template:titleTemplate", "child:template:titleTemplate"]) {
+    await t.fails("create_attribute", { noteId: t.box, type: "label", name, value: "x" }, NEEDS);
+  }
+  assert.deepEqual(await t.owned(t.box), []);
+});
+
+Deno.test("without the right to delete, revisions cannot be switched off", async () => {
+  await using t = await notebook();
+  const mcp = await t.serve({ rights: { update: true, delete: false } });
+  const [noteId, template] = [await t.note("Kept", "<p>text</p>"), await t.note("Template")];
+  await t.trilium.label(template, "disableVersioning");
+  const attributeId = await t.trilium.label(noteId, "disableVersioning", "false");
+  for (
+    const [name, args] of [
+      ["create_attribute", { noteId, type: "label", name: "DISABLEVERSIONING" }],
+      ["create_attribute", { noteId, type: "relation", name: "template", value: template }],
+      ["set_attributes", { noteIds: [t.box], attributes: [{ name: "child:disableVersioning" }] }],
+      ["update_attribute", { attributeId, value: "" }],
+    ]
+  ) await mcp.fails(name, args, /DELETING_DISABLED=false/);
+  assert.deepEqual(await t.owned(noteId), ["disableVersioning=false"]);
+  await t.ok("update_attribute", { attributeId, value: "" });
+});

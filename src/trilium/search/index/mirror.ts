@@ -15,6 +15,7 @@ export interface Entry extends Version, Sortable {
   hasChildren: boolean;
   hasLabels: boolean;
   concealed: boolean;
+  exclusion?: access.Exclusion;
   archived: boolean;
   /** The inheritable labels that hide or archive the notes below. */
   passesDown: string;
@@ -50,6 +51,7 @@ function entryOf(note: Note): Entry {
     hasChildren: note.childNoteIds.length > 0,
     hasLabels: ownedAttributes(note).some(({ type }) => type === "label"),
     concealed,
+    exclusion: access.exclusionOf(note),
     archived: labelOf(note, "archived") !== undefined,
     passesDown: note.attributes.filter(({ name, isInheritable }) =>
       isInheritable && HIDING_LABELS.has(name.toLowerCase())
@@ -97,6 +99,7 @@ export class Mirror {
     const old = this.#entries.get(note.noteId);
     const entry = entryOf(note);
     const samePlace = old?.concealed === entry.concealed && old.archived === entry.archived &&
+      old.exclusion === entry.exclusion &&
       old.passesDown === entry.passesDown && old.parentNoteIds.join() === entry.parentNoteIds.join();
     const sameText = old?.concealed === entry.concealed && isSameVersion(old, entry);
     const sameNames = old?.title === entry.title && old.keywords === entry.keywords;
@@ -149,9 +152,11 @@ export class Mirror {
   }
 
   search(terms: Term[], { among, includeArchivedNotes, fastSearch }: Filter): Match[] {
+    const excluded = access.excludedIdsIn(this.#entries);
     const wanted = (noteId: string): boolean => {
       const entry = this.#entries.get(noteId);
-      return entry !== undefined && !entry.concealed && (includeArchivedNotes || !entry.archived) &&
+      return entry !== undefined && !entry.concealed && !excluded.has(noteId) &&
+        (includeArchivedNotes || !entry.archived) &&
         (among?.has(noteId) ?? true);
     };
     const matches = this.#index.search(terms, { among, accept: wanted, skipText: fastSearch });

@@ -1,6 +1,7 @@
 import { BackendError } from "../../../lib/errors.ts";
 import { EDIT_BYTES } from "../../../lib/limits.ts";
 import { toText } from "../../../lib/text.ts";
+import { isPassword } from "../../api/attributes.ts";
 import { EMPTY_BLOB_ID } from "../../api/content.ts";
 import type { Etapi } from "../../api/etapi.ts";
 import type { Attribute, Note } from "../../api/types.ts";
@@ -14,7 +15,8 @@ export interface NoteText {
 
 /** Labels that style a note or define a field say nothing about it: `#iconClass="bx bx-book"` is no hit for "book". */
 export function isDescriptiveLabel({ type, name }: Attribute): boolean {
-  return type === "label" && !/^(?:iconClass|cssClass|(?:label|relation):.*)$/.test(name);
+  return type === "label" && !isPassword({ type, name }) &&
+    !/^(?:iconClass|cssClass|(?:label|relation):.*)$/.test(name);
 }
 
 class TooLargeError extends Error {}
