@@ -75,7 +75,8 @@ testBoth("hidden notes leave no trace in hits, totals, paths or missing words", 
   await t.note("Outside", "<p>walnut secret</p>");
   const veiled = await t.trilium.note(inside, "Secret folder", "<p>walnut secret</p>");
   await t.trilium.label(veiled, "excludeFromLlm");
-  await t.trilium.note(veiled, "Open", "<p>walnut</p>");
+  await t.trilium.note(veiled, "Below", "<p>walnut secret</p>");
+  await t.trilium.label(await t.trilium.note(veiled, "Open", "<p>walnut</p>"), "excludeFromLlm", "false");
   if (!CANNOT_PROTECT) {
     await t.trilium.protect(await t.trilium.note(inside, "Secret diary", "<p>walnut secret</p>"));
     await t.trilium.unlock();
