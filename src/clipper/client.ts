@@ -48,7 +48,7 @@ export function connectClipper(sandbox: Sandbox, allowedHosts: string[], timeout
     const options = { signal, budget: { ms: timeoutMs } };
     const download = await sandbox.run(JOBS.fetchPage, url, { ...options, urls: [url] });
     const page = await sandbox.run(JOBS.readPage, download, options);
-    if (page.type !== "text") return { ...page, url, images: new Map(), warnings: [] };
+    if (page.type !== "text") return { ...page, url, images: new Map(), warnings: unreadableText(page.content) };
 
     const { parts, ...article } = page.article;
     const urls = [...new Set(parts.flatMap((part) => typeof part === "string" ? [] : [part.src]))];
@@ -61,7 +61,8 @@ export function connectClipper(sandbox: Sandbox, allowedHosts: string[], timeout
       return images.has(part.src) ? part.stored : part.missing;
     });
     const note = { type: "text", mime: "text/html", content: markup.join("") } as const;
-    return { ...article, url, ...note, images, warnings: [...article.warnings, ...warnings] };
+    const unreadable = unreadableText(article.title + note.content);
+    return { ...article, url, ...note, images, warnings: [...article.warnings, ...unreadable, ...warnings] };
   }
 
   /** Has a time limit of its own, so that one slow image does not cost those that have arrived. */
@@ -112,6 +113,12 @@ function parsePageUrl(text: string): URL {
     throw new UserError("The address holds a user name or password, which would be saved in the note. Leave them out.");
   }
   return url;
+}
+
+function unreadableText(content: Clip["content"]): string[] {
+  return typeof content === "string" && content.includes("\ufffd")
+    ? ["Some characters show as \ufffd: the page is damaged, or is not in the encoding that it names."]
+    : [];
 }
 
 function warningsFor(failures: Map<string, string>): string[] {

@@ -1,4 +1,6 @@
+import { loadDecoder } from "../lib/decode.ts";
 import { defineJob } from "../sandbox/job.ts";
+import type { Download } from "./fetch/download.ts";
 import { CLIPS_AT_ONCE } from "./limits.ts";
 
 const ONLINE = { network: "allowed-hosts", concurrency: CLIPS_AT_ONCE } as const;
@@ -19,7 +21,10 @@ export const CLIPPER_JOBS = {
     network: "none",
     // One page can take most of the heap.
     concurrency: 1,
-    load: async () => (await import("./extract/page.ts")).readPage,
+    load: async () => {
+      const [{ readPage }, decode] = await Promise.all([import("./extract/page.ts"), loadDecoder()]);
+      return (download: Download) => readPage(download, decode);
+    },
   }),
   checkImages: defineJob({
     name: "check-images",

@@ -193,6 +193,33 @@ Deno.test("a page with no article is saved whole, with a warning", async () => {
   assert.match(app.reply.warnings[0], /only a link/);
 });
 
+Deno.test("text comes out right in any encoding, or with a warning", async () => {
+  const page = (text) => `<title>Tea</title><p>${text.repeat(12)}</p>`;
+  const accented = "Café crème and a naïve façade cost £5, but that’s déjà vu. ";
+  const gbk = Buffer.from(
+    "c2ccb2e8cac7d6d0b9fab5c4d6f7d2aab2e8c0e0d6aed2bba3acced2c3c7c3bfccecb6bcbac8a1a3".repeat(12),
+    "hex",
+  );
+  const western = Buffer.from(page(accented).replaceAll("’", "\x92"), "latin1");
+  await using site = serveSite({
+    "/utf-16": file(Buffer.from(`\ufeff${page(accented)}`, "utf16le"), "text/html; charset=utf-8"),
+    "/1252": file(western, "text/html"),
+    "/gbk": file(Buffer.concat([Buffer.from("<p>"), gbk]), "text/html"),
+    "/mislabelled": file(western, "text/html; charset=utf-8"),
+  });
+  await using clipping = await openClipping(site);
+  for (
+    const [path, text] of [["/utf-16", accented], ["/1252", accented], [
+      "/gbk",
+      "绿茶是中国的主要茶类之一，我们每天都喝。",
+    ]]
+  ) {
+    const { content, reply } = await clipping.clip(path);
+    assert.deepEqual([content, reply.warnings], [`<p>${text.repeat(12).trim()}</p>`, []], path);
+  }
+  assert.match((await clipping.clip("/mislabelled")).reply.warnings[0], /not in the encoding that it names/);
+});
+
 Deno.test("a PDF, an image and a text become notes of their kind", async () => {
   await using site = serveSite({
     "/Tea%20menu.pdf": file(PDF, "application/octet-stream"),

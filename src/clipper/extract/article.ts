@@ -1,105 +1,112 @@
-import { Readability } from "@mozilla/readability";
+import { quote } from "../../lib/errors.ts";
 import { flattenCode } from "./code.ts";
+import { completeArticle, keepAll } from "./complete.ts";
 import { attribute, type DomDocument, type DomElement, toDocument } from "./dom.ts";
+import { isMostlyIn, isPlaceholder, leftOutText, markedArticle, siteParts } from "./doubts.ts";
 import type { Part } from "./flow.ts";
 import { chooseImageSources } from "./images.ts";
 import { escapeText, linkTag, resolve } from "./links.ts";
-import { markMaths, MATH_CLASS } from "./maths.ts";
+import { markMaths } from "./maths.ts";
+import { isLeaf, keepLeaf, keptRoot, outline, rebuild } from "./outline.ts";
+import { type Reading, removeNames, runReadability } from "./readability.ts";
 import { sanitise } from "./sanitise.ts";
+import { simplifyWidgets } from "./widgets.ts";
 
-export interface Article {
-  title: string;
-  siteName?: string;
-  /** YYYY-MM-DD. */
-  publishedDate?: string;
+export interface Article extends Omit<Reading, "chosen"> {
   /** Sanitised markup, in order. */
   parts: Part[];
   warnings: string[];
 }
 
 /** Readability answers with its best guess even for a login form. Less text than this is no article. */
-const ARTICLE_CHARACTERS = 140;
+const ARTICLE_CHARACTERS = 120;
 /** With less text than this, Readability gets a second try. */
-const ENOUGH_CHARACTERS = 500;
+const ENOUGH_CHARACTERS = 420;
+const NEEDS_SCRIPTS = "No article was found: the page is empty without its scripts, so only a link to it was saved.";
 
 /** The article of the page at `url` in the editor's markup, or else its whole body. */
 export function extractArticle(html: string, url: string): Article {
-  let best = findArticle(html, url, { ignoreNames: false });
-  if (best.characters < ENOUGH_CHARACTERS) {
-    const second = findArticle(html, url, { ignoreNames: true });
-    if (second.characters > best.characters) best = { ...best, parts: second.parts };
+  let best = findArticle(html, url, { isSecondTry: false });
+  if (best.characters < ENOUGH_CHARACTERS || best.isSitePart) {
+    const second = findArticle(html, url, { isSecondTry: true });
+    if (second.characters > best.characters || (best.isSitePart && second.parts.length > 0 && !second.isSitePart)) {
+      best = second;
+    }
   }
-  const { characters: _, ...found } = best;
-  if (found.parts.length > 0) return { ...found, warnings: [] };
+  const { characters, isSitePart, isPlaceholder, ...found } = best;
+  if (isPlaceholder) {
+    if (isSitePart || characters < ARTICLE_CHARACTERS) {
+      return { ...found, parts: linkTo(url), warnings: [NEEDS_SCRIPTS] };
+    }
+    return { ...found, warnings: ["The page loads its main part with scripts, so the article may be missing."] };
+  }
+  if (found.parts.length > 0 && !isSitePart) return found;
 
   const { document: { body }, base } = prepare(html, url);
   for (const frame of body.querySelectorAll("iframe")) frame.remove();
+  const hasScripts = /<script\b/i.test(html);
   const parts = sanitise(body, base);
-  if (parts.length > 0) return { ...found, parts, warnings: ["No article was found, so the whole page was saved."] };
-  return {
-    ...found,
-    parts: [`<p>${linkTag(url)}${escapeText(url)}</a></p>`],
-    warnings: ["No article was found: the page is empty without its scripts, so only a link to it was saved."],
-  };
+  if (parts.length === 0) return { ...found, parts: linkTo(url), warnings: [NEEDS_SCRIPTS] };
+  const caveat = hasScripts ? " Whatever its scripts would load is missing." : "";
+  return { ...found, parts, warnings: [`No article was found, so the whole page was saved.${caveat}`] };
 }
 
-type Attempt = Omit<Article, "warnings"> & { characters: number };
+function linkTo(url: string): Part[] {
+  return [`<p>${linkTag(url)}${escapeText(url)}</a></p>`];
+}
 
-/** The result has no parts if there is no article. */
-function findArticle(html: string, url: string, { ignoreNames }: { ignoreNames: boolean }): Attempt {
+interface Attempt extends Article {
+  characters: number;
+  /** What was chosen is mostly comments, a cookie notice or the like. */
+  isSitePart: boolean;
+  isPlaceholder: boolean;
+}
+
+/**
+ * Readability says where the article is, and the note is then written from the page's own tree. The second try hides the
+ * site's parts from Readability, and the names of everything else. The result has no parts if there is no article.
+ */
+function findArticle(html: string, url: string, { isSecondTry }: { isSecondTry: boolean }): Attempt {
   const { document, base } = prepare(html, url);
-  const pageTitle = document.querySelector("title")?.textContent;
-  if (ignoreNames) removeNames(document);
-  const found = runReadability(document);
-  const characters = found?.textContent?.trim().replace(/\s+/g, " ").length ?? 0;
-  return {
-    title: oneLine(found?.title) || oneLine(pageTitle),
-    siteName: oneLine(found?.siteName) || undefined,
-    publishedDate: dateOf(oneLine(found?.publishedTime)),
-    parts: characters >= ARTICLE_CHARACTERS ? sanitise(found!.content as DomElement, base) : [],
-    characters,
-  };
-}
-
-/** Readability discards elements whose class, id or role suggests a sidebar or a comment, and can be wrong about it. */
-function removeNames(document: DomDocument): void {
-  for (const element of document.querySelectorAll("[class], [id], [role]")) {
-    if (attribute(element, "class") === MATH_CLASS) continue;
-    for (const name of ["class", "id", "role"]) element.removeAttribute(name);
+  const pieces = outline(document.body);
+  const [body, marked, isWaiting] = [pieces[0]!, markedArticle(pieces), isPlaceholder(pieces)];
+  const others = siteParts(pieces);
+  if (isSecondTry) {
+    for (const { node } of others) node.remove();
+    removeNames(document);
   }
-}
+  const { chosen, ...about } = runReadability(document);
+  for (const piece of pieces) if (isLeaf(piece) && chosen.has(piece.node)) keepLeaf(piece);
 
-function runReadability(document: DomDocument): ReturnType<Readability<unknown>["parse"]> {
-  try {
-    // The threshold switches off Readability's own retries, which would keep up to four documents in memory.
-    const options = { keepClasses: true, charThreshold: -1, serializer: (node: unknown) => node };
-    return new Readability(document as never, options).parse();
-  } catch {
-    // Readability throws on some odd trees, but their text is still worth saving.
-    return null;
+  const isSitePart = isMostlyIn(others, body);
+  const warnings = [];
+  const missedMarked = marked?.kept === 0 && marked.text >= ARTICLE_CHARACTERS / 2 && (body.kept > 0 || isSecondTry);
+  if (missedMarked && !isSitePart && !isWaiting) {
+    if (body.kept > 0) warnings.push("It was unclear where the article ends, so the note may hold other text too.");
+    keepAll(marked);
   }
+  if (body.kept > 0) completeArticle(pieces, about.title);
+  const leftOut = leftOutText(pieces);
+  if (leftOut.characters > Math.max(ENOUGH_CHARACTERS, body.kept / 2)) {
+    warnings.push(
+      `Much of the page's text seemed to be no part of the article and was left out, from ${
+        quote(leftOut.opening)
+      } on.`,
+    );
+  }
+  const parts = body.kept >= ARTICLE_CHARACTERS ? sanitise(rebuild(keptRoot(body)) as DomElement, base) : [];
+  return { ...about, parts, warnings, characters: body.kept, isSitePart, isPlaceholder: isWaiting };
 }
 
 function prepare(html: string, url: string): { document: DomDocument; base: string } {
   const document = toDocument(html);
   const base = resolve(attribute(document.querySelector("base[href]"), "href"), url, /^https?:/) ?? url;
   for (const element of document.querySelectorAll("base")) element.remove();
+  simplifyWidgets(document);
   flattenCode(document);
   markMaths(document);
   chooseImageSources(document);
   // Readability removes a paragraph without text, even if it holds a player.
   for (const player of document.querySelectorAll("video, audio")) player.append("Player");
   return { document, base };
-}
-
-function oneLine(text: unknown): string {
-  return typeof text === "string" ? text.replace(/[\s\p{Cc}]+/gu, " ").trim().slice(0, 300).toWellFormed() : "";
-}
-
-/** The day as the publisher wrote it, whatever their time zone. A spelling such as 03/04/2020 could be either of two. */
-function dateOf(text: string): string | undefined {
-  const [, year, month, day] = /^(\d{4})[-/.]?(\d\d)[-/.]?(\d\d)(?!\d)/.exec(text) ?? [];
-  const spelled = /[a-z]{3,}\.? \d\d?,? \d{4}|\d\d? [a-z]{3,}\.?,? \d{4}/i.exec(text)?.[0];
-  const time = Date.parse(year ? `${year}-${month}-${day}` : spelled ? `${spelled} UTC` : "");
-  return Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
 }

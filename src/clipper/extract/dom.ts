@@ -24,6 +24,8 @@ export interface DomElement extends DomNode {
   setAttribute(name: string, value: string): void;
   removeAttribute(name: string): void;
   append(...nodes: (DomNode | string)[]): void;
+  prepend(node: DomNode): void;
+  replaceChildren(): void;
   closest(selector: string): DomElement | null;
   matches(selector: string): boolean;
   querySelector(selector: string): DomElement | null;

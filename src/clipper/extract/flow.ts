@@ -22,7 +22,7 @@ export class Flow {
   readonly #countOutput: (characters: number) => void;
   #line: { tag: string; parts: Part[] } | undefined;
   #open: readonly Mark[] = [];
-  /** A space or line breaks, written only if more follows on the line. */
+  /** A space or a line break, written only if more follows on the line. */
   #gap = "";
 
   /** `countOutput` is called with the length of each piece of markup, and throws when the note gets too large. */
@@ -34,12 +34,19 @@ export class Flow {
     return this.#blocks.length === 0;
   }
 
+  /** Whether it fits where no list, table or box can stand. */
+  get hasOnlyLines(): boolean {
+    return this.#blocks.every(({ tag }) => tag);
+  }
+
   space(): void {
     this.#gap ||= " ";
   }
 
+  /** Two in a row end a paragraph. */
   lineBreak(): void {
-    this.#gap = this.#gap.startsWith("<br>") ? "<br><br>" : "<br>";
+    if (this.#gap === "<br>" && this.#line?.tag === "p") return this.endLine();
+    this.#gap = "<br>";
   }
 
   inline(part: Part, marks: readonly Mark[], tag: string): void {

@@ -1,4 +1,4 @@
-import { attribute, type DomDocument, type DomElement } from "./dom.ts";
+import { attribute, type DomDocument, type DomElement, tagOf } from "./dom.ts";
 
 const LAZY_SOURCES = ["data-src", "data-original", "data-lazy-src", "data-actualsrc", "data-lazy"];
 const SOURCE_SETS = ["data-srcset", "data-lazy-srcset", "srcset"];
@@ -9,6 +9,16 @@ const PLACEHOLDER_LENGTH = 200;
 
 /** Leaves each image with the one address that a browser would end up showing, and removes tracking pixels. */
 export function chooseImageSources(document: DomDocument): void {
+  // A lazy image is often followed by the real one, for browsers without scripts.
+  for (const fallback of document.querySelectorAll("noscript").filter(isOneImage)) {
+    let lazy = fallback.previousElementSibling;
+    // An empty image waits for its address, and a blurred preview then comes before it.
+    const preview = lazy?.matches("img:not([src], [srcset], [data-src], [data-srcset])") && lazy.previousElementSibling;
+    if (preview && isOneImage(preview)) lazy = preview;
+    if (!lazy || !isOneImage(lazy)) continue;
+    lazy.remove();
+    fallback.replaceWith(...fallback.childNodes);
+  }
   for (const image of document.querySelectorAll("img")) {
     const src = attribute(image, "src");
     const lazy = LAZY_SOURCES.map((name) => attribute(image, name)).find((value) => /[./]/.test(value));
@@ -25,6 +35,11 @@ export function chooseImageSources(document: DomDocument): void {
       image.setAttribute("src", real);
     }
   }
+}
+
+function isOneImage(element: DomElement): boolean {
+  if (tagOf(element) === "img") return true;
+  return element.children.length === 1 && !element.textContent.trim() && isOneImage(element.children[0]!);
 }
 
 /** The address of an image that `chooseImageSources` and Readability have seen; empty for a placeholder. */

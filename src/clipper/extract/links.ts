@@ -1,4 +1,5 @@
 import { escapeAttribute } from "../../lib/text.ts";
+import { attribute, type DomElement } from "./dom.ts";
 
 const URL_LENGTH = 4096;
 
@@ -31,4 +32,10 @@ export function linkTag(href: string, title: string = ""): string {
     (letter) => `%${letter.charCodeAt(0).toString(16)}`,
   );
   return `<a href="${escapeValue(inert)}"${title && ` title="${escapeValue(title)}"`}>`;
+}
+
+/** The wanted attributes as markup, leaving out any whose value is not a plain number. */
+export function numericAttributes(element: DomElement, ...wanted: string[]): string {
+  return wanted.filter((name) => /^[1-9]\d{0,3}$/.test(attribute(element, name)))
+    .map((name) => ` ${name}="${attribute(element, name)}"`).join("");
 }

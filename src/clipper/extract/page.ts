@@ -13,7 +13,7 @@ const XHTML = "application/xhtml+xml";
 const SELF_CLOSED = /<(a|iframe|script|style|textarea|title)(\s[^<>]*)?\/>/g;
 
 /** Decides which type of note a download makes, and returns its content. */
-export function readPage(download: Download): Page {
+export function readPage(download: Download, decode: (bytes: Uint8Array, charset: string) => string): Page {
   const { url, mime, bytes } = download;
   const name = nameOf(url);
   if (!TEXT.test(mime)) {
@@ -22,16 +22,15 @@ export function readPage(download: Download): Page {
     if (file) return { type, title: file.name, mime: file.mime, content: bytes };
     if (mime) throw unsupportedType(mime);
   }
-  const text = decode(download);
+  const text = decode(bytes, declaredCharset(download));
   if (!HTML.test(mime)) return { type: "code", title: name, mime, content: text };
   const html = mime === XHTML ? text.replace(SELF_CLOSED, "<$1$2></$1>") : text;
   const article = extractArticle(html, url);
   return { type: "text", article: { ...article, title: article.title || name } };
 }
 
-/** In the encoding that a browser would choose, except that the default is UTF-8. */
-function decode({ bytes, mime, charset }: Download): string {
+/** The charset that the server or the markup names; empty if neither does. */
+function declaredCharset({ bytes, mime, charset }: Download): string {
   const markup = mime.endsWith("xml") ? { xml: true } : { maxPrescanBytes: HTML.test(mime) ? 32_768 : 0 };
-  const encoding = sniffEncoding(bytes, { ...markup, transportLayerEncodingLabel: charset, defaultEncoding: "UTF-8" });
-  return new TextDecoder(encoding).decode(bytes);
+  return sniffEncoding(bytes, { ...markup, transportLayerEncodingLabel: charset, defaultEncoding: "" });
 }

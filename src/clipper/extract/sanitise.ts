@@ -4,8 +4,10 @@ import { languageOf } from "./code.ts";
 import { attribute, type DomElement, type DomNode, isElement, isText, tagOf } from "./dom.ts";
 import { Flow, type ImageSlot, type Mark, type Part } from "./flow.ts";
 import { sourceOf } from "./images.ts";
-import { escapeText, escapeValue, linkTag, resolve } from "./links.ts";
+import { escapeText, escapeValue, linkTag, numericAttributes, resolve } from "./links.ts";
 import { MATH_CLASS } from "./maths.ts";
+import { calloutOf, isSidebar } from "./roles.ts";
+import { writeTable } from "./tables.ts";
 
 const names = (list: string): Set<string> => new Set(list.split(" "));
 
@@ -53,15 +55,23 @@ interface Context {
  * that comes from the page is escaped text, a number, or an address with a known scheme.
  */
 export function sanitise(root: DomElement, base: string): Part[] {
-  return new Writer(base).contents(root.childNodes, []).finish();
+  const hasH1 = root.querySelectorAll("h1").some((h1) => h1.textContent.trim());
+  // An article that is one list, code block or table of data keeps that form. A table around it only lays out the page.
+  const table = /^(table|tbody)$/.test(tagOf(root)) && root.querySelector("th") ? root.closest("table") : null;
+  const nodes = table ? [table] : /^(ul|ol|pre)$/.test(tagOf(root)) ? [root] : root.childNodes;
+  return new Writer(base, hasH1 ? 1 : 0).contents(nodes, []).finish();
 }
 
 class Writer {
   readonly #base: string;
+  /** The note's title is the first level, so with an h1 in the article every heading goes down by one. */
+  readonly #headingShift: number;
   #written = 0;
+  #isInCallout = false;
 
-  constructor(base: string) {
+  constructor(base: string, headingShift: number) {
     this.#base = base;
+    this.#headingShift = headingShift;
   }
 
   /** Absolute addresses and repeated formats can make a note far larger than its page. */
@@ -99,6 +109,8 @@ class Writer {
     if (tag === "ul" || tag === "ol" || tag === "menu") return this.#list(element, context);
     if (tag === "iframe" || tag === "video" || tag === "audio") return this.#player(element, context);
     if (tag === "figure" && this.#figure(element, context)) return;
+    if (tag === "details") return this.#collapsible(element, context);
+    if (this.#callout(element, context)) return;
     if (tag === "blockquote") {
       const quoted = this.contents(element.childNodes, marks);
       if (!quoted.isEmpty) flow.block(["<blockquote>", ...quoted.finish(), "</blockquote>"]);
@@ -109,8 +121,9 @@ class Writer {
       return flow.inline(span, [], context.line);
     }
 
-    // h1 becomes h2, because the note's title is the first level.
-    const heading = /^h[1-6]$/.test(tag) ? tag.replace("1", "2") : undefined;
+    const heading = /^h[1-6]$/.test(tag)
+      ? `h${Math.max(2, Math.min(6, Number(tag[1]) + this.#headingShift))}`
+      : undefined;
     const inner = { flow, marks: this.#marksInside(element, marks), line: heading ?? context.line };
     const isBlock = heading || BLOCKS.has(tag);
     if (isBlock) flow.endLine();
@@ -125,6 +138,30 @@ class Writer {
       ? { open: linkTag(href), close: "</a>" }
       : format && { open: `<${format}>`, close: `</${format}>` };
     return mark && !marks.some(({ close }) => close === mark.close) ? [...marks, mark] : marks;
+  }
+
+  /** Boxes cannot be nested in the editor, so an inner one is written as ordinary blocks. */
+  #callout(element: DomElement, { flow, marks }: Context): boolean {
+    const kind = calloutOf(element) ?? (isSidebar(element) ? "note" : undefined);
+    if (!kind || this.#isInCallout) return false;
+    this.#isInCallout = true;
+    const inside = this.contents(element.childNodes, marks);
+    this.#isInCallout = false;
+    if (!inside.isEmpty) flow.block([`<aside class="admonition ${kind}">`, ...inside.finish(), "</aside>"]);
+    return true;
+  }
+
+  /** The editor's summary is one line of text, so a section that opens from a heading stays a section. */
+  #collapsible(details: DomElement, { flow, marks }: Context): void {
+    const summary = details.children.find((child) => tagOf(child) === "summary");
+    const label = this.contents(summary?.childNodes ?? [], marks);
+    const inside = this.contents(details.childNodes.filter((child) => child !== summary), marks).finish();
+    if (inside.length === 0 || !label.hasOnlyLines || summary?.querySelector("h1, h2, h3, h4, h5, h6")) {
+      if (!label.isEmpty || inside.length > 0) flow.block([...label.finish(), ...inside]);
+      return;
+    }
+    const line = label.isEmpty ? ["Details"] : label.finishAsLine();
+    flow.block(["<details><summary>", ...line, "</summary>", ...inside, "</details>"]);
   }
 
   #code(pre: DomElement, flow: Flow): void {
@@ -147,44 +184,9 @@ class Writer {
   }
 
   #table(table: DomElement, context: Context): void {
-    const { flow, marks } = context;
-    const cellsOf = (row: DomElement): DomElement[] => row.children.filter((cell) => /^t[dh]$/.test(tagOf(cell)));
-    const rows = table.children.flatMap((child) => tagOf(child) === "tr" ? [child] : child.children)
-      .filter((row) => tagOf(row) === "tr" && cellsOf(row).length > 0);
-    if (rows.length === 0) {
-      for (const child of table.childNodes) this.#node(child, context);
-      return;
-    }
-    const isHeader = (row: DomElement): boolean =>
-      tagOf(row.parentElement!) === "thead" || cellsOf(row).every((cell) => tagOf(cell) === "th");
-    const firstBodyRow = Math.max(0, rows.findIndex((row) => !isHeader(row)));
-    const section = (tag: string, own: DomElement[]): Part[] =>
-      own.length === 0 ? [] : [
-        `<${tag}>`,
-        ...own.flatMap((row) => [
-          "<tr>",
-          ...cellsOf(row).flatMap((cell) => [
-            `<${tagOf(cell)}${numericAttributes(cell, "colspan", "rowspan")}>`,
-            ...this.contents(cell.childNodes, marks).finish({ bare: true }),
-            `</${tagOf(cell)}>`,
-          ]),
-          "</tr>",
-        ]),
-        `</${tag}>`,
-      ];
-    flow.block([
-      '<figure class="table"><table>',
-      ...section("thead", rows.slice(0, firstBodyRow)),
-      ...section("tbody", rows.slice(firstBodyRow)),
-      "</table>",
-      ...this.#caption(table.children.filter((child) => tagOf(child) === "caption")),
-      "</figure>",
-    ]);
-  }
-
-  #caption(nodes: DomNode[]): Part[] {
-    const parts = this.contents(nodes, []).finishAsLine();
-    return parts.length > 0 ? ["<figcaption>", ...parts, "</figcaption>"] : [];
+    const parts = writeTable(table, (nodes) => this.contents(nodes, context.marks));
+    if (parts) context.flow.block(parts);
+    else for (const child of table.childNodes) this.#node(child, context);
   }
 
   #slot(image: DomElement, marks: readonly Mark[]): ImageSlot | undefined {
@@ -218,12 +220,13 @@ class Writer {
     const slot = this.#slot(images[0]!, anchor ? this.#marksInside(anchor, marks) : marks);
     if (!slot) return false;
     for (const image of images) image.remove();
-    const caption = this.contents(figure.childNodes, []).finishAsLine().join("");
+    const rest = this.contents(figure.childNodes, []);
+    const caption = rest.hasOnlyLines ? rest.finishAsLine().join("") : "";
     flow.block([{
       src: slot.src,
       stored: `<figure class="image">${slot.stored}${caption && `<figcaption>${caption}</figcaption>`}</figure>`,
       missing: [slot.missing, caption].filter(Boolean).map((line) => `<p>${line}</p>`).join(""),
-    }]);
+    }, ...rest.hasOnlyLines ? [] : rest.finish()]);
     return true;
   }
 
@@ -235,10 +238,4 @@ class Writer {
     flow.inline(tagOf(player) === "audio" ? "Audio" : "Video", [{ open: linkTag(src), close: "</a>" }], line);
     flow.space();
   }
-}
-
-/** The wanted attributes as markup, leaving out any whose value is not a plain number. */
-function numericAttributes(element: DomElement, ...wanted: string[]): string {
-  return wanted.filter((name) => /^[1-9]\d{0,3}$/.test(attribute(element, name)))
-    .map((name) => ` ${name}="${attribute(element, name)}"`).join("");
 }

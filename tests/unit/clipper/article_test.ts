@@ -122,11 +122,12 @@ Deno.test("a page that would fill the memory is refused", () => {
 });
 
 const TAGS =
-  "p h2 h3 strong i u s sub sup code kbd a br hr img pre span blockquote ul ol li figure figcaption table thead tbody tr th td";
+  "p h2 h3 strong i u s sub sup code kbd a br hr img pre span blockquote ul ol li figure figcaption table thead tbody tr th td " +
+  "h4 aside details summary";
 const ATTRIBUTES = /^(href|src|alt|title|width|height|colspan|rowspan|start|class)$/;
 const SOUP = [
   ..."p div b i a h1 h3 ul ol li table tr td th caption figure figcaption blockquote code svg math script style noscript template iframe form"
-    .split(" ").flatMap((tag) => [`<${tag}>`, `</${tag}>`]),
+    .concat(" aside details summary section").split(" ").flatMap((tag) => [`<${tag}>`, `</${tag}>`]),
   '<a href="#root/abc">',
   '<a href="/x?attachmentId=abc">',
   '<a href="javascript:a()">',
@@ -171,7 +172,7 @@ Deno.test("any tag soup becomes well-formed markup that runs nothing and refers 
         for (const { name, value } of attrs) {
           assert.match(name, ATTRIBUTES, source);
           if (name === "href" || name === "src") assert.ok(value.startsWith(`${BASE}/`), source);
-          if (name === "class") assert.match(value, /^(image|table|math-tex|language-[\w-]+)$/, source);
+          if (name === "class") assert.match(value, /^(image|table|math-tex|admonition note|language-[\w-]+)$/, source);
         }
       }
       assert.doesNotMatch(html, /href="[^"]*(#root|attachmentId=|api\/attachments)|src="[^"]*api\/|src='/, source);
