@@ -16,3 +16,6 @@ export { isActiveSvg, newActiveContent } from "./guard/active.ts";
 export { embeddedNoteIds, fetchedAddressesIn, newImages, replaceImages } from "./guard/images.ts";
 export { escapeStrayAddresses, newlyRewritten } from "./guard/rewrites.ts";
 export { tagsOf } from "./guard/tags.ts";
+export { type Addition, cutSections, endsOutsideMarkup, joinContent } from "./cut.ts";
+export { codeBlock } from "./markdown/editor_markup.ts";
+export { plainLinesOf } from "./plain_lines.ts";

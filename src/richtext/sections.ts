@@ -84,6 +84,11 @@ function withPath(headings: Heading[], name: string): Heading[] {
   return withTitle([...inside], name.slice(split + 1));
 }
 
+/** Whether `findSection` has a heading, or several, to choose from. */
+export function hasSection({ headings }: View, section: string): boolean {
+  return withPath(headings, exact(section).replace(SIZE, "")).length > 0;
+}
+
 /** Takes a title in any case and with or without Markdown, `Parent > Child`, or a line of the outline. */
 export function findSection({ headings }: View, section: string): Heading {
   const names = namesOf(headings);

@@ -13,7 +13,9 @@ import { clipUrl } from "./notes/clip_url.ts";
 import { createNote } from "./notes/create_note.ts";
 import { EDITING_TOOLS } from "./notes/edit.ts";
 import { moveNotes } from "./notes/move_notes.ts";
+import { checkLinks, ORGANISING_TOOLS } from "./notes/organise.ts";
 import { readNote } from "./notes/read_note.ts";
+import { forSeveralNotes } from "./notes/read_several.ts";
 import { replaceInNotes } from "./notes/replace_in_notes.ts";
 import { searchNotes } from "./notes/search_notes.ts";
 import { PAGE_READING_TOOLS } from "./silverbullet/read.ts";
@@ -28,8 +30,9 @@ function servedBy(backend: BackendTool["backend"], ...tools: (Tool | Tool[])[]):
 
 /** Every tool, in the order that clients list them: those to prefer come first. */
 export const TOOLS: readonly BackendTool[] = [
-  ...servedBy("trilium", searchNotes, readNote, getTree, listTasks),
+  ...servedBy("trilium", searchNotes, forSeveralNotes(readNote), getTree, listTasks, checkLinks),
   ...servedBy("trilium", createNote, EDITING_TOOLS, moveNotes, LABELLING_TOOLS, replaceInNotes, clipUrl),
+  ...servedBy("trilium", ORGANISING_TOOLS),
   ...servedBy("any", undo),
   ...servedBy("trilium", NOTE_TOOLS, CALENDAR_TOOLS, BRANCH_TOOLS, ATTRIBUTE_TOOLS, ATTACHMENT_TOOLS),
   ...servedBy("trilium", REVISION_TOOLS, SYSTEM_TOOLS),

@@ -40,11 +40,15 @@ function lines(fields: Fields): string[] {
 }
 
 /** `extra` holds the wrapper's own fields, in whichever form the reply has. */
-export function renderReply(reply: Reply, extra: Fields): ToolResult {
-  const text = "json" in reply ? JSON.stringify({ ...reply.json, ...extra }) : [
+export function textOf(reply: Reply, extra: Fields = {}): string {
+  return "json" in reply ? JSON.stringify({ ...reply.json, ...extra }) : [
     ...lines({ ...reply.fields, ...extra }),
     ...(reply.text === undefined ? [] : ["---", reply.text]),
   ].join("\n");
+}
+
+export function renderReply(reply: Reply, extra: Fields): ToolResult {
+  const text = textOf(reply, extra);
   return { content: [textBlock(text), ...blocksOf(reply)] };
 }
 

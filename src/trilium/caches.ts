@@ -3,6 +3,7 @@ import { ifFound } from "../lib/errors.ts";
 import type { View } from "../richtext/mod.ts";
 import type { Etapi } from "./api/etapi.ts";
 import type { Note } from "./api/types.ts";
+import type { NoteLink } from "./formats/note_links.ts";
 
 /** How old the facts may be by which lists of bare ids are filtered. */
 export const FACTS_MAX_AGE_MS = 30_000;
@@ -14,6 +15,9 @@ export interface Preview {
   pattern: string;
   notes: { noteId: string; hash: string }[];
 }
+
+/** What a note's content points at. */
+export type ContentLinks = { links: NoteLink[]; attachmentIds: string[] };
 
 export interface Expiring<T> {
   value: T;
@@ -37,6 +41,11 @@ export class Caches {
   readonly deletedTitles: LRUCache<string, string> = new LRUCache({ max: 5_000 });
   /** By grant id and preview id. */
   readonly previews: LRUCache<string, Preview> = new LRUCache({ max: 20 });
+  /** By type, mime and hash. Saves check_links reading every note again for each page. */
+  readonly links: LRUCache<string, ContentLinks> = new LRUCache({
+    maxSize: 100_000,
+    sizeCalculation: ({ links, attachmentIds }) => 1 + links.length + attachmentIds.length,
+  });
   /** The ids of the attachments that we uploaded. */
   readonly uploaded: LRUCache<string, true> = new LRUCache({ max: 5_000 });
   /** Saves fetching a long note for each piece. Used only after the note's current rights and hash were checked. */

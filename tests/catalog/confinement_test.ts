@@ -9,6 +9,7 @@ const ID_PARAMETERS = {
   noteId: "noteId",
   noteIds: "noteId",
   parentNoteId: "noteId",
+  intoNoteId: "noteId",
   fromParentNoteId: "noteId",
   ancestorNoteId: "noteId",
   ownerId: "noteId",
@@ -24,7 +25,7 @@ const OTHER_PARAMETERS = new Set(
   (
     "ancestorDepth attachmentContent backupName content date dateCreated expectedHash find mime name operationId " +
     "orderBy path prefix previewId replace replacePattern role search searchFlags searchPattern section title url " +
-    "utcDateCreated"
+    "newName sections sortBy utcDateCreated"
   ).split(" "),
 );
 
@@ -38,6 +39,8 @@ const required = ({ own, folder, site }, target) => ({
   noteIds: [own.noteId],
   ownerId: own.noteId,
   parentNoteId: folder,
+  intoNoteId: folder,
+  newName: "subject",
   expectedHash: target.hash,
   search: BAIT,
   title: "New",
@@ -65,7 +68,10 @@ const EXTRAS = {
   set_attributes: ({ own }) => ({ noteIds: [own.noteId] }),
   remove_attributes: (_, { guestId }, path) =>
     path === "noteIds.0" ? { attributes: [{ name: "topic" }] } : { noteIds: [guestId] },
-  move_notes: (_, { guestId }, path) => path === "fromParentNoteId" ? { noteIds: [guestId] } : {},
+  move_notes: ({ own }, { guestId }, path) => ({ noteIds: [path === "fromParentNoteId" ? guestId : own.noteId] }),
+  delete_note: (_, { guestId }, path) => path === "fromParentNoteId" ? { noteId: guestId } : {},
+  read_note: ({ own }, _, path) => path ? {} : { noteId: own.noteId },
+  rename_attribute: (_, __, path) => ({ name: "topic", dryRun: !path }),
   update_branch: () => ({ prefix: "New" }),
   update_note_metadata: () => ({ title: "New" }),
   update_note_content: () => ({ content: "<p>New</p>" }),

@@ -58,7 +58,7 @@ Deno.test("imports point down the layers, and the back ends never import each ot
 });
 
 Deno.test("a tool reaches a back end only through the operations that it is handed", () => {
-  const pure = /^trilium\/api\/(attributes|content)\.ts$/;
+  const pure = /^trilium\/api\/(attributes|content|definitions)\.ts$/;
   const reaching = pathsWhere(({ path, values, lazy }) =>
     path.startsWith("tools/") &&
     [...values, ...lazy].some((name) => /^(trilium|silverbullet)\/|^lib\/http/.test(name) && !pure.test(name))

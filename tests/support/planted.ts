@@ -19,7 +19,7 @@ export async function plant({ trilium }, parentId, marker = MARKER) {
   await etapi(
     "PUT",
     `notes/${noteId}/content`,
-    `<p>${BAIT} ${marker}text <a href="#root/${noteId}?viewMode=attachments&amp;attachmentId=${attachmentId}">f</a></p>` +
+    `<h2>Part</h2><p>${BAIT} ${marker}text <a href="#root/${noteId}?viewMode=attachments&amp;attachmentId=${attachmentId}">f</a></p>` +
       `<ul class="todo-list"><li><label class="todo-list__label"><input type="checkbox" disabled="disabled">` +
       `<span class="todo-list__label__description">${marker}task</span></label></li></ul>`,
   );

@@ -51,7 +51,7 @@ const WRITES = {
     noteId,
     title: "New",
     noteType: "code",
-    mime: "text/plain",
+    mime: "text/x-markdown",
     dateCreated: "2001-01-01",
   }),
   create_note: ({ noteId }) => ({ parentNoteId: noteId, title: "New", content: "Text" }),

@@ -1,4 +1,5 @@
 import { defineTool, type Tool } from "../define.ts";
+import { deletionJson } from "../shared/links.ts";
 import { Id, NoteId, PLACEMENT } from "../shared/params.ts";
 
 export const BRANCH_TOOLS: Tool[] = [
@@ -38,6 +39,6 @@ export const BRANCH_TOOLS: Tool[] = [
     access: "delete",
     description: "Remove a note from one parent. Removing its last branch deletes it.",
     input: { branchId: Id },
-    run: async ({ branchId }, { trilium }) => ({ json: await trilium.deleteBranch(branchId) }),
+    run: async ({ branchId }, { trilium }) => ({ json: deletionJson(await trilium.deleteBranch(branchId)) }),
   }),
 ];

@@ -4,6 +4,7 @@ import type { Download } from "../../lib/files_dir.ts";
 import { partialHash } from "../../lib/paging.ts";
 import { counted } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../define.ts";
+import { deletionJson } from "../shared/links.ts";
 import { CREATION_DATES, creationDates, Hash, Mime, NoteId, NoteType, Offset, Title } from "../shared/params.ts";
 import { contentReply, noteJson, pick } from "../shared/replies.ts";
 import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
@@ -66,7 +67,7 @@ export const NOTE_TOOLS: Tool[] = [
     name: "update_note_metadata",
     access: "update",
     compact: true,
-    description: "Rename a note, or change its type, mime or creation date. The content is not converted.",
+    description: "Rename a note, or change its type, mime or creation date. Text and code are converted.",
     input: {
       noteId: NoteId,
       title: Title.optional(),
@@ -79,7 +80,7 @@ export const NOTE_TOOLS: Tool[] = [
       if (Object.values(fields).every((value) => value === undefined)) {
         throw new UserError("Give at least one of title, noteType, mime, dateCreated and utcDateCreated.");
       }
-      const note = await trilium.updateNote(noteId, fields);
+      const note = await trilium.changeNote(noteId, fields);
       return { json: pick(note, "noteId", "title", "type", "mime", "dateCreated", "utcDateCreated") };
     },
   }),
@@ -119,9 +120,17 @@ export const NOTE_TOOLS: Tool[] = [
     name: "delete_note",
     access: "delete",
     compact: true,
-    description: "Delete a note, its clones and its descendants.",
-    input: { noteId: NoteId },
-    run: async ({ noteId }, { trilium }) => ({ json: await trilium.deleteNote(noteId) }),
+    description: "Delete a note, its clones and its descendants. Names the notes that link to them.",
+    input: {
+      noteId: NoteId,
+      fromParentNoteId: NoteId.optional().describe("Remove only this clone"),
+      dryRun: z.boolean().optional(),
+    },
+    async run({ noteId, ...options }, { trilium }) {
+      return {
+        json: { dryRun: options.dryRun || undefined, ...deletionJson(await trilium.deleteNote(noteId, options)) },
+      };
+    },
   }),
   defineTool({
     name: "undelete_note",

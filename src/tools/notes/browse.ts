@@ -1,7 +1,16 @@
 import { z } from "zod";
 import { pageOfList } from "../../lib/paging.ts";
+import type { TreeEntry } from "../../trilium/operations/read_notes.ts";
 import { defineTool } from "../define.ts";
 import { NoteId, Offset } from "../shared/params.ts";
+
+function treeLine(
+  { noteId, title = "[protected]", type, level, childrenBelow, isClone, isArchived }: TreeEntry,
+): string {
+  const marks = [noteId, type !== "text" && type, isClone && "clone", isArchived && "archived"].filter(Boolean);
+  const below = childrenBelow ? ` +${childrenBelow}` : "";
+  return `${"  ".repeat(level)}${title.replace(/\s+/g, " ").slice(0, 200)} (${marks.join(", ")})${below}`;
+}
 
 export const getTree = defineTool({
   name: "get_tree",
@@ -12,13 +21,7 @@ export const getTree = defineTool({
   hint: "Browse with get_tree.",
   input: { noteId: NoteId.optional(), depth: z.int().min(1).max(100).default(3), offset: Offset },
   async run({ noteId = "root", depth, offset }, { trilium }) {
-    const lines = (await trilium.treeOf(noteId, depth)).map((
-      { noteId, title = "[protected]", type, level, childrenBelow },
-    ) =>
-      `${"  ".repeat(level)}${title.replace(/\s+/g, " ").slice(0, 200)} (${noteId}${
-        type === "text" ? "" : `, ${type}`
-      })${childrenBelow ? ` +${childrenBelow}` : ""}`
-    );
+    const lines = (await trilium.treeOf(noteId, depth)).map(treeLine);
     const { results, total, nextOffset } = pageOfList(lines, { offset });
     return { fields: { notes: total, nextOffset }, text: results.join("\n") };
   },

@@ -85,11 +85,15 @@ export const EDITING_TOOLS: Tool[] = [
     compact: true,
     description:
       "Add Markdown to a day's journal note, creating it if needed. To read a day, search for #dateNote=YYYY-MM-DD.",
-    input: { content: z.string().min(1), date: z.string().optional().describe("YYYY-MM-DD; default today") },
-    async run({ content, date = "today" }, { trilium, timeZone }) {
+    input: {
+      content: z.string().min(1),
+      date: z.string().optional().describe("YYYY-MM-DD; default today"),
+      section: z.string().optional().describe("A heading; made if absent"),
+    },
+    async run({ content, date = "today", section }, { trilium, timeZone }) {
       const day = parseDay(date, timeZone);
       const { noteId } = await trilium.calendarNote("days", day);
-      await trilium.appendToNote(noteId, content);
+      await (section ? trilium.appendUnder(noteId, content, section) : trilium.appendToNote(noteId, content));
       return { fields: { date: day, noteId } };
     },
   }),

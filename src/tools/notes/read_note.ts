@@ -2,45 +2,13 @@ import { z } from "zod";
 import { RESULT_TOKENS } from "../../lib/limits.ts";
 import { estimateTokens, fitsOneResult, pageOfList, pageOfText, partialHash } from "../../lib/paging.ts";
 import { findSection, outlineOf } from "../../richtext/sections.ts";
-import { formatAttribute, isLink } from "../../trilium/api/attributes.ts";
 import type { Attachment, Note } from "../../trilium/api/types.ts";
-import type { Trilium } from "../../trilium/mod.ts";
 import { defineTool, type Fields } from "../define.ts";
 import { NoteId, Offset } from "../shared/params.ts";
 import { fileReply } from "../shared/replies.ts";
+import { describeNote } from "./describe_note.ts";
 
 const OUTLINE_TOKENS = 1_200;
-const LIST_TOKENS = 700;
-
-function listed(items: string[], separator: string): string | undefined {
-  const shortened = items.map((item) => item.length > 500 ? `${item.slice(0, 500)}…` : item);
-  const { results, total } = pageOfList(shortened, { budget: LIST_TOKENS });
-  return [...results, ...total > results.length ? [`and ${total - results.length} more`] : []].join(separator) ||
-    undefined;
-}
-
-async function describe(note: Note, trilium: Trilium): Promise<Fields> {
-  const [path, attachments, backlinks] = await Promise.all([
-    trilium.pathOf(note),
-    trilium.attachmentsOf(note.noteId),
-    trilium.backlinksOf(note.noteId),
-  ]);
-  const attributes = note.attributes.filter((attribute) => !isLink(attribute));
-  const files = attachments.map(({ title, attachmentId, mime }) => `${title} (${attachmentId}, ${mime})`);
-  const inherited = attributes.filter(({ noteId }) => noteId !== note.noteId);
-  return {
-    title: note.title,
-    path: path || undefined,
-    parents: note.parentNoteIds.join(" ") || undefined,
-    type: note.type === "text" ? undefined : `${note.type} ${note.mime}`.trim(),
-    modified: note.dateModified.slice(0, 16),
-    children: note.childNoteIds.length || undefined,
-    attributes: listed(attributes.filter((each) => !inherited.includes(each)).map(formatAttribute), " "),
-    inherited: listed(inherited.map((attribute) => formatAttribute({ ...attribute, isInheritable: false })), " "),
-    attachments: listed(files, "; "),
-    backlinks: listed(backlinks.map(({ title, noteId }) => `${title} (${noteId})`), "; "),
-  };
-}
 
 function describeAttachment({ title, mime }: Attachment, owner: Note): Fields {
   return { title, attachmentOf: `${owner.title} (${owner.noteId})`, type: mime };
@@ -66,7 +34,7 @@ export const readNote = defineTool({
     // What surrounds a note is told once, with its beginning.
     const about = section || outline || offset || (page && pageCount)
       ? { title: (attachment ?? note).title }
-      : { ...attachment ? describeAttachment(attachment, note) : await describe(note, trilium), pages: pageCount };
+      : { ...attachment ? describeAttachment(attachment, note) : await describeNote(note, trilium), pages: pageCount };
     if (page && !pageCount && !viewed.problem) notices.add("page was passed over: it is for PDFs only.");
     if (viewed.picture || viewed.problem) return fileReply(viewed, about, notices);
     if (description) return { fields: { ...about, contentHash: hash }, text: `(This note is ${description}.)` };

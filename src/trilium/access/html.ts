@@ -17,6 +17,8 @@ export type Images = Map<string, FetchedImage>;
 export interface ScreenOptions extends Pick<ReferenceOptions, "trustedAttachmentIds"> {
   /** Images that the caller has fetched already. Nothing else is fetched then. */
   images?: Images;
+  /** The stored HTML of writable notes that the content is taken from. What they held is not new. */
+  moved?: string;
 }
 
 /** HTML that may be saved, once its new images are attachments. */
@@ -80,7 +82,7 @@ type ScreenRequest = ScreenOptions & { before?: string };
 
 /** Checks what `written` adds to `before`. What the owner already had in the note is left as it is. */
 export async function screenHtml(call: TriliumCall, written: string, options: ScreenRequest): Promise<Screened> {
-  const { before = "" } = options;
+  const before = (options.before ?? "") + (options.moved ?? "");
   if (written.length > Math.max(EDIT_BYTES, before.length)) {
     throw new UserError(`A text note may hold ${formatBytes(EDIT_BYTES)} at most. Split it, or store it as a file.`);
   }

@@ -10,6 +10,8 @@ export * from "./owned.ts";
 export * from "./placement.ts";
 export * from "./queries.ts";
 export * from "./references.ts";
+export * from "./referrers.ts";
+export * from "./reorganising.ts";
 export * from "./rights.ts";
 export * from "./scripts.ts";
 export * from "./sharing.ts";

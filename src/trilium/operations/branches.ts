@@ -1,6 +1,7 @@
 import * as access from "../access/mod.ts";
+import { labelOf } from "../api/attributes.ts";
 import { branchIdOf } from "../api/ids.ts";
-import type { Branch, Placement } from "../api/types.ts";
+import type { Branch, Note, Placement } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, sendUnrecorded } from "../changes/apply.ts";
 import type { Place } from "../changes/types.ts";
@@ -9,12 +10,26 @@ export function placeOf({ noteId, parentNoteId, prefix, notePosition, isExpanded
   return { noteId, parentNoteId, prefix, notePosition, isExpanded };
 }
 
+/** Says that positions have no effect under this parent, if Trilium sorts its children. */
+export function sortingOf(parent: Note): string | undefined {
+  const label = labelOf(parent, "sorted");
+  if (!label || label.value === "off") return undefined;
+  return `The parent ${parent.noteId} is sorted by Trilium (#sorted), so a position has no effect there. ` +
+    "Set #sorted=off on it to order its children freely, or #top on a child to put that first.";
+}
+
+export function noticeSorting(call: TriliumCall, parent: Note, { notePosition }: Placement): void {
+  const sorting = notePosition !== undefined && sortingOf(parent);
+  if (sorting) call.notices.add(sorting);
+}
+
 /** Puts a note in one more place. Where it already lies there, only the given fields change. */
 export function cloneNote(call: TriliumCall, { noteId, parentNoteId, ...placement }: Place): Promise<Branch> {
   return withLock(call, TREE, async () => {
     // The note must be writable too, or a clone into the writable root would make it so.
     const note = await access.writableNote(call, noteId);
     const parent = await access.cloneTarget(call, parentNoteId);
+    noticeSorting(call, parent, placement);
     if (note.parentNoteIds.includes(parent.noteId)) {
       return await patchBranch(call, await call.etapi.branch(branchIdOf(parent.noteId, note.noteId)), placement);
     }
@@ -61,6 +76,7 @@ export function updateBranch(call: TriliumCall, branchId: string, placement: Pla
     await access.assertWritable(call, parent);
     await access.assertWritable(call, note);
     if (placement.prefix) await access.assertNotShared(call, parent);
+    noticeSorting(call, parent, placement);
     return await patchBranch(call, branch, placement);
   });
 }

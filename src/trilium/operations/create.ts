@@ -4,13 +4,15 @@ import * as access from "../access/mod.ts";
 import { checkName, isLink, ownedAttributes } from "../api/attributes.ts";
 import { hashOf, isText, newNoteId } from "../api/content.ts";
 import { hasHistory } from "../api/etapi.ts";
-import type { Branch, Bytes, NewNote, Note } from "../api/types.ts";
+import type { Attachment, Branch, Bytes, NewNote, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
 import { amendChange, applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import type { AttributePattern } from "./attributes.ts";
+import { noticeSorting } from "./branches.ts";
+import { copyAttachments, referToCopies } from "./copies.ts";
 import { addFirstAttributes, planFirstAttributes } from "./first_attributes.ts";
 import { losslessMime, uploadImages } from "./uploads.ts";
 import { assertValidContent } from "./write_content.ts";
@@ -22,6 +24,9 @@ export interface NoteToCreate extends Omit<NewNote, "content"> {
   attributes?: AttributePattern[];
   /** Images of a text note that have been fetched already. */
   images?: access.Images;
+  /** For content that is cut from another note: all that note's content, and the attachments that go along. */
+  moved?: string;
+  copies?: Attachment[];
 }
 
 /** Trilium would overwrite a note that has the id, living or deleted, and say nothing. */
@@ -50,7 +55,7 @@ export function createNote(call: TriliumCall, wanted: NoteToCreate): Promise<{ n
 }
 
 async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: Note; branch: Branch }> {
-  const { content, labels = [], attributes = [], images, ...fields } = wanted;
+  const { content, labels = [], attributes = [], images, moved, copies = [], ...fields } = wanted;
   const { type } = fields;
   const parent = await access.parentFor(call, fields.parentNoteId);
   const bytes = typeof content === "string" ? toBytes(content) : content;
@@ -60,13 +65,14 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   if (type === "image" && !kind.mime.startsWith("image/")) {
     throw new UserError("An image note needs a mime such as image/png.");
   }
+  noticeSorting(call, parent, fields);
   await access.assertMayCreate(call, kind, parent);
   await assertValidContent(call, kind, bytes);
   for (const label of labels) {
     checkName(label.name);
     await access.assertMayChange(call, parent, { type: "label", ...label }, true);
   }
-  const screened = format.isHtml ? await access.screenHtml(call, toText(bytes), { images }) : undefined;
+  const screened = format.isHtml ? await access.screenHtml(call, toText(bytes), { images, moved }) : undefined;
 
   // The text goes in at once: into an empty note, a template that the parent names would copy its own.
   const isSentAsJson = isText(kind) && !format.isFile;
@@ -83,10 +89,11 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
       const attribute = { noteId, type: "label", isInheritable: false, ...label } as const;
       await sendUnrecorded(call, (writer) => writer.postAttribute(attribute));
     }
-    const html = screened?.render(await uploadImages(call, noteId, screened.uploads));
+    const html = screened?.render(await uploadImages(call, noteId, screened.uploads)) ?? text;
+    const final = referToCopies(html, await copyAttachments(call, copies, noteId));
     // Only a PUT carries bytes, and only a PUT makes Trilium turn links into backlinks.
-    if (!isSentAsJson || format.hasLinks?.(html ?? text)) {
-      await sendUnrecorded(call, (writer) => writer.putContent(noteId, html === undefined ? bytes : toBytes(html)));
+    if (!isSentAsJson || final !== text || format.hasLinks?.(final)) {
+      await sendUnrecorded(call, (writer) => writer.putContent(noteId, isSentAsJson ? toBytes(final) : bytes));
     }
     await addFirstAttributes(call, note, attributes);
     if (attributes.some(access.isExclusion)) {

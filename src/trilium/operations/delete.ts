@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { ifFound } from "../../lib/errors.ts";
+import { ifFound, UserError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { hasHistory } from "../api/etapi.ts";
 import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
@@ -10,6 +10,8 @@ import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
 import { fingerprintOf } from "./create.ts";
+import { sourceParentId } from "./move.ts";
+import { type Backlink, backlinkOf, referrersOf } from "./referrers.ts";
 
 /** Trilium looks at a note again 5 s after storing an image for it, and dies if the note is gone. */
 const IMAGE_TIMER_MS = 5_500;
@@ -19,6 +21,10 @@ export interface Deleted {
   /** False where only branches went, because the note also lies elsewhere. */
   noteDeleted: boolean;
   descendantsDeleted?: number;
+  /** The parents of a clone that it has left. */
+  removedFrom?: Pick<Note, "noteId" | "title">[];
+  /** The notes whose links are now dead, or whose relations went too. */
+  referrers?: Backlink[];
 }
 
 async function waitForImageTimers(call: TriliumCall, notes: Note[]): Promise<void> {
@@ -71,31 +77,58 @@ function deletedWith(subtree: Note[]): Note[] {
   return [...gone.values()];
 }
 
-/** Deletes a note, but takes it only from the places that the assistant may change. */
-export function deleteNote(call: TriliumCall, noteId: string): Promise<Deleted> {
+type Removal = { places: Note[]; isWhole: boolean; dryRun?: boolean };
+
+/** Deletes the note as a whole, or else takes it from `places`. The caller holds the TREE lock. */
+async function remove(call: TriliumCall, note: Note, { places, isWhole, dryRun }: Removal): Promise<Deleted> {
+  const { noteId } = note;
+  const removedFrom = places.map(({ noteId, title }) => ({ noteId, title }));
+  if (!isWhole) {
+    await access.assertMayLeave(call, note);
+    for (const parent of dryRun ? [] : places) {
+      await removeBranch(call, await call.etapi.branch(branchIdOf(parent.noteId, noteId)));
+    }
+    return { noteId, noteDeleted: false, removedFrom };
+  }
+  const gone = deletedWith(await access.deletableSubtree(call, note));
+  const referrers = (await referrersOf(call, new Set(gone.map((each) => each.noteId)))).map(backlinkOf);
+  const deleted = dryRun
+    ? { noteId, noteDeleted: true, descendantsDeleted: gone.length - 1 }
+    : await destroy(call, note);
+  return { ...deleted, removedFrom: places.length > 1 ? removedFrom : undefined, referrers };
+}
+
+type DeleteOptions = { fromParentNoteId?: string; dryRun?: boolean };
+
+/** Deletes a note, but takes it only from the places that the assistant may change, or from the one that is named. */
+export function deleteNote(call: TriliumCall, noteId: string, options: DeleteOptions = {}): Promise<Deleted> {
+  const { fromParentNoteId, dryRun } = options;
   access.assertMayDelete(call);
   return withLock(call, TREE, async () => {
     const note = await access.writableNote(call, noteId);
     const parentIds = strongParentIds(note);
-    const writableIds = await access.writableParentIds(call, note);
-    if (writableIds.length === parentIds.length || parentIds.length === 1) return await destroy(call, note);
-    if (writableIds.length === 0) throw access.cannotTouch(note);
-    await access.assertMayLeave(call, note);
-    for (const id of writableIds) await removeBranch(call, await call.etapi.branch(branchIdOf(id, note.noteId)));
-    return { noteId: note.noteId, noteDeleted: false };
+    if (fromParentNoteId !== undefined) {
+      const parent = await access.writableNote(call, await sourceParentId(call, note, fromParentNoteId));
+      if (parentIds.length > 1) return await remove(call, note, { places: [parent], isWhole: false, dryRun });
+      throw new UserError(
+        `Note ${note.noteId} lies only there. To delete the note itself, leave fromParentNoteId out.`,
+      );
+    }
+    const places = await access.notesById(call, await access.writableParentIds(call, note));
+    const isWhole = places.length === parentIds.length || parentIds.length <= 1;
+    if (!isWhole && places.length === 0) throw access.cannotTouch(note);
+    return await remove(call, note, { places, isWhole, dryRun });
   });
 }
 
 export function deleteBranch(call: TriliumCall, branchId: string): Promise<Deleted> {
   access.assertMayDelete(call);
   return withLock(call, TREE, async () => {
-    const { branch, note, parent } = await access.visibleBranch(call, branchId);
+    const { note, parent } = await access.visibleBranch(call, branchId);
     await access.assertWritable(call, note);
     if (parent.noteId !== SHARE_ROOT) await access.assertWritable(call, parent);
-    if (strongParentIds(note).every((id) => id === parent.noteId)) return await destroy(call, note);
-    await access.assertMayLeave(call, note);
-    await removeBranch(call, branch);
-    return { noteId: note.noteId, noteDeleted: false };
+    const isWhole = strongParentIds(note).every((id) => id === parent.noteId);
+    return await remove(call, note, { places: [parent], isWhole });
   });
 }
 

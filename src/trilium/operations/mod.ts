@@ -1,6 +1,7 @@
 // All that a tool can do in Trilium. Each of these takes the call first, and applies the access rules itself.
 export { selectNotes } from "../search/candidates.ts";
 export { findNotes } from "../search/find.ts";
+export { appendUnder } from "./append_under.ts";
 export { attachmentsOf, getAttachment, readAttachment } from "./attachments.ts";
 export { createAttachment, deleteAttachment, replaceAttachmentContent, updateAttachment } from "./attachments.ts";
 export {
@@ -12,14 +13,19 @@ export {
 } from "./set_attributes.ts";
 export { cloneNote, refreshOrder, updateBranch } from "./branches.ts";
 export { calendarNote, inboxNote } from "./calendar.ts";
+export { checkLinks, deadLinksOf } from "./check_links.ts";
 export { assertCanCreateUnder, createNote, findOrCreateChild } from "./create.ts";
 export { deleteBranch, deleteNote, undeleteNote } from "./delete.ts";
 export { editNoteOrAttachment } from "./edit_attachment.ts";
 export { appendToNote, diffOf, htmlOf, replaceContent, replaceInNote, rewriteNote } from "./edit_text.ts";
-export { updateNote } from "./metadata.ts";
-export { moveNote } from "./move.ts";
+export { mergeNotes } from "./merge.ts";
+export { moveNote, sortedIds } from "./move.ts";
 export { previewReplacement, takePreview } from "./previews.ts";
 export { findInNote, readNote, tasksUnder, viewNote } from "./read_content.ts";
-export { appInfo, backlinksOf, getAttribute, getBranch, getNote, pathOf, treeOf } from "./read_notes.ts";
+export { appInfo, getAttribute, getBranch, getNote, pathOf, treeOf } from "./read_notes.ts";
+export { backlinksOf } from "./referrers.ts";
+export { renameAttribute } from "./rename_attribute.ts";
+export { changeNote } from "./retype.ts";
 export { createRevision, getRevision, historyOf, readRevision, restoreRevision, revisionsOf } from "./revisions.ts";
+export { splitNote } from "./split.ts";
 export { createBackup, exportNote } from "./system.ts";

@@ -1,10 +1,12 @@
-import { UserError } from "../../lib/errors.ts";
+import { quote, UserError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { branchIdOf, childIdsOf, strongParentIds } from "../api/ids.ts";
 import type { Branch, Note } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, sendUnrecorded } from "../changes/apply.ts";
-import { patchBranch, placeOf, removeBranch } from "./branches.ts";
+import { sortNotes } from "../search/order.ts";
+import { addBranch, patchBranch, placeOf, removeBranch, sortingOf } from "./branches.ts";
+import { positionIn } from "./positions.ts";
 
 export interface Move {
   parentNoteId: string;
@@ -14,14 +16,20 @@ export interface Move {
   position?: number;
   /** All the notes that go to this position, in the order in which they are moved and should lie. */
   batch: string[];
+  /** The note also stays where it is. */
+  keepOriginal?: boolean;
+}
+
+/** The id of the parent that `from` names, which must be one of the note's. */
+export async function sourceParentId(call: TriliumCall, note: Note, from: string): Promise<string> {
+  const parentIds = strongParentIds(await access.shownNote(call, note));
+  if (parentIds.includes(access.resolveId(call, from))) return access.resolveId(call, from);
+  throw new UserError(`Note ${note.noteId} does not lie under ${from}; its parents are ${parentIds.join(", ")}.`);
 }
 
 async function sourceOf(call: TriliumCall, note: Note, parent: Note, from: string | undefined): Promise<string> {
+  if (from !== undefined) return await sourceParentId(call, note, from);
   const parentIds = strongParentIds(await access.shownNote(call, note));
-  if (from !== undefined) {
-    if (parentIds.includes(access.resolveId(call, from))) return access.resolveId(call, from);
-    throw new UserError(`Note ${note.noteId} does not lie under ${from}; its parents are ${parentIds.join(", ")}.`);
-  }
   if (parentIds.includes(parent.noteId)) return parent.noteId;
   if (parentIds.length === 1) return parentIds[0]!;
   if (parentIds.length === 0) throw new UserError(`Note ${note.noteId} cannot be moved through this server.`);
@@ -33,7 +41,8 @@ type Layout = { shown: string[]; followerId?: string };
 
 async function layoutOf(call: TriliumCall, parent: Note, { position = Infinity, batch }: Move): Promise<Layout> {
   const shown = childIdsOf(await access.shownNote(call, parent));
-  return { shown, followerId: shown.filter((id) => !batch.includes(id))[Math.max(position, 1) - 1] };
+  const moving = new Set(batch);
+  return { shown, followerId: shown.filter((id) => !moving.has(id))[Math.max(position, 1) - 1] };
 }
 
 /** Whether nothing lies between a child and its follower but notes that are still to be moved. */
@@ -44,42 +53,81 @@ async function isInPlace(call: TriliumCall, parent: Note, noteId: string, move: 
   return from < to && shown.slice(from + 1, to).every((id) => later.has(id));
 }
 
-/** The `notePosition` in front of the follower, after making room there if there is none. */
+/** The `notePosition` in front of the follower. Trilium puts a note that has none last. */
 async function slotFor(call: TriliumCall, parent: Note, noteId: string, move: Move): Promise<number | undefined> {
   if (move.position === undefined) return undefined;
-  const branchOf = (id: string): Promise<Branch> => call.etapi.branch(branchIdOf(parent.noteId, id));
+  const sorting = sortingOf(parent);
+  if (sorting) return void call.notices.add(sorting);
   const siblings = childIdsOf(parent).filter((id) => id !== noteId);
   const { followerId } = await layoutOf(call, parent, move);
   const index = followerId === undefined ? siblings.length : siblings.indexOf(followerId);
-  const low = index > 0 ? (await branchOf(siblings[index - 1]!)).notePosition : undefined;
-  if (followerId === undefined) return (low ?? 0) + 10;
-  const high = (await branchOf(followerId)).notePosition;
-  if (low === undefined) return high - 10;
-  if (high - low > 1) return low + 1;
-  for (const branch of await access.inParallel(siblings.slice(index), branchOf)) {
-    await patchBranch(call, branch, { notePosition: branch.notePosition + 100 }, noteId);
-  }
-  return low + 1;
+  const count = move.batch.length - move.batch.indexOf(noteId);
+  return await positionIn(call, { parentNoteId: parent.noteId, siblings, index, count }, noteId);
 }
 
-/** Moves a note with its prefix. Returns false where it already was as asked. */
+async function reorder(call: TriliumCall, parent: Note, noteId: string, move: Move): Promise<boolean> {
+  if (move.position === undefined) return false;
+  const sorting = sortingOf(parent);
+  if (sorting) throw new UserError(sorting);
+  if (await isInPlace(call, parent, noteId, move)) return false;
+  const branch = await call.etapi.branch(branchIdOf(parent.noteId, noteId));
+  await patchBranch(call, branch, { notePosition: await slotFor(call, parent, noteId, move) });
+  return true;
+}
+
+/** Moves a note with its prefix, or clones it. Returns false where it already was as asked. */
 export function moveNote(call: TriliumCall, noteId: string, move: Move): Promise<boolean> {
   return withLock(call, TREE, async () => {
     const note = await access.writableNote(call, noteId);
     const parent = await access.parentFor(call, move.parentNoteId);
-    const source = await access.writableNote(call, await sourceOf(call, note, parent, move.fromParentNoteId));
-    const from = await call.etapi.branch(branchIdOf(source.noteId, note.noteId));
+    const isThere = note.parentNoteIds.includes(parent.noteId);
     const slot = (): Promise<number | undefined> => slotFor(call, parent, note.noteId, move);
-    if (source.noteId === parent.noteId) {
-      if (move.position === undefined || await isInPlace(call, parent, note.noteId, move)) return false;
-      await patchBranch(call, from, { notePosition: await slot() });
+    if (move.keepOriginal) {
+      if (isThere) return await reorder(call, parent, note.noteId, move);
+      await access.assertMayClone(call, note, parent);
+      const notePosition = await slot();
+      await addBranch(call, { noteId: note.noteId, parentNoteId: parent.noteId, notePosition });
+      if (notePosition !== undefined) await sendUnrecorded(call, (writer) => writer.refreshOrder(parent.noteId));
       return true;
     }
+    const source = await access.writableNote(call, await sourceOf(call, note, parent, move.fromParentNoteId));
+    if (source.noteId === parent.noteId) return await reorder(call, parent, note.noteId, move);
+    const from = await call.etapi.branch(branchIdOf(source.noteId, note.noteId));
     await access.assertMayMove(call, note, parent);
-    if (note.parentNoteIds.includes(parent.noteId)) await removeBranch(call, from);
-    else await relocate(call, from, parent, await slot());
+    if (!isThere) await relocate(call, from, parent, await slot());
+    else {
+      await removeBranch(call, from);
+      if (!sortingOf(parent)) await reorder(call, parent, note.noteId, move);
+    }
     return true;
   });
+}
+
+type Sorting = { parentNoteId: string; noteIds?: string[]; sortBy: string };
+
+/** The notes, or else all the parent's children, in the order asked for. An id that cannot be read comes last. */
+export async function sortedIds(call: TriliumCall, { parentNoteId, noteIds, sortBy }: Sorting): Promise<string[]> {
+  const [, key, direction] = /^(?:note\.)?(title|dateCreated|dateModified|#[\p{L}\p{N}_:]+)(?:\s+(asc|desc)\w*)?$/iu
+    .exec(sortBy.trim()) ?? [];
+  if (!key) {
+    throw new UserError(
+      `Cannot sort by ${quote(sortBy)}. Use title, dateCreated, dateModified or #label, and maybe desc.`,
+    );
+  }
+  const parent = await access.parentFor(call, parentNoteId);
+  const sorting = sortingOf(parent);
+  if (sorting && !noteIds) throw new UserError(sorting);
+  const notes: Note[] = [];
+  for (const note of await access.notesById(call, noteIds ?? childIdsOf(parent))) {
+    if (await access.isVisible(call, note)) notes.push(note);
+  }
+  // Local dates do not sort across time zones.
+  const order = [{
+    key: key.toLowerCase().replace(/^date/, "utcdate"),
+    descending: direction?.toLowerCase() === "desc",
+  }];
+  const sorted = (await sortNotes(call, notes, order)).map(({ noteId }) => noteId);
+  return [...new Set([...sorted, ...noteIds ?? []])];
 }
 
 /** Moves a branch to another parent, with its prefix. The caller holds the TREE lock, and has checked the rules. */

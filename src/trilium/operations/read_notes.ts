@@ -1,7 +1,7 @@
 import * as access from "../access/mod.ts";
-import { isLink, ownedAttributes, withoutPassword } from "../api/attributes.ts";
+import { labelOf, withoutPassword } from "../api/attributes.ts";
 import type { AppInfo } from "../api/etapi.ts";
-import { childIdsOf, isSystemId } from "../api/ids.ts";
+import { childIdsOf, isSystemId, strongParentIds } from "../api/ids.ts";
 import type { Attribute, Branch, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 
@@ -42,6 +42,9 @@ export interface TreeEntry {
   level: number;
   /** Children that lie below the depth asked for. */
   childrenBelow: number;
+  /** It lies in another place too that the caller can see. */
+  isClone: boolean;
+  isArchived: boolean;
 }
 
 /** A note and its descendants down to `depth`, in display order. A clone's children are listed once. */
@@ -63,9 +66,18 @@ export async function treeOf(call: TriliumCall, noteId: string, depth: number): 
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { note, level } = next;
     const expands = level < depth && !expanded.has(note.noteId);
-    const unlisted = expands || note.childNoteIds.length === 0 ? [] : childIdsOf(await access.shownNote(call, note));
+    const needsFilter = (!expands && note.childNoteIds.length > 0) || note.parentNoteIds.length > 1;
+    const shown = needsFilter ? await access.shownNote(call, note) : note;
     const title = note.isProtected ? undefined : note.title;
-    entries.push({ noteId: note.noteId, title, type: note.type, level, childrenBelow: unlisted.length });
+    entries.push({
+      noteId: note.noteId,
+      title,
+      type: note.type,
+      level,
+      childrenBelow: expands ? 0 : childIdsOf(shown).length,
+      isClone: strongParentIds(shown).length > 1,
+      isArchived: labelOf(note, "archived") !== undefined,
+    });
     if (!expands) continue;
     expanded.add(note.noteId);
     for (const id of childIdsOf(note).toReversed()) {
@@ -74,15 +86,6 @@ export async function treeOf(call: TriliumCall, noteId: string, depth: number): 
     }
   }
   return entries;
-}
-
-/** The visible notes that link to a note or include it. */
-export async function backlinksOf(call: TriliumCall, noteId: string): Promise<Pick<Note, "noteId" | "title">[]> {
-  const { noteId: target } = await access.visibleNote(call, noteId);
-  const search = `# ~internalLink.noteId = ${target} OR ~includeNoteLink.noteId = ${target}`;
-  return (await access.visibleAmong(call, await access.findAll(call, search, call.grant.trilium.root)))
-    .filter((note) => ownedAttributes(note).some((link) => isLink(link) && link.value === target))
-    .map(({ noteId, title }) => ({ noteId, title }));
 }
 
 export async function getBranch(call: TriliumCall, branchId: string): Promise<Branch> {

@@ -78,7 +78,7 @@ async function endangered(call: TriliumCall, unnamed: Attachment[], named: Attac
 }
 
 /** `blind` says that the writer replaced content without showing that it had read it. */
-type Save = { before: string; after: string; blind: boolean };
+type Save = { before: string; after: string; blind: boolean; moved?: Set<string> };
 /** `restorable` is the content for an undo to put back, where that needs added links too. */
 type Kept = { content: string; restorable?: string };
 
@@ -86,12 +86,16 @@ type Kept = { content: string; restorable?: string };
  * Whenever a note with references is saved, Trilium schedules the attachments that it does not refer to for erasure. So an
  * attachment gets a link at the end unless the writer saw its reference and took it out.
  */
-export async function keepAttachments(call: TriliumCall, note: Note, { before, after, blind }: Save): Promise<Kept> {
+export async function keepAttachments(
+  call: TriliumCall,
+  note: Note,
+  { before, after, blind, moved }: Save,
+): Promise<Kept> {
   const { references } = formatOf(note);
   if (!references) return { content: after };
   const [referredBefore, referredAfter] = [references.idsIn(before), references.idsIn(after)];
   const living = (await call.etapi.attachments(note.noteId)).filter((each) => !each.utcDateScheduledForErasureSince);
-  const orphans = living.filter(({ attachmentId }) => !referredAfter.has(attachmentId));
+  const orphans = living.filter(({ attachmentId }) => !referredAfter.has(attachmentId) && !moved?.has(attachmentId));
   const removed = blind ? [] : orphans.filter(({ attachmentId }) => referredBefore.has(attachmentId));
   const unnamed = orphans.filter((attachment) => !removed.includes(attachment));
   const linked = await endangered(call, unnamed, living.filter(({ attachmentId }) => referredAfter.has(attachmentId)));

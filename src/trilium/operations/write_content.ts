@@ -33,6 +33,8 @@ export interface ContentWrite extends WriteOptions, access.ScreenOptions {
   rewrite: Rewrite;
   /** The content is what the note held before, and is put back unchecked. */
   restoring?: boolean;
+  /** Attachments of which other notes have been given copies. */
+  movedAttachmentIds?: Set<string>;
 }
 
 export interface Written {
@@ -106,7 +108,11 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite)
 
   if (!restoring) await assertValidContent(call, note, bytes, { ...write, before });
   const screened = formatOf(note).isHtml && !restoring
-    ? await access.screenHtml(call, text, dryRun ? { before, images: new Map() } : { ...write, before })
+    ? await access.screenHtml(
+      call,
+      text,
+      dryRun ? { before, moved: write.moved, images: new Map() } : { ...write, before },
+    )
     : undefined;
   if (dryRun) return written(screened?.render(new Map()) ?? text, hash, true);
 
@@ -114,7 +120,9 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite)
   return await withRollback(call, async () => {
     const checked = screened?.render(await uploadImages(call, note.noteId, screened.uploads)) ?? text;
     const blind = whole === true && expectedHash === undefined;
-    const kept = restoring ? { content: text } : await keepAttachments(call, note, { before, after: checked, blind });
+    const kept = restoring
+      ? { content: text }
+      : await keepAttachments(call, note, { before, after: checked, blind, moved: write.movedAttachmentIds });
     const earlier = kept.restorable === undefined ? stored : toBytes(kept.restorable);
     const storedHash = await store(call, note, earlier, kept.content === text ? bytes : toBytes(kept.content));
     return written(kept.content, storedHash, true);

@@ -199,7 +199,7 @@ Deno.test("undo and revisions do not put earlier bytes into a note where they wo
   for (const { revisionId } of (await stateOf(t, noteId)).revisions) {
     await t.fails("restore_revision", { revisionId }, /type/);
   }
-  assert.equal(await t.content(noteId), "plain");
+  assert.match(await t.content(noteId), /^<pre><code[^>]*>plain</);
 
   const style = await code(t, "text/css");
   const edit = (await t.ok("update_note_content", { noteId: style, content: "/* new */" })).json;

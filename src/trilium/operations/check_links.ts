@@ -1,0 +1,110 @@
+import { ifFound, NotFoundError, UserError } from "../../lib/errors.ts";
+import { toText } from "../../lib/text.ts";
+import * as access from "../access/mod.ts";
+import { isLink, labelOf, ownedAttributes } from "../api/attributes.ts";
+import { EMPTY_BLOB_ID, hashOf } from "../api/content.ts";
+import { EVERY_NOTE } from "../api/query/write.ts";
+import type { Note } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
+import type { ContentLinks } from "../caches.ts";
+import { formatOf } from "../formats/mod.ts";
+import { canLink, linksIn, linksInQuery, type NoteLink } from "../formats/note_links.ts";
+import { readNote } from "./read_content.ts";
+
+// Links that lead nowhere, and notes that no link leads to.
+
+export type DeadLink = NoteLink | { kind: "attachment"; attachmentId: string };
+
+function contentLinksIn(note: Note, content: string): ContentLinks {
+  return { links: linksIn(note, content), attachmentIds: [...formatOf(note).references?.idsIn(content) ?? []] };
+}
+
+function withQueryLinks(note: Note, found: ContentLinks): ContentLinks {
+  const query = note.type === "search" && labelOf({ attributes: ownedAttributes(note) }, "searchString");
+  return query ? { ...found, links: linksInQuery(query.value) } : found;
+}
+
+async function contentLinksOf(call: TriliumCall, note: Note): Promise<ContentLinks> {
+  const none = { links: [], attachmentIds: [] };
+  if (!canLink(note) || note.blobId === EMPTY_BLOB_ID) return withQueryLinks(note, none);
+  const keyOf = (hash: string): string => `${note.type} ${note.mime} ${hash}`;
+  const cached = call.backend.caches.links.get(keyOf(note.blobId));
+  if (cached) return cached;
+  const bytes = await ifFound(call.etapi.content(note.noteId));
+  if (!bytes) return none;
+  // A copy, since a piece of a string keeps the whole content in memory.
+  const found = structuredClone(contentLinksIn(note, toText(bytes)));
+  call.backend.caches.links.set(keyOf(hashOf(bytes)), found);
+  return found;
+}
+
+async function isAttachmentDead(call: TriliumCall, attachmentId: string): Promise<boolean> {
+  try {
+    await access.visibleAttachment(call, attachmentId);
+    return false;
+  } catch (error) {
+    if (error instanceof NotFoundError) return true;
+    if (error instanceof UserError && error.constructor === UserError) return false;
+    throw error;
+  }
+}
+
+async function deadAmong(call: TriliumCall, note: Note, { links, attachmentIds }: ContentLinks): Promise<DeadLink[]> {
+  // Trilium drops the relation that it keeps for a link when the target is deleted, so these need no request.
+  const shown = links.length === 0 ? [] : await access.shownAttributes(call, note);
+  const living = new Set(shown.filter(isLink).map(({ value }) => value));
+  const deadIds = await access.deadIds(call, links.map(({ noteId }) => noteId).filter((id) => !living.has(id)));
+  const dead: DeadLink[] = links.filter(({ noteId }) => deadIds.has(noteId));
+  const own = attachmentIds.length === 0 ? [] : await call.etapi.attachments(note.noteId);
+  for (const attachmentId of attachmentIds.filter((id) => !own.some((each) => each.attachmentId === id))) {
+    if (await isAttachmentDead(call, attachmentId)) dead.push({ kind: "attachment", attachmentId });
+  }
+  return dead;
+}
+
+/** What a note that has just been read links to in vain. */
+export async function deadLinksOf(call: TriliumCall, noteId: string): Promise<DeadLink[]> {
+  const note = await access.visibleNote(call, noteId);
+  const content = canLink(note) ? (await readNote(call, noteId)).content.text : undefined;
+  return await deadAmong(call, note, withQueryLinks(note, contentLinksIn(note, content ?? "")));
+}
+
+type Named = Pick<Note, "noteId" | "title">;
+
+export interface LinkReport {
+  checked: number;
+  broken: (Named & { dead: DeadLink[] })[];
+  /** No visible note links or relates to these, inside the subtree or outside it. */
+  unlinked: Named[];
+}
+
+export async function checkLinks(call: TriliumCall, ancestorNoteId: string): Promise<LinkReport> {
+  const top = await access.visibleNote(call, ancestorNoteId);
+  const visible = await access.visibleMatches(call, EVERY_NOTE);
+  const visibleIds = new Set(visible.map(({ noteId }) => noteId));
+  const subtree = (await access.subtreeOf(call, top)).filter(({ noteId }) => visibleIds.has(noteId));
+  const inside = new Set(subtree.map(({ noteId }) => noteId));
+  // Outside the subtree, a text note's relations stand for its links. Other types may have none.
+  const read = visible.filter((note) => inside.has(note.noteId) || !formatOf(note).isHtml);
+
+  const linked = new Set<string>();
+  const addLink = (from: Note, to: string): unknown => to !== from.noteId && linked.add(to);
+  for (const note of visible) {
+    for (const { type, value } of ownedAttributes(note)) if (type === "relation") addLink(note, value);
+  }
+  const deadByNote = new Map<string, DeadLink[]>();
+  let done = 0;
+  await access.inParallel(read, async (note) => {
+    const found = await contentLinksOf(call, note);
+    for (const { noteId } of found.links) addLink(note, noteId);
+    if (inside.has(note.noteId)) deadByNote.set(note.noteId, await deadAmong(call, note, found));
+    if (++done % 100 === 0) call.progress(done, read.length);
+  });
+  return {
+    checked: subtree.length,
+    broken: subtree.map(({ noteId, title }) => ({ noteId, title, dead: deadByNote.get(noteId) ?? [] }))
+      .filter(({ dead }) => dead.length > 0),
+    unlinked: subtree.filter(({ noteId }) => noteId !== top.noteId && !linked.has(noteId))
+      .map(({ noteId, title }) => ({ noteId, title })),
+  };
+}

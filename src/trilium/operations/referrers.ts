@@ -1,0 +1,83 @@
+import { ifFound } from "../../lib/errors.ts";
+import { toText } from "../../lib/text.ts";
+import * as access from "../access/mod.ts";
+import { isLink, labelOf, ownedAttributes } from "../api/attributes.ts";
+import { quoteValue } from "../api/query/write.ts";
+import type { Attribute, Note } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
+import { canLink, linksIn, linksInQuery } from "../formats/note_links.ts";
+
+// Which notes point at a note.
+
+/** A visible note that points at one of the notes asked about. */
+export interface Referrer {
+  note: Note;
+  /** Its own relations to them, apart from those that Trilium derives from content. */
+  relations: Attribute[];
+  /** Its content links to, includes or shows one of them. */
+  hasLink: boolean;
+  /** Its `#searchString`, if that names one of them. */
+  query?: Attribute;
+}
+
+export interface Backlink extends Pick<Note, "noteId" | "title"> {
+  /** The names of its relations to the note. Empty where it only links. */
+  relations: string[];
+}
+
+export function backlinkOf({ note: { noteId, title }, relations }: Referrer): Backlink {
+  return { noteId, title, relations: [...new Set(relations.map(({ name }) => name))] };
+}
+
+function referrerOf(note: Note, targetIds: ReadonlySet<string>): Referrer {
+  const pointing = ownedAttributes(note).filter(({ type, value }) => type === "relation" && targetIds.has(value));
+  const query = labelOf({ attributes: ownedAttributes(note) }, "searchString");
+  return {
+    note,
+    relations: pointing.filter((relation) => !isLink(relation)),
+    hasLink: pointing.some(isLink),
+    query: query && linksInQuery(query.value).some(({ noteId }) => targetIds.has(noteId)) ? query : undefined,
+  };
+}
+
+const refers = ({ relations, hasLink, query }: Referrer): boolean => relations.length > 0 || hasLink || !!query;
+
+/** The visible notes that link or relate to a note, as far as Trilium keeps track. Reads no content, so it suits every read. */
+export async function backlinksOf(call: TriliumCall, noteId: string): Promise<Backlink[]> {
+  const { noteId: id } = await access.visibleNote(call, noteId);
+  const links = ["internalLink", "includeNoteLink", "imageLink", "relationMapLink"].map((name) =>
+    `~${name}.noteId = ${id}`
+  );
+  // Trilium cannot search for a relation of any name, so the note itself is matched to learn whether there is one.
+  const isTarget = `(note.noteId = ${id} AND note.targetRelationCount > 0)`;
+  const notes = await access.visibleMatches(call, `# ${[...links, isTarget].join(" OR ")}`);
+  if (notes.some((note) => note.noteId === id)) {
+    notes.push(...await access.visibleMatches(call, "# note.ownedRelationCount > 0"));
+  }
+  return [...new Map(notes.map((note) => [note.noteId, note])).values()]
+    .map((note) => referrerOf(note, new Set([id]))).filter(refers).map(backlinkOf);
+}
+
+/** As many as fit one request line. */
+const IDS_PER_SEARCH = 350;
+
+/** Every visible note outside `targetIds` that points into it. Trilium reads all its content for this. */
+export async function referrersOf(call: TriliumCall, targetIds: ReadonlySet<string>): Promise<Referrer[]> {
+  const related = await access.visibleMatches(call, "# note.ownedRelationCountIncludingLinks > 0 OR #searchString");
+  const found = new Map(related.map((note) => [note.noteId, referrerOf(note, targetIds)]));
+  const ids = [...targetIds];
+  // Past a few searches it is cheaper to read every note that has a link.
+  const patterns = ids.length > 3 * IDS_PER_SEARCH
+    ? ["#root/|data-note-id|api/images/|\\[\\["]
+    : [...Map.groupBy(ids, (_, index) => Math.floor(index / IDS_PER_SEARCH)).values()].map((some) => some.join("|"));
+  for (const pattern of patterns) {
+    const mentioning = (await access.visibleMatches(call, `# note.rawContent %= ${quoteValue(pattern)}`))
+      .filter((note) => canLink(note) && !targetIds.has(note.noteId) && !found.get(note.noteId)?.hasLink);
+    await access.inParallel(mentioning, async (note) => {
+      const bytes = await ifFound(call.etapi.content(note.noteId));
+      const hasLink = bytes && linksIn(note, toText(bytes)).some(({ noteId }) => targetIds.has(noteId));
+      if (hasLink) found.set(note.noteId, { ...referrerOf(note, targetIds), hasLink });
+    });
+  }
+  return [...found.values()].filter((referrer) => refers(referrer) && !targetIds.has(referrer.note.noteId));
+}

@@ -1,0 +1,64 @@
+import { UserError } from "../../lib/errors.ts";
+import { loadRichtext } from "../../richtext/lazy.ts";
+import * as access from "../access/mod.ts";
+import { EMPTY_BLOB_ID } from "../api/content.ts";
+import type { Note, NoteFields, NoteKind } from "../api/types.ts";
+import { type TriliumCall, withLock } from "../backend.ts";
+import { withRollback } from "../changes/apply.ts";
+import { isMarkdownNote } from "../formats/note_links.ts";
+import { updateNote } from "./metadata.ts";
+import { readNote } from "./read_content.ts";
+import { writeContent } from "./write_content.ts";
+
+const isCode = ({ type }: NoteKind): boolean => type === "code" || type === "mermaid";
+
+/** Trilium would keep the mime of the earlier type. */
+function mimeFor(note: Note, type: string): string {
+  if (type === "text" && isCode(note)) return "text/html";
+  if (note.type !== "text") return note.mime;
+  return type === "code" ? "text/plain" : type === "mermaid" ? "text/vnd.mermaid" : note.mime;
+}
+
+async function converted(note: Note, next: NoteKind, content: string): Promise<string> {
+  const richtext = await loadRichtext();
+  if (isCode(note)) {
+    if (isMarkdownNote(note)) return richtext.markdownToHtml(content);
+    return /^\s*<[a-z!]/i.test(content) ? content : richtext.codeBlock(languageOf(note), content);
+  }
+  if (next.mime === "text/html") return content;
+  // The view shortens an embedded file.
+  const text = isMarkdownNote(next) && !/["']data:/.test(content)
+    ? richtext.viewOf({ kind: "html", content }).text.replaceAll("){plain}", ")")
+    : richtext.plainLinesOf(content);
+  if (text !== undefined) return text;
+  throw new UserError(
+    `Note ${note.noteId} has lists, tables, links or images, which ${next.mime} would lose. Use the mime ` +
+      "text/x-markdown to keep them, or text/html for the markup itself, or make a new code note with create_note.",
+  );
+}
+
+/** The name under which a code block shows a code note's content. */
+export function languageOf({ type, mime }: NoteKind): string {
+  return type === "mermaid" ? "mermaid" : /[a-z]+(?=;|$)/.exec(mime)?.[0] ?? "";
+}
+
+/** Like `updateNote`, but between text and code the content is converted, so that it reads as before. */
+export function changeNote(call: TriliumCall, noteId: string, wanted: NoteFields): Promise<Note> {
+  return withLock(call, access.resolveId(call, noteId), async () => {
+    const note = await access.writableNote(call, noteId);
+    const { type = note.type, mime = mimeFor(note, type) } = wanted;
+    const next = { type, mime };
+    const crosses = (note.type === "text" && isCode(next)) || (isCode(note) && type === "text");
+    if (!crosses) return await updateNote(call, noteId, wanted);
+    const { text = "", hash } = (await readNote(call, noteId)).content;
+    const content = hash === EMPTY_BLOB_ID ? text : await converted(note, next, text);
+    call.operation.isIndivisible = true;
+    return await withRollback(call, async () => {
+      const updated = await updateNote(call, noteId, { ...wanted, mime });
+      if (content === text) return updated;
+      await writeContent(call, noteId, { rewrite: () => content, expectedHash: hash, revision: false });
+      call.notices.add("The content was converted.");
+      return updated;
+    });
+  });
+}

@@ -1,0 +1,65 @@
+import { UserError } from "../../lib/errors.ts";
+import { BULK_NOTES } from "../../lib/limits.ts";
+import { loadRichtext } from "../../richtext/lazy.ts";
+import * as access from "../access/mod.ts";
+import { TREE, type TriliumCall, withLock } from "../backend.ts";
+import { withRollback } from "../changes/apply.ts";
+import { formatOf } from "../formats/mod.ts";
+import { isMarkdownNote } from "../formats/note_links.ts";
+import { assertCopyable } from "./copies.ts";
+import { createNote } from "./create.ts";
+import { readNote } from "./read_content.ts";
+import { writeContent } from "./write_content.ts";
+
+type SplitRequest = { sections?: string[]; dryRun?: boolean };
+/** A dry run gives no ids. */
+export type NewChild = { title: string; noteId?: string };
+
+/** Moves sections into new children of the note, and leaves a link in the place of each. */
+export function splitNote(call: TriliumCall, noteId: string, request: SplitRequest): Promise<NewChild[]> {
+  // The tree is locked first, as everywhere, because a rollback deletes notes.
+  return withLock(call, TREE, () => withLock(call, access.resolveId(call, noteId), () => split(call, noteId, request)));
+}
+
+async function split(call: TriliumCall, id: string, { sections, dryRun }: SplitRequest): Promise<NewChild[]> {
+  const note = await access.splittableNote(call, id);
+  const { noteId, type, mime } = note;
+  const { isHtml, references } = formatOf(note);
+  if (!isHtml && !isMarkdownNote(note)) {
+    throw new UserError(`Note ${noteId} is of type ${type}. Only text and Markdown notes have sections.`);
+  }
+  const { text = "", hash } = (await readNote(call, noteId)).content;
+  const { pieces, rest } = (await loadRichtext())
+    .cutSections({ kind: isHtml ? "html" : "markdown", content: text }, sections);
+  if (pieces.length > BULK_NOTES) {
+    throw new UserError(
+      `That makes ${pieces.length} notes, and one change takes ${BULK_NOTES} at most. Name sections.`,
+    );
+  }
+  const attachments = await call.etapi.attachments(noteId);
+  const children = pieces.map((piece) => {
+    const ids = references!.idsIn(piece.content);
+    return { ...piece, copies: attachments.filter(({ attachmentId }) => ids.has(attachmentId)) };
+  });
+  assertCopyable(children.flatMap(({ copies }) => copies));
+  if (pieces.some(({ content }) => /data-trilium-block-id=|<a id="/.test(content))) {
+    call.notices.add(
+      "A link to an anchor or block in these sections still leads to this note, and not to the new one.",
+    );
+  }
+  if (dryRun) return pieces.map(({ title }) => ({ title }));
+
+  call.operation.isIndivisible = true;
+  return await withRollback(call, async () => {
+    const made: Required<NewChild>[] = [];
+    for (const child of children) {
+      const created = await createNote(call, { ...child, parentNoteId: noteId, type, mime, moved: text });
+      made.push({ title: child.title, noteId: created.note.noteId });
+      call.progress(made.length, children.length + 1);
+    }
+    const content = rest(made.map((child) => child.noteId));
+    const movedAttachmentIds = new Set(children.flatMap(({ copies }) => copies.map((each) => each.attachmentId)));
+    await writeContent(call, noteId, { rewrite: () => content, expectedHash: hash, movedAttachmentIds });
+    return made;
+  });
+}
