@@ -21,7 +21,11 @@ export function mergeTags(old: Block, next: Block): Tags {
     !/<\/(?:span|p)/i.test(closing);
   if (old.kind === next.kind && !needsSpan) {
     if (old.kind === "item") return [markOf(old) === markOf(next) ? opening : setState(opening, markOf(next)), closing];
-    if (old.kind === "table") return withCaption(old, next);
+    if (old.kind === "table") {
+      const [start, end] = withCaption(old, next);
+      // An empty header row is part of the opening, and gives way to a header with text.
+      return [next.children[0]!.head === "th" ? start.replace(/<thead[^]*<\/thead>/i, "") : start, end];
+    }
     if (old.head === next.head) return [opening, closing];
     if (old.kind === "task") return [setChecked(opening, next.head === "x"), closing];
     if (old.kind === "heading") return [opening.replace(/\d/, next.head), `</h${next.head}>`];

@@ -16,6 +16,9 @@ function alignmentOf(cell: Element): string | undefined {
 const isText = (node: Node) => node.type !== "element" || !node.isBlock || (node.tag === "p" && hasOnly(node));
 const spanOf = (elements: Element[]): Range => ({ start: elements[0]!.start, end: elements.at(-1)!.end });
 
+const isEmptyHeader = (html: string, { tag, innerStart, innerEnd }: Element) =>
+  tag === "thead" && /^(?:<\/?(?:t[rhd]|p)(?:\s[^<>]*)?>|\s|&nbsp;)*$/i.test(html.slice(innerStart, innerEnd));
+
 interface Parts {
   table: Element;
   caption?: Element;
@@ -49,6 +52,8 @@ export function readTable(reader: Reader, outer: Element): Block | undefined {
   const parts = partsOf(html, outer);
   if (!parts) return;
   const { table, sections } = parts;
+  // In the view, an empty header row means that the table has none.
+  if (sections.length > 1 && isEmptyHeader(html, sections[0]!)) sections.shift();
   const isBare = sections[0]!.tag === "tr";
   const groups = isBare ? [sections] : sections.map((section) => onlyElements(html, section) ?? []);
   const rows = groups.flat();
@@ -69,7 +74,6 @@ export function readTable(reader: Reader, outer: Element): Block | undefined {
   const isAllHeaders = (cells: Element[]) => cells.every(({ tag }) => tag === "th");
   const hasHeader = sections[0]!.tag === "thead" ||
     (rows.length > 1 && isAllHeaders(grid[0]!) && !isAllHeaders(grid[1]!));
-  // In the view, an empty header row means that the table has none.
   if (hasHeader && !blocks[0]!.children.some((cell) => runOf(cell.children[0]))) return;
   const split = Number(hasHeader);
   const wanted = ([["th", 0, split], ["td", split, rows.length]] as const).filter(([, from, to]) => from < to);

@@ -1,0 +1,123 @@
+// Markdown and text files as people and other programs write them.
+import assert from "node:assert/strict";
+import { notebook, scratchFolder } from "../support/notebook.ts";
+
+async function create(t, args) {
+  const result = await t.ok("create_note", { parentNoteId: t.box, title: "New", ...args });
+  return { html: await t.content(result.json.note.noteId), text: result.text, noteId: result.json.note.noteId };
+}
+
+const link = (href, text = href) => `<a href="${href}">${text}</a>`;
+const mark = (text) => `<span style="background-color:hsl(60,75%,60%);">${text}</span>`;
+const yaml = (text) => `<pre><code class="language-text-x-yaml">${text}</code></pre>`;
+const X = "https://example.com/x";
+
+const CASES = [
+  [`[a][x]\n\n[old]: https://example.com/o\n[x]: ${X}`, `<p>${link(X, "a")}</p>`],
+  [`[a][X  y]: b\n\n[Note]: later\n[x y]: ${X}\n\n[//]: # (hidden)`, `<p>${link(X, "a")}: b</p><p>[Note]: later</p>`],
+  ...[
+    String.raw`\\nas\share\_old`,
+    String.raw`C:\Program Files (x86)\_app\.env`,
+    String.raw`src\pkg\__init__.py`,
+    "%TEMP%\\_a\\",
+  ]
+    .map((path) => [`Saved on ${path}`, `<p>Saved on ${path}</p>`]),
+  [String.raw`C:\\Users\\me and a\_b`, String.raw`<p>C:\Users\me and a_b</p>`],
+  [`Source: ${X}/__init__.py`, `<p>Source: ${link(`${X}/__init__.py`)}</p>`],
+  [`(${X}_(y)). **${X}**, _${X}_`, `<p>(${link(`${X}_(y)`)}). <strong>${link(X)}</strong>, <em>${link(X)}</em></p>`],
+  [`[${X}](/a) <a href="/b">${X}</a> \`${X}\``, `<p>${link("/a", X)} ${link("/b", X)} <code>${X}</code></p>`],
+  ["1. Pack\n  1. tent\n2. Go", "<ol><li>Pack<ol><li>tent</li></ol></li><li>Go</li></ol>"],
+  [
+    "1. a\n  1. b\n    - c\n  2. d\n2. e",
+    "<ol><li>a<ol><li>b<ul><li>c</li></ul></li><li>d</li></ol></li><li>e</li></ol>",
+  ],
+  ["> 1. a\n>   - b", "<blockquote><ol><li>a<ul><li>b</li></ul></li></ol></blockquote>"],
+  [
+    "```text\n1. a\n  - b\n<!--\n\n-->\n```",
+    '<pre><code class="language-text-plain">1. a\n  - b\n&lt;!--\n\n--&gt;</code></pre>',
+  ],
+  ["---\ndate created: 1\n\n标签: 茶\n---\nb", `${yaml("date created: 1\n\n标签: 茶")}<p>b</p>`],
+  ["---\ra: 1\r---\r# A\r\rb\r", `${yaml("a: 1")}<h2>A</h2><p>b</p>`],
+  ["---\n\nNote: a\n\n---", "<hr><p>Note: a</p><hr>"],
+  ["> [!info] Water", '<aside class="admonition note"><p>Water</p></aside>'],
+  ["> [!Danger]- Hot\n> Wait.", '<aside class="admonition caution"><p>Hot<br>Wait.</p></aside>'],
+  ["==mild== 很==好==的 a==b and c==d, 1 == 2", `<p>${mark("mild")} 很${mark("好")}的 a==b and c==d, 1 == 2</p>`],
+  ["a <!-- b\n\n# c --> d", "<p>a <!-- b\n\n# c --> d</p>"],
+  ["$$\na\n\n+ b\n$$", '<p><span class="math-tex">\\[a\n+ b\\]</span></p>'],
+  ['a\n\n<div\n  align="center">\n\nb\n\n</div>', '<p>a</p><div align="center"><p>b</p></div>'],
+  ["Set $PATH and pay 5$", "<p>Set $PATH and pay 5$</p>"],
+  ["$\\sin x$ $log n$", '<p><span class="math-tex">\\(\\sin x\\)</span> <span class="math-tex">\\(log n\\)</span></p>'],
+];
+
+Deno.test("Markdown keeps the meaning that its writer gave it, and reads back unchanged", async () => {
+  await using t = await notebook();
+  for (const [content, expected] of CASES) {
+    const { html, noteId } = await create(t, { content });
+    assert.equal(html, expected);
+    const shown = async (noteId) => (await t.ok("read_note", { noteId })).body;
+    assert.equal(await shown((await create(t, { content: await shown(noteId) })).noteId), await shown(noteId));
+  }
+});
+
+Deno.test("an address that a note has as text stays text through an edit beside it", async () => {
+  await using t = await notebook();
+  const noteId = await t.note("Note", `<p>see ${X}/_a_/__init__.py now</p>`);
+  await t.ok("edit_note", { noteId, edits: [{ find: "now", replace: "**now**" }] });
+  assert.equal(await t.content(noteId), `<p>see ${X}/_a_/__init__.py <strong>now</strong></p>`);
+});
+
+Deno.test("a .txt file keeps its characters", async () => {
+  await using folder = await scratchFolder();
+  await Deno.writeTextFile(`${folder.path}/a.TXT`, "\uFEFF# comment\r\n  __init__.py  2*3*4\r\n\r\n<p>[[a]] \\_\r\n");
+  await using t = await notebook({ filesDir: folder.path });
+  assert.equal(
+    (await create(t, { path: "a.TXT" })).html,
+    "<p># comment<br>&nbsp; __init__.py&nbsp; 2*3*4</p><p>&lt;p&gt;[[a]] \\_</p>",
+  );
+});
+
+Deno.test("line breaks that were escaped twice are refused, unless they are code", async () => {
+  await using t = await notebook();
+  const content = String.raw`## Plan\n\n- tea`;
+  const noteId = await t.note("Note", "<p>one</p><pre><code>two</code></pre>");
+  const expectedHash = await t.hash(noteId);
+  await t.fails("create_note", { parentNoteId: t.box, title: "A", content }, /escaped twice/);
+  await t.fails("append_to_note", { noteId, content }, /escaped twice/);
+  await t.fails("write_note", { noteId, content, expectedHash }, /escaped twice/);
+  await t.fails("edit_note", { noteId, edits: [{ find: "one", replace: content }] }, /escaped twice/);
+  await t.ok("edit_note", {
+    noteId,
+    edits: [{ find: "two", replace: content }, { find: "one", replace: `\`${content}\`` }],
+  });
+  assert.equal(await t.content(noteId), `<p><code>${content}</code></p><pre><code>${content}</code></pre>`);
+});
+
+Deno.test("a wiki link leads to the one visible note of that title, and else is text with a notice", async () => {
+  await using t = await notebook();
+  const [green, teas, cafe] = [await t.note("Green tea"), await t.note("Teas"), await t.note("Café, 茶 (1)")];
+  await t.trilium.label(await t.note("Teas"), "excludeFromLlm");
+  await t.trilium.label(await t.note("Secret"), "excludeFromLlm");
+  await t.note("Twin");
+  await t.note("Twin");
+  const reference = (id, title) => `<a class="reference-link" href="#root/${id}">${title}</a>`;
+  const { html, text, noteId } = await create(t, {
+    content:
+      "[[Green tea|greens]] [[drinks/green TEA#Brewing]] [[Café, 茶 (1)]] `[[Teas]]`\n![[Teas]]\n[[Twin]]\n\n![[Secret]]\n\n![[None]]",
+  });
+  assert.equal(
+    html,
+    `<p>${link(`#root/${green}`, "greens")} ${reference(green, "Green tea")} ${
+      reference(cafe, "Café, 茶 (1)")
+    } <code>[[Teas]]</code></p>` +
+      `<section class="include-note" data-note-id="${teas}" data-box-size="medium">&nbsp;</section>` +
+      "<p>[[Twin]]</p><p>![[Secret]]</p><p>![[None]]</p>",
+  );
+  assert.match(text, /Twin.*2 notes have.*Secret.*no note has.*None.*no note has/);
+
+  await t.note("None");
+  const { body, fields } = await t.ok("read_note", { noteId });
+  await t.ok("write_note", { noteId, content: body, expectedHash: fields.contentHash });
+  assert.equal(await t.content(noteId), html);
+  await t.ok("append_to_note", { noteId, content: "| a |\n|---|\n| [[Green tea\\|greens]] |" });
+  assert.ok((await t.content(noteId)).includes(`<td>${link(`#root/${green}`, "greens")}</td>`));
+});
