@@ -1,6 +1,8 @@
 import { CLIENT_INFO_META_KEY, ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server";
 import { VERSION } from "../lib/version.ts";
 import type { Toolset } from "../tools/app.ts";
+import { servePrompts } from "./prompts.ts";
+import { serveResources } from "./resources.ts";
 
 type Envelope = { [CLIENT_INFO_META_KEY]?: { name: string } };
 
@@ -36,5 +38,7 @@ export function createMcpServer(tools: Toolset): Server {
     }
     return next({ ...request, params: { ...params, arguments: params.arguments ?? {} } }, context);
   });
+  serveResources(server, tools);
+  servePrompts(server, tools);
   return server;
 }

@@ -13,6 +13,7 @@ import { renderError, type ToolResult } from "./render.ts";
 export interface Toolset {
   instructions: string;
   list(): ListedTool[];
+  has(name: string): boolean;
   call(name: string, args: unknown, options: CallOptions): Promise<ToolResult>;
 }
 
@@ -51,6 +52,7 @@ export function createApp(settings: Settings, sandbox: Sandbox): App {
     return {
       instructions: instructionsFor(grant, registry),
       list: () => registry.list(),
+      has: (name) => registry.has(name),
       call: (name, args, options) => run(registry, name, args, newCall(grant, options)),
     };
   }

@@ -17,16 +17,19 @@ const CLIENTS = {
 
 for (const [name, { major, mode, revision }] of Object.entries(CLIENTS)) {
   for (const transport of ["stdio", "HTTP"]) {
-    Deno.test(`${name} lists, writes with progress and cancels over ${transport}`, async () => {
+    Deno.test(`${name} lists, reads a resource, writes with progress and cancels over ${transport}`, async () => {
       await using trilium = await standIn();
       const noteIds = await Promise.all(["a", "b", "c"].map((title) => trilium.note("root", title)));
+      const shownId = await trilium.note("root", "Oolong", "<p>Rolled</p>");
+      const hiddenId = await trilium.note("root", "Oolong secret", "<p>secret</p>");
+      await trilium.label(hiddenId, "excludeFromLlm");
       const held = hold(trilium.standIn, ({ url }) => url.includes("app-info"));
       const env = triliumEnv(trilium, WRITABLE);
       await using server = transport === "HTTP" ? await spawnHttp(SOURCE, { args: ["--no-auth"], env }) : undefined;
       const [command, ...args] = SOURCE.command;
       const stdio = { command, args, env: { ...env, DENO_DIR: Deno.env.get("DENO_DIR") } };
       await using client = spawn(outsider(join(ROOT, "tests/e2e/fixtures/sdk_client.ts")), {
-        args: [JSON.stringify({ major, mode, noteIds, url: server?.url, stdio })],
+        args: [JSON.stringify({ major, mode, noteIds, hiddenId, url: server?.url, stdio })],
       });
       await client.waitFor(() => held.arrived);
       await client.write("cancel");
@@ -39,13 +42,19 @@ for (const [name, { major, mode, revision }] of Object.entries(CLIENTS)) {
       assert.equal(seen.revision, revision);
       assert.match(seen.instructions, /Trilium/);
       assert.ok(seen.tools.includes("edit_note"));
+      assert.equal(seen.prompts.length, 3);
+      assert.match(seen.prompt, /list_tasks/);
+      assert.ok(seen.resources.some(({ uri }) => uri === `trilium://note/${shownId}`));
+      assert.deepEqual(seen.completed, [`Oolong-${shownId}`]);
+      assert.match(seen.read[0], /^Rolled$/m);
+      assert.doesNotMatch(stdout, /secret/);
       assert.deepEqual([...new Set(seen.progress.map(({ total }) => total))], [3]);
       assert.equal((await trilium.etapi("GET", `notes/${noteIds[2]}`)).attributes[0].name, "done");
     });
   }
 }
 
-// The suite's other scenarios need its fixture tools, or capabilities other than tools.
+// The suite's other scenarios need its fixture tools, resources and prompts.
 const SCENARIOS = {
   "2025-11-25": ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"],
   "2026-07-28": ["server-stateless", "http-header-validation", "tools-list", "dns-rebinding-protection"],

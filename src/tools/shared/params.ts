@@ -8,7 +8,8 @@ const NOT_AN_ID = "is not an id: ids hold only letters, digits and _";
 export function noteIdIn(text: string): string {
   const bare = text.trim().replace(/^\[.*\]\((.*)\)$|^<(.*)>$/, "$1$2");
   const link = /^(?:[a-z]+:\/\/[^#\s]*)?#((?:\w+\/)*\w+)\/?(?:\?\S*)?$/i.exec(bare) ??
-    /^(?:trilium:\/\/)?(root(?:\/\w+)+)\/?$|^https?:\/\/\S+\/share\/(\w+)\/?$|^trilium:\/\/(\w+)\/?$/i.exec(bare);
+    /^(?:trilium:\/\/)?(root(?:\/\w+)+)\/?$|^https?:\/\/\S+\/share\/(\w+)\/?$|^trilium:\/\/(?:note\/(?:.*-)?)?(\w+)\/?$/i
+      .exec(bare);
   return (link?.[1] ?? link?.[2] ?? link?.[3])?.split("/").at(-1) ?? bare;
 }
 

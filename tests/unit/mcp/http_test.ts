@@ -18,7 +18,7 @@ function serve(settings = {}) {
     signals.push(signal);
     return new Promise(() => {});
   };
-  const endpoint = new McpEndpoint(() => createMcpServer({ instructions: "", call }));
+  const endpoint = new McpEndpoint(() => createMcpServer({ instructions: "", has: () => false, call }));
   const handler = httpHandler(endpoint, { host: "127.0.0.1", allowedHosts: [], allowedOrigins: [], ...settings });
   const send = ({ url = "http://127.0.0.1:6969/mcp", method = "POST", message = PING, body, peer, ...headers } = {}) =>
     handler(
