@@ -2,6 +2,7 @@
 import { CLIPPER_JOBS } from "./clipper/jobs.ts";
 import { DOCUMENT_JOBS } from "./documents/jobs.ts";
 import type { Role } from "./sandbox/worker.ts";
+import { RECALCULATION_JOB } from "./trilium/formats/spreadsheet/lazy.ts";
 
 const role = "name" in self ? self.name as Role : undefined;
 
@@ -11,5 +12,6 @@ else if (role === "online-job" || role === "offline-job") {
   (await import("./sandbox/runner.ts")).runJobs(role, [
     ...Object.values(CLIPPER_JOBS),
     ...Object.values(DOCUMENT_JOBS),
+    RECALCULATION_JOB,
   ]);
 } else await (await import("./launcher/launch.ts")).launch(new URL(import.meta.url));

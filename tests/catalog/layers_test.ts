@@ -94,6 +94,7 @@ Deno.test("code is loaded lazily only at a role, a back end or a heavy library",
     "search/text_index.ts",
     "state/folder.ts",
     "tools/backends.ts",
+    "trilium/formats/spreadsheet/lazy.ts",
   ]);
 });
 

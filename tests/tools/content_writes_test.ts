@@ -155,5 +155,5 @@ Deno.test("an empty body and a BOM are stored as given, and a canvas stays JSON"
     assert.equal(await t.content(noteId), content);
   }
   const canvas = await t.note("C", '{"elements":[]}', { type: "canvas" });
-  await t.fails("edit_note", { noteId: canvas, edits: [{ find: "]", replace: "" }] }, /holds JSON/);
+  await t.fails("update_note_content", { noteId: canvas, content: '{"elements":[}' }, /holds JSON/);
 });

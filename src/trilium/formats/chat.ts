@@ -1,8 +1,13 @@
 import { z } from "zod";
 import type { NoteFormat } from "./format.ts";
 import { jsonNote, readJson } from "./json.ts";
+import { openRendered, outline, type Rendering } from "./rendered.ts";
 
-const Block = z.looseObject({ type: z.string(), content: z.unknown().optional() });
+const Block = z.looseObject({
+  type: z.string(),
+  content: z.unknown().optional(),
+  toolCall: z.looseObject({ toolName: z.string().optional() }).optional(),
+});
 const Message = z.looseObject({
   role: z.string(),
   /** `thinking` or `error`, where it is not an ordinary message. */
@@ -17,9 +22,26 @@ function textsOf({ content }: z.output<typeof Message>): string[] {
   return content.flatMap((block) => block.type === "text" && typeof block.content === "string" ? block.content : []);
 }
 
+function linesOf(message: z.output<typeof Message>): string[] {
+  const { role, type, content } = message;
+  const others = (typeof content === "string" ? [] : content).filter((block) => block.type !== "text")
+    .map((block) => block.toolCall ? `tool ${block.toolCall.toolName ?? "call"}` : block.type);
+  const details = [...type === "error" ? [type] : [], ...new Set(others)].join(", ");
+  return [`**${role}**${details && ` (${details})`}: ${textsOf(message).join("\n\n")}`.trimEnd(), ""];
+}
+
+function messagesOf(content: string): z.output<typeof Message>[] {
+  return (readJson(ChatJson, content)?.messages ?? []).filter(({ type }) => type !== "thinking");
+}
+
+/** Content of another shape shows as an empty chat, as it does in Trilium. */
+function render(content: string): Rendering {
+  return outline(messagesOf(content).flatMap(linesOf).slice(0, -1), "A chat is continued in Trilium.");
+}
+
 /** A conversation with Trilium's own assistant. */
 export const CHAT_NOTE: NoteFormat = {
   ...jsonNote("llmChat", ChatJson),
-  searchText: (content) =>
-    (readJson(ChatJson, content)?.messages ?? []).filter(({ type }) => type !== "thinking").flatMap(textsOf).join("\n"),
+  open: (content) => openRendered(content, render),
+  searchText: (content) => messagesOf(content).flatMap(textsOf).join("\n"),
 };

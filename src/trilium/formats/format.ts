@@ -1,4 +1,5 @@
 import type { Edit, Pattern, Replacement, Task, View } from "../../richtext/mod.ts";
+import type { Job } from "../../sandbox/job.ts";
 import type { Attachment } from "../api/types.ts";
 
 /** A note's stored content, opened for reading and editing. Each edit returns the content to store. */
@@ -24,6 +25,9 @@ export interface References {
 
 export const isPicture = ({ role, mime }: Attachment): boolean => role === "image" && mime.startsWith("image/");
 
+/** Runs a sandboxed job for the current call. */
+export type RunJob = <Input, Output>(job: Job<Input, Output>, input: Input) => Promise<Output>;
+
 /** All that depends on a note's type. */
 export interface NoteFormat {
   /** Absent where the note has no text of its own. */
@@ -32,6 +36,14 @@ export interface NoteFormat {
   description?: string;
   /** What is shown in place of empty content. */
   placeholder?: string;
+  /** A line that each read carries, on how to change such a note. */
+  hint?: string;
+  /** The content of a new note that is written as its view would show it. */
+  fromText?(text: string, title: string): string | Promise<string>;
+  /** Returns `after` with the values that follow from the change, or throws a `UserError` if they cannot be computed. */
+  recalculate?(change: { before: string; after: string }, run: RunJob): Promise<string>;
+  /** Trilium's browser UI draws such a note, renews its preview picture, and drops attachments that it does not use. */
+  isDrawn?: true;
   /** Throws a `UserError` if Trilium could not open this content. */
   validate?(content: string): void | Promise<void>;
   /** The words to index, one block a line. Absent where only the title is searched. */

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
 import type { NoteFormat } from "./format.ts";
-import { openPlainText } from "./source.ts";
 
 // What the types that are stored as JSON share.
 
@@ -17,7 +16,7 @@ export function readJson<Shape extends z.ZodType>(shape: Shape, content: string)
 }
 
 /** A format's `validate`. `shape` holds what Trilium needs to open the note, and nothing else. */
-export function jsonValidator(type: string, shape: z.ZodType): (content: string) => void {
+function jsonValidator(type: string, shape: z.ZodType): (content: string) => void {
   const refusal = (reason: string): UserError =>
     new UserError(`A ${type} note holds JSON, and Trilium could not open the new content, ${reason}.`);
   return (content) => {
@@ -43,7 +42,6 @@ export function valuesOf(json: string, property: string): string {
   return values.join("\n");
 }
 
-/** A type whose stored JSON is read and edited as text. */
-export function jsonNote(type: string, shape: z.ZodType = z.looseObject({})): NoteFormat {
-  return { defaultMime: "application/json", open: openPlainText, validate: jsonValidator(type, shape) };
+export function jsonNote(type: string, shape: z.ZodType): NoteFormat {
+  return { defaultMime: "application/json", validate: jsonValidator(type, shape) };
 }

@@ -6,7 +6,7 @@ import { CODE_NOTE } from "./code.ts";
 import { fileNote } from "./file.ts";
 import type { NoteDocument, NoteFormat } from "./format.ts";
 import { MARKDOWN_NOTE } from "./markdown.ts";
-import { MIND_MAP_NOTE } from "./mind_map.ts";
+import { MIND_MAP_NOTE } from "./mind_map/mod.ts";
 import { RELATION_MAP_NOTE } from "./relation_map.ts";
 import { openPlainText } from "./source.ts";
 import { SPREADSHEET_NOTE } from "./spreadsheet/mod.ts";
@@ -21,7 +21,7 @@ const FORMATS = new Map<string, NoteFormat>(Object.entries({
   relationMap: RELATION_MAP_NOTE,
   spreadsheet: SPREADSHEET_NOTE,
   llmChat: CHAT_NOTE,
-  book: { description: "a collection, which shows its children; get_tree lists them" },
+  book: { description: "a collection, which shows its children; read_note says how to add one" },
   search: { description: "a saved search; its query is the label #searchString" },
   render: { description: "a page that a script draws" },
   webView: { description: "a web view; its address is the label #webViewSrc" },

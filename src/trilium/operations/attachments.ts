@@ -11,6 +11,7 @@ import type { Attachment, AttachmentPatch, Bytes, NewAttachment, NewContent, Not
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, withRollback } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
+import { assertKeptByUi } from "./drawn_notes.ts";
 import { type Content, contentOf, rawContentOf } from "./read_content.ts";
 import { type ReadBytes, viewFile } from "./read_files.ts";
 import { assertStorable, isAttachmentAsLeft, losslessMime, upload } from "./uploads.ts";
@@ -76,6 +77,7 @@ export async function createAttachment(call: TriliumCall, ownerId: string, file:
   const note = await access.writableNote(call, ownerId);
   await access.assertNotShared(call, note);
   await access.assertInertFile(call, file, file.bytes);
+  await assertKeptByUi(call, note, file);
   return await attach(call, note, { ...file, mime: losslessMime(call, file.mime, file.bytes) });
 }
 
@@ -99,9 +101,10 @@ function bytesOf(call: TriliumCall, { attachmentId }: Attachment): Promise<Bytes
 }
 
 export function updateAttachment(call: TriliumCall, id: string, changes: AttachmentPatch): Promise<Attachment> {
-  return withAttachment(call, id, async ({ attachment }) => {
-    const { mime = attachment.mime } = changes;
-    access.assertNotPage(call, { role: changes.role ?? attachment.role, mime });
+  return withAttachment(call, id, async ({ attachment, note }) => {
+    const { mime = attachment.mime, role = attachment.role, title = attachment.title } = changes;
+    await assertKeptByUi(call, note, { mime, role, title }, id);
+    access.assertNotPage(call, { role, mime });
     if (mime !== attachment.mime && (isText({ mime }) || /svg/i.test(mime))) {
       const bytes = await bytesOf(call, attachment);
       assertStorable({ mime }, bytes);

@@ -13,6 +13,7 @@ import { formatOf } from "../formats/mod.ts";
 import type { AttributePattern } from "./attributes.ts";
 import { noticeSorting } from "./branches.ts";
 import { copyAttachments, referToCopies } from "./copies.ts";
+import { firstContent } from "./drawn_notes.ts";
 import { addFirstAttributes, planFirstAttributes } from "./first_attributes.ts";
 import { losslessMime, uploadImages } from "./uploads.ts";
 import { assertValidContent } from "./write_content.ts";
@@ -58,7 +59,8 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   const { content, labels = [], attributes = [], images, moved, copies = [], ...fields } = wanted;
   const { type } = fields;
   const parent = await access.parentFor(call, fields.parentNoteId);
-  const bytes = typeof content === "string" ? toBytes(content) : content;
+  const given = typeof content === "string" ? toBytes(content) : content;
+  const bytes = await firstContent(call, { ...fields, mime: "" }, given);
   const mime = type === "file" && fields.mime ? losslessMime(call, fields.mime, bytes) : fields.mime;
   const format = formatOf({ type, mime: mime ?? "" });
   const kind = { type, mime: mime ?? format.defaultMime ?? "" };

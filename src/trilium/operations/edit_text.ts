@@ -8,6 +8,7 @@ import type { Bytes, NewContent } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import type { NoteDocument } from "../formats/format.ts";
 import { formatOf, openDocument } from "../formats/mod.ts";
+import { recalculated, recalculatedJson } from "./drawn_notes.ts";
 import { withWikiLinks } from "./wiki_links.ts";
 import { type Rewrite, writeContent, type WriteOptions, type Written } from "./write_content.ts";
 
@@ -62,7 +63,7 @@ function editDocument(call: TriliumCall, noteId: string, options: WriteOptions, 
     });
     // Looking the targets up gives a notice for each that leads nowhere.
     if (linkTargets) await titlesOf(call, [...linkTargets(content).difference(linkTargets(stored))]);
-    return isHtml ? await withLinkWords(call, stored, content) : content;
+    return isHtml ? await withLinkWords(call, stored, content) : await recalculated(call, note, stored, content);
   };
   return writeContent(call, noteId, { ...options, rewrite });
 }
@@ -108,7 +109,7 @@ export async function replaceInNote(call: TriliumCall, noteId: string, request: 
       call.notices.add("Only the note's markup matches, and this tool changes visible text. Use edit_note.");
     }
     count = replaced.count;
-    return replaced.content;
+    return await recalculated(call, note, stored, replaced.content);
   };
   return { ...await writeContent(call, noteId, { rewrite, expectedHash, revision }), count };
 }
@@ -116,7 +117,8 @@ export async function replaceInNote(call: TriliumCall, noteId: string, request: 
 /** Replaces the stored bytes, whatever the note's format. */
 export async function replaceContent(call: TriliumCall, noteId: string, content: NewContent): Promise<Written> {
   const { bytes, expectedHash } = content;
-  const written = await writeContent(call, noteId, { rewrite: () => bytes, expectedHash, whole: true });
+  const rewrite: Rewrite = (stored, note) => recalculatedJson(call, note, stored, bytes);
+  const written = await writeContent(call, noteId, { rewrite, expectedHash, whole: true });
   if (formatOf(written.note).isHtml && !written.after.includes("<") && written.after.trim().includes("\n")) {
     call.notices.add("A text note is HTML, so these lines will show as one. write_note takes Markdown.");
   }

@@ -11,6 +11,7 @@ import type { Attachment, Bytes, ContentKind, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { formatOf, openDocument } from "../formats/mod.ts";
 import { scanNotes } from "../search/candidates.ts";
+import { viewOfOtherNotes } from "./collections.ts";
 import { pictureOf, type ReadBytes, type ViewedFile, viewFile } from "./read_files.ts";
 
 /** Text, a picture or bytes, or none of them where bytes were not asked for. */
@@ -127,6 +128,10 @@ export async function viewNote(call: TriliumCall, id: string, page?: number): Pr
     return { ...about, hash, ...await viewText(attachment, text) };
   }
   const { note, content: { hash, text = "" } } = found;
+  const shown = await viewOfOtherNotes(call, note, text);
+  const hint = shown?.hint ?? formatOf(note).hint;
+  if (hint) call.notices.add(hint);
+  if (shown) return { note, hash, view: shown.view };
   if (isText(note)) return { note, hash, ...await viewText(note, text) };
   return { note, ...await viewFile(call, note, (options) => call.etapi.content(note.noteId, options), page) };
 }

@@ -18,7 +18,7 @@ import { assertStorable, keepAttachments, uploadImages } from "./uploads.ts";
 export type NoteSummary = Pick<Note, "noteId" | "title" | "type" | "mime">;
 
 /** Returns the new content from the stored text, which is empty for a binary note. It may be called more than once. */
-export type Rewrite = (stored: string, note: NoteSummary) => string | Bytes | Promise<string>;
+export type Rewrite = (stored: string, note: NoteSummary) => string | Bytes | Promise<string | Bytes>;
 
 export interface WriteOptions {
   expectedHash?: string;
