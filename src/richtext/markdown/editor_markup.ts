@@ -42,7 +42,8 @@ export function preview(kind: string, url: string, title: string): string {
   const attributes = `data-url="${escapeAttribute(url)}" data-embed-type="opengraph"${
     optionalAttribute("data-title", title)
   }`;
-  return `<${tag} class="${className}" ${attributes}></${tag}>`;
+  // Beside an element that is quite empty, the editor drops a space.
+  return `<${tag} class="${className}" ${attributes}>&nbsp;</${tag}>`;
 }
 
 export const optionalAttribute = (name: string, value: string): string =>

@@ -1,5 +1,6 @@
 import { quote } from "../../lib/errors.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
+import type { WikiLink } from "../../richtext/mod.ts";
 import { cleanText } from "../../richtext/source.ts";
 import * as access from "../access/mod.ts";
 import { isSystemId } from "../api/ids.ts";
@@ -52,16 +53,20 @@ export async function withWikiLinks(call: TriliumCall, markdown: string, view = 
   if (!markdown.includes("[[")) return markdown;
   const { replaceWikiLinks, wikiLinksIn } = await loadRichtext();
   const text = cleanText(markdown);
-  const known = new Set(wikiLinksIn(view()).map(({ typed }) => typed));
-  const targets = [...new Set(wikiLinksIn(text).filter(({ typed }) => !known.has(typed)).map(({ target }) => target))];
+  const nameOf = ({ isEmbed, target }: WikiLink) => `${isEmbed} ${target}`;
+  const known = new Set(wikiLinksIn(view()).map(nameOf));
+  const targets = [
+    ...new Set(wikiLinksIn(text).filter((link) => !known.has(nameOf(link))).map(({ target }) => target)),
+  ];
   if (targets.length === 0) return markdown;
   const ids = targets.filter((target) => /^\w{4,128}$/.test(target)).slice(0, MAX_TITLES);
   const byId = new Map((await visibleOf(call, await access.notesById(call, ids))).map((note) => [note.noteId, note]));
   const byTitle = await notesTitled(call, targets.filter((target) => !byId.has(target)).flatMap(titlesOf));
 
   const unresolved = new Set<string>();
-  const resolved = replaceWikiLinks(text, ({ typed, target, isEmbed }) => {
-    if (known.has(typed)) return undefined;
+  const resolved = replaceWikiLinks(text, (link) => {
+    const { typed, target, isEmbed } = link;
+    if (known.has(nameOf(link))) return undefined;
     const notes = titlesOf(target).map((title) => byTitle.get(title)).find(Boolean) ?? [];
     const sameCase = notes.filter(({ title }) => title === target);
     const note = byId.get(target) ?? [notes, sameCase].find(({ length }) => length === 1)?.[0];
