@@ -30,13 +30,15 @@ export function createMcpServer(tools: Toolset): Server {
     };
     return tools.call(params.name, params.arguments, options);
   });
-  // Runs before the SDK's validation, which refuses the `"arguments": null` that some clients send.
+  // Runs before the SDK's validation, which takes only an object: some clients send null, [] or JSON text.
   server.use("tools/call", (request, context, next) => {
     const { params } = request;
     if (typeof params?.name !== "string") {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, "tools/call needs the tool's name in params.name.");
     }
-    return next({ ...request, params: { ...params, arguments: params.arguments ?? {} } }, context);
+    const given: unknown = params.arguments || {};
+    const args = typeof given === "string" ? { arguments: given } : Array.isArray(given) && !given.length ? {} : given;
+    return next({ ...request, params: { ...params, arguments: args } }, context);
   });
   serveResources(server, tools);
   servePrompts(server, tools);

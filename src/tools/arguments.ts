@@ -1,63 +1,48 @@
 import { z } from "zod";
-import { quote, UserError } from "../lib/errors.ts";
+import { UserError } from "../lib/errors.ts";
 import type { Tool } from "./define.ts";
+import { respellArguments } from "./respell.ts";
 import { type JsonSchema, schemaOf } from "./schema.ts";
 
 const parsers = new WeakMap<Tool, { type: z.ZodObject; schema: JsonSchema }>();
 
+interface Context {
+  /** Whether the call can change anything. A misspelt `dryRun` must then stop it. */
+  writes: boolean;
+  notices: Set<string>;
+}
+
+/** Clients that must fill every field send 0 or an empty list for the ones that they do not use. */
+const isFiller = (value: unknown): boolean => value === 0 || (Array.isArray(value) && value.length === 0);
+
+function removeAt(args: unknown, path: PropertyKey[]): void {
+  const owner = path.slice(0, -1).reduce((value, key) => Reflect.get(Object(value), key), args);
+  Reflect.deleteProperty(Object(owner), path.at(-1) ?? "");
+}
+
 /** Checks a call's arguments against the tool's input, in any spelling that means only one thing. */
-export function parseArguments(tool: Tool, args: unknown): Record<string, unknown> {
-  let parser = parsers.get(tool);
-  if (!parser) {
+export function parseArguments(tool: Tool, given: unknown, { writes, notices }: Context): Record<string, unknown> {
+  const { type, schema } = parsers.getOrInsertComputed(tool, () => {
     const type = z.object(tool.input);
-    parsers.set(tool, parser = { type, schema: schemaOf(type) });
-  }
-  const parsed = parser.type.safeParse(respell(args ?? {}, parser.schema, tool.name), { reportInput: true });
+    return { type, schema: schemaOf(type) };
+  });
+  const unknown: string[] = [];
+  const args = respellArguments(given, schema, tool.name, (sentence) => unknown.push(sentence));
+  if (writes && unknown[0]) throw new UserError(unknown[0]);
+  for (const sentence of unknown.slice(0, 3)) notices.add(sentence.replace(/^Unknown/, "Ignored the unknown"));
+
+  const parsed = type.safeParse(args, { reportInput: true });
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.slice(0, 5).map(({ path, input, message }) =>
-    `${path.join(".") || "arguments"}${input === undefined ? " is required" : `: ${message.replace(/\.$/, "")}`}`
+  for (const { path, input } of parsed.error.issues) if (isFiller(input)) removeAt(args, path);
+  const withoutFillers = type.safeParse(args);
+  if (withoutFillers.success) return withoutFillers.data;
+
+  const failing = new Set(withoutFillers.error.issues.map(({ path }) => path.join(".")));
+  const problems = parsed.error.issues.filter(({ path, input }) => !isFiller(input) || failing.has(path.join(".")))
+    .slice(0, 5).map(({ path, input, message }) =>
+      `${path.join(".") || "arguments"}${input === undefined ? " is required" : `: ${message.replace(/\.$/, "")}`}`
+    );
+  throw new UserError(
+    [`Invalid arguments for ${tool.name}. ${problems.join("; ")}.`, ...unknown.slice(0, 1)].join(" "),
   );
-  throw new UserError(`Invalid arguments for ${tool.name}. ${problems.join("; ")}.`);
-}
-
-/** Some clients send a list as JSON text, and a model may give a list's only item. */
-function asList(value: unknown): unknown[] {
-  if (typeof value !== "string") return Array.isArray(value) ? value : [value];
-  try {
-    const parsed = JSON.parse(value);
-    return typeof parsed === "object" ? asList(parsed) : [value];
-  } catch {
-    return [value];
-  }
-}
-
-/**
- * Takes snake_case names, `null` for an omitted value, quoted numbers and booleans, a whole number for a text, and enum
- * values in any case.
- */
-function respell(value: unknown, schema: JsonSchema, owner: string): unknown {
-  const { items, properties } = schema;
-  if (items) return asList(value).map((item) => respell(item, items, owner));
-  if (schema.type === "string" && Number.isSafeInteger(value)) return String(value);
-  if (typeof value === "string") {
-    if (schema.type === "string" && !schema.enum) return value;
-    const word = value.trim().toLowerCase();
-    if (schema.enum) return schema.enum.find((option) => option.toLowerCase() === word) ?? value;
-    if (schema.type === "boolean" && (word === "true" || word === "false")) return word === "true";
-    return schema.type === "integer" && /^-?\d+$/.test(word) ? Number(word) : value;
-  }
-  if (typeof value !== "object" || value === null || Array.isArray(value) || !properties) return value;
-
-  const respelled: Record<string, unknown> = {};
-  for (const [given, item] of Object.entries(value)) {
-    const name = given.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
-    if (!Object.hasOwn(properties, name)) {
-      const valid = Object.keys(properties).join(", ") || "none";
-      throw new UserError(`Unknown argument ${quote(given)} for ${owner}. Valid names: ${valid}.`);
-    }
-    if (item === null) continue;
-    if (Object.hasOwn(respelled, name)) throw new UserError(`${name} is given twice, in two spellings. Give it once.`);
-    respelled[name] = respell(item, properties[name]!, name);
-  }
-  return respelled;
 }

@@ -16,7 +16,10 @@ export async function callTool(
   const { operation, cancelled } = context;
   try {
     const tool = registry.get(name);
-    const reply = await tool.run(parseArguments(tool, args), context);
+    const reply = await tool.run(
+      parseArguments(tool, args, { writes: registry.writes(name), notices: context.notices }),
+      context,
+    );
     return renderReply(reply, finish(registry, context));
   } catch (error) {
     const message = error instanceof UserError
