@@ -1,7 +1,7 @@
 import { UserError } from "../lib/errors.ts";
 import { formatBytes, UNDO_BYTES } from "../lib/limits.ts";
 import { framesOf, log } from "../lib/log.ts";
-import { parseArguments } from "./arguments.ts";
+import { runTool } from "./arguments.ts";
 import type { Fields, ToolContext } from "./define.ts";
 import type { Registry } from "./registry.ts";
 import { renderError, renderReply, type ToolResult } from "./render.ts";
@@ -16,10 +16,7 @@ export async function callTool(
   const { operation, cancelled } = context;
   try {
     const tool = registry.get(name);
-    const reply = await tool.run(
-      parseArguments(tool, args, { writes: registry.writes(name), notices: context.notices }),
-      context,
-    );
+    const reply = await runTool(tool, args, context, { writes: registry.writes(name) });
     return renderReply(reply, finish(registry, context));
   } catch (error) {
     const message = error instanceof UserError

@@ -35,10 +35,10 @@ function fromJsonText(value: unknown): unknown {
   }
 }
 
-function isBlank(value: unknown, schema: JsonSchema): boolean {
+function isUnused(name: string, value: unknown, schema: JsonSchema): boolean {
   if (typeof value !== "string") return false;
   const isFreeText = schema.type === "string" && !schema.enum;
-  return value.trim() === "" || (!isFreeText && /^(?:null|undefined)$/.test(value));
+  return isFreeText ? value.trim() === "" && !MAY_BE_EMPTY.test(name) : /^\s*(?:null|undefined)?\s*$/.test(value);
 }
 
 function respellValue(value: unknown, schema: JsonSchema, owner: string, onUnknown: OnUnknown): unknown {
@@ -72,7 +72,7 @@ function respellFields(given: Fields, schema: JsonSchema, owner: string, onUnkno
     if (value === null || (!name && CLIENT_EXTRAS.has(folded(spelling)))) continue;
     if (!name) {
       onUnknown(`Unknown argument ${quote(spelling)} for ${owner}. Valid names: ${names.join(", ") || "none"}.`);
-    } else if (!required.includes(name) && !MAY_BE_EMPTY.test(name) && isBlank(value, properties[name]!)) {
+    } else if (!required.includes(name) && isUnused(name, value, properties[name]!)) {
       hasBlanks = true;
     } else {
       const respelled = respellValue(value, properties[name]!, name, onUnknown);

@@ -70,7 +70,7 @@ Deno.test("an empty optional changes nothing, unless emptying is all that the ca
   await t.ok("set_attributes", { noteIds: [noteId], search: "", mode: "", attributes: [{ type: "", name: "a" }] });
   await t.ok("set_attributes", { noteIds: [], search: `note.noteId = ${noteId}`, attributes: [{ name: "b" }] });
   assert.deepEqual(await t.owned(noteId), ["a", "b", "kind"]);
-  await t.fails("move_notes", { noteIds: [], parentNoteId: t.box }, /noteIds: Too small/);
+  await t.fails("edit_note", { noteId, edits: [] }, /edits/);
   await t.ok("update_note_content", { noteId, content: "", path: "", encoding: "", expectedHash: "" });
   assert.equal(await t.content(noteId), "");
 });

@@ -42,7 +42,7 @@ Deno.test("wrong arguments are named, with the right ones", async () => {
   await using t = await notebook({ standIn: true });
   await t.fails("get_note_content", { id: "root" }, /Unknown argument "id".*noteId, offset/);
   await t.fails("get_note", {}, /noteId is required/);
-  await t.fails("get_note", { noteId: "root", note_id: "root" }, /twice/);
+  await t.fails("get_note", { noteId: "root", note_id: "other" }, /twice/);
   await t.fails("edit_note", { noteId: "root", edits: [{ find: "a", with: "b" }] }, /"with".*find, replace, all/);
   await t.fails("get_tree", { depth: "deep" }, /depth/);
   await t.fails("no_such_tool", {}, /no tool/);
