@@ -49,7 +49,10 @@ export class Folder {
 
   /** The name of the page that a caller means. */
   async resolve(given: string, intent: Intent, signal: AbortSignal): Promise<string> {
-    const { literal, base, heading, linked } = this.#relative(parsePageRef(given));
+    const ref = this.#relative(parsePageRef(given));
+    const { heading, linked } = ref;
+    const literal = await this.#asStored(ref.literal, signal);
+    const base = ref.base === undefined ? undefined : await this.#asStored(ref.base, signal);
     if (base === undefined) return literal;
     // The server stores names that its editor cannot open, and such a page must stay within reach.
     if (!pathFault(literal) && await this.#files.readOnce(this.pathOf(literal), signal)) return literal;
@@ -57,12 +60,32 @@ export class Folder {
     if (intent === "passage" && heading) {
       const file = await this.read(base, { signal });
       const lines = file ? toText(file.bytes).split("\n") : [];
-      if (lines.some((line) => /^\ufeff?#+ (.*)/.exec(line)?.[1]?.trim() === heading)) return base;
+      if (lines.some((line) => /^\ufeff?#+ (.*)/.exec(line)?.[1]?.trim().normalize() === heading.normalize())) {
+        return base;
+      }
     }
     throw new UserError(
       `${quote(given)} names a place in the page ${quote(base)}, and a page's own name cannot hold #, @ or $. ` +
         `To change that page, give ${quote(base)}.`,
     );
+  }
+
+  /**
+   * An accent can be one character or two, and most disks tell the two apart. So this gives the spelling of the page that
+   * looks the same or, for a new page, of its nearest folder that does.
+   */
+  async #asStored(name: string, signal: AbortSignal): Promise<string> {
+    const hasOneSpelling = name.normalize("NFC") === name && name.normalize("NFD") === name;
+    if (hasOneSpelling || pathFault(name) || await this.#files.readOnce(this.pathOf(name), signal)) return name;
+    const wanted = `${name}.md`.split("/");
+    let best: string[] = [];
+    for (const entry of await this.list(signal)) {
+      const stored = entry.name.split("/");
+      const differs = stored.findIndex((part, at) => part.normalize() !== wanted[at]?.normalize());
+      const common = differs < 0 ? stored : stored.slice(0, differs);
+      if (common.length > best.length) best = common;
+    }
+    return [...best, ...wanted.slice(best.length)].join("/").slice(0, -".md".length);
   }
 
   /** The pages that a caller who gave `name` may have meant. */

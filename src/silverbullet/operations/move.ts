@@ -8,7 +8,7 @@ import { assertNoNewScript, assertPageWritable, assertRight, assertSize } from "
 import { contentOf, type FileEntry } from "../api/files.ts";
 import { type SilverBulletCall, withPages } from "../backend.ts";
 import { KINDS, type PageChange, writePage } from "../changes.ts";
-import { type Move, rewriteLinks } from "../syntax/links.ts";
+import { isNamedInScript, type Move, rewriteLinks } from "../syntax/links.ts";
 import { checkNewName, parsePageRef } from "../syntax/page_name.ts";
 import { editPage, type PageEdit } from "./edit.ts";
 
@@ -17,7 +17,7 @@ export interface Moved {
   to: string;
   /** The pages whose links now follow. */
   updated: string[];
-  /** The others that link to it, each with the reason. */
+  /** Those in which a link could not follow, each with the reason. */
   failed: string[];
 }
 
@@ -41,25 +41,28 @@ export async function movePage(call: SilverBulletCall, page: string, target: str
 
   const entries = await files.list(signal);
   const move: Move = { from: folder.prefix + from, to: folder.prefix + to };
+  const file = `${move.from}.md`;
+  move.hasTwin = entries.some(({ name }) => name !== file && name.normalize() === file.normalize());
   // Short links came with the same release as conditional writes.
   if (source.conditional) move.shortName = shortNameLost(move, entries);
   const relink = (name: string, text: string): string => rewriteLinks(text, folder.prefix + name, move);
-  const linking = await index.use(
-    folder.inside(entries),
-    call,
-    ({ index, pages }) =>
-      [...pages.keys()].sort().filter((name) => {
-        const text = index.textOf(name)!;
-        return name !== from && relink(name, text) !== text;
-      }),
-  );
+  const linking: string[] = [];
+  const scripted: string[] = [];
+  await index.use(folder.inside(entries), call, ({ index, pages }) => {
+    for (const name of [...pages.keys()].sort()) {
+      const text = index.textOf(name)!;
+      if (name !== from && relink(name, text) !== text) linking.push(name);
+      if (isNamedInScript(text, folder.prefix + name, move)) scripted.push(name === from ? to : name);
+    }
+  });
   if (linking.length > BULK_NOTES) {
     throw new UserError(`${linking.length} pages link to ${quote(from)}; one move changes at most ${BULK_NOTES}.`);
   }
 
   // With one subject the page and its links are undone together, or links would be left pointing at nothing.
   await relocate(call, from, to, (text) => relink(from, text));
-  const moved: Moved = { from, to, updated: [], failed: [] };
+  const failed = scripted.map((name) => `${name}: a script or query there still names ${quote(move.from)}.`);
+  const moved: Moved = { from, to, updated: [], failed };
   await pMap(linking, async (name) => {
     const edit: PageEdit = { intent: "passage", change: ({ text }) => relink(name, text) };
     try {

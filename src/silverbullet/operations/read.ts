@@ -1,3 +1,5 @@
+import { isUtf8 } from "node:buffer";
+import { decodeText } from "../../lib/decode.ts";
 import { partialHash } from "../../lib/paging.ts";
 import { toText } from "../../lib/text.ts";
 import { isLong } from "../access/rules.ts";
@@ -33,13 +35,20 @@ export function listPages({ folder, signal }: SilverBulletCall): Promise<FileEnt
 type ReadPage = Page & Pick<StoredFile, "lastModified" | "readOnly"> & { partialEtag: string };
 
 /** `page` is a name in any of the forms that people write. The text comes without its BOM. */
-export async function readPage({ folder, signal }: SilverBulletCall, page: string): Promise<ReadPage> {
+export async function readPage({ folder, signal, notices }: SilverBulletCall, page: string): Promise<ReadPage> {
   const name = await folder.resolve(page, "read", signal);
   // A name copied from a link holds the prefix. Only a read may guess so.
   for (const candidate of new Set([name, name.startsWith(folder.prefix) ? name.slice(folder.prefix.length) : name])) {
     const file = await folder.read(candidate, { signal });
     if (!file) continue;
     const found = pageOf(candidate, file);
+    if (!isUtf8(file.bytes)) {
+      found.text = await decodeText(file.bytes);
+      notices.add(
+        "The page is not UTF-8, so its encoding was guessed, and SilverBullet shows it garbled. To edit it, first " +
+          "write all its text back with sb_write_page, which stores it as UTF-8.",
+      );
+    }
     const { lastModified, readOnly } = file;
     return { ...found, text: splitBom(found.text).body, lastModified, readOnly, partialEtag: partialEtag(found) };
   }

@@ -6,6 +6,7 @@ import type { Edit } from "../../richtext/mod.ts";
 import { assertEtag, assertRight, assertSeenWhole, assertSize } from "../access/rules.ts";
 import { type SilverBulletCall, withPages } from "../backend.ts";
 import { writePage } from "../changes.ts";
+import { asTableContinuation } from "../syntax/tables.ts";
 import { splitBom, withEndingsOf } from "../syntax/text.ts";
 import { editPage, type PageEdit, type Saved } from "./edit.ts";
 import { pageOf } from "./read.ts";
@@ -47,7 +48,9 @@ export function appendToPage(call: SilverBulletCall, page: string, content: stri
     change({ text }) {
       const { bom, body } = splitBom(text);
       const kept = body.trimEnd();
-      return bom + kept + withEndingsOf(body, (kept ? separator : "") + splitBom(content).body);
+      const addition = splitBom(content).body;
+      const rows = separator.trim() === "" ? asTableContinuation(kept, addition) : undefined;
+      return bom + kept + withEndingsOf(body, rows ?? (kept ? separator : "") + addition);
     },
   });
 }

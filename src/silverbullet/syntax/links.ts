@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { rangeAt, regionsOf } from "./regions.ts";
+import { fenceOn, rangeAt, regionsOf } from "./regions.ts";
 import { scriptsOf } from "../access/scripts.ts";
 
 /** A page move. Both names are full paths in the space. */
@@ -8,11 +8,19 @@ export interface Move {
   to: string;
   /** The name without its folders, where the server resolves that to `from` and will not resolve it to `to`. */
   shortName?: string;
+  /** Another page's name differs from `from` only in how an accent is encoded, so links must match exactly. */
+  hasTwin?: boolean;
+}
+
+function isSameName(name: string, moving: string | undefined, { hasTwin }: Move): boolean {
+  return name === moving || (!hasTwin && name.normalize() === moving?.normalize());
 }
 
 const WIKI_LINK = /(?<=\[\[)(?:(?!\[\[|\]\]).){1,2000}(?=\]\])/g;
 const MARKDOWN_TARGET = /(?<=\]\()(?:<[^<>\n]+>|(?:[^\s()<]|\([^\s()]*\)){1,2000})(?=\)| +["'])/g;
 const LINK = new RegExp(`(${WIKI_LINK.source})|${MARKDOWN_TARGET.source}`, "g");
+/** Blocks that SilverBullet 1 evaluated, and that many spaces still hold. */
+const QUERY_BLOCK = /^\s*(?:query|template|include)\b/;
 
 function tryDecodeUri(url: string): string {
   try {
@@ -22,14 +30,15 @@ function tryDecodeUri(url: string): string {
   }
 }
 
-function movedWikiLink(link: string, { from, to, shortName }: Move): string {
+function movedWikiLink(link: string, move: Move): string {
   // In a table the bar before an alias is escaped.
   const [, marks, name, rest] = /^(\^?\/?)(.*?)((?:\.md)?(?:(?:[#@$]|\\?\|).*)?)$/.exec(link)!;
-  return name === from || name === shortName ? marks + to + rest : link;
+  return isSameName(name!, move.from, move) || isSameName(name!, move.shortName, move) ? marks + move.to + rest : link;
 }
 
 /** A Markdown link is relative to its page's folder, so it also changes when that page is the one that moves. */
-function movedMarkdownTarget(target: string, page: string, { from, to }: Move): string {
+function movedMarkdownTarget(target: string, page: string, move: Move): string {
+  const { from, to } = move;
   const bracketed = target.startsWith("<");
   const [, url, rest] = /^(.*?)((?:\.md)?(?:#.*|@[\dLlCc]+|\$[\w/:-]+)?)$/.exec(
     bracketed ? target.slice(1, -1) : target,
@@ -38,7 +47,7 @@ function movedMarkdownTarget(target: string, page: string, { from, to }: Move): 
   const absolute = url!.startsWith("/");
   const path = posix.join("/", absolute ? "" : posix.dirname(page), tryDecodeUri(url!));
   const [folder, newFolder] = [page, page === from ? to : page].map((name) => posix.dirname(`/${name}`));
-  const newPath = path === `/${from}` ? `/${to}` : path;
+  const newPath = isSameName(path, `/${from}`, move) ? `/${to}` : path;
   if (newPath === path && (absolute || folder === newFolder)) return target;
   // A page can have the name of a folder, so the file name is kept out of the comparison.
   const relative = posix.join(posix.relative(newFolder!, posix.dirname(newPath)), posix.basename(newPath));
@@ -55,6 +64,22 @@ export function rewriteLinks(text: string, page: string, move: Move): string {
     if (moved === link) return link;
     isCode ??= codeDetector(text);
     return isCode(offset) ? link : moved;
+  });
+}
+
+/** Whether a script or query in `text` links to the moving page, or holds its name in quotes. No move changes those. */
+export function isNamedInScript(text: string, page: string, move: Move): boolean {
+  if (!/\$\{|```|~~~|#lua/.test(text)) return false;
+  const queries = regionsOf(text).filter(({ kind, start }) =>
+    kind === "fence" && QUERY_BLOCK.test(fenceOn(text.slice(text.lastIndexOf("\n", start - 1) + 1, start))?.info ?? "")
+  );
+  const quoted = new RegExp(`["']\\^?${RegExp.escape(move.from.normalize())}(?:\\.md)?["'#@$]`);
+  return [...scriptsOf(text), ...queries].some(({ start, end }) => {
+    const source = text.slice(start, end);
+    return quoted.test(source.normalize()) ||
+      source.matchAll(LINK).some(([link, wiki]) =>
+        link !== (wiki ? movedWikiLink(link, move) : movedMarkdownTarget(link, page, move))
+      );
   });
 }
 
