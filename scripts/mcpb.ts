@@ -4,7 +4,19 @@ import { deno } from "./deno.ts";
 
 const PACKER = "npm:@anthropic-ai/mcpb@2.1.2";
 
-function manifest(platform: string, program: string): object {
+const programFor = (platform: string): string => platform === "win32" ? "trilium-mcp.exe" : "trilium-mcp";
+
+/**
+ * Claude Desktop may unpack an extension without its files' modes (modelcontextprotocol/mcpb issue 294), so a shell makes
+ * the program executable first. The path is an argument, never part of the script, so that it may hold any character.
+ */
+function launchOf(platform: string): { command: string; args: string[] } {
+  const path = `\${__dirname}/${programFor(platform)}`;
+  if (platform === "win32") return { command: path, args: [] };
+  return { command: "/bin/sh", args: ["-c", 'test -x "$0" || /bin/chmod u+x "$0"; exec "$0"', path] };
+}
+
+export function manifest(platform: string): object {
   return {
     manifest_version: "0.3",
     name: "trilium-mcp",
@@ -14,13 +26,15 @@ function manifest(platform: string, program: string): object {
     author: { name: "trilium-mcp" },
     server: {
       type: "binary",
-      entry_point: program,
+      entry_point: programFor(platform),
       mcp_config: {
-        command: `\${__dirname}/${program}`,
+        ...launchOf(platform),
         env: {
           TRILIUM_URL: "${user_config.url}",
           TRILIUM_TOKEN: "${user_config.token}",
           UPDATING_DISABLED: "${user_config.read_only}",
+          MCP_STATE_DIR: "${user_config.state_dir}",
+          FILES_DIR: "${user_config.files_dir}",
           TOOLS: "compact",
         },
       },
@@ -48,6 +62,18 @@ function manifest(platform: string, program: string): object {
         description: "Switch off to let Claude create and change notes. It cannot delete them.",
         default: true,
       },
+      state_dir: {
+        type: "directory",
+        title: "Folder for the undo journal and search index",
+        description: "Leave it empty for your system's usual folder for application data.",
+        default: "",
+      },
+      files_dir: {
+        type: "directory",
+        title: "Folder for uploads and exports",
+        description: "Optional. Claude can read every file in it, so it must lie apart from the folder above.",
+        default: "",
+      },
     },
   };
 }
@@ -56,9 +82,8 @@ function manifest(platform: string, program: string): object {
 export async function packExtension(binary: string, platform: string, output: string): Promise<void> {
   const folder = await Deno.makeTempDir();
   try {
-    const program = platform === "win32" ? "trilium-mcp.exe" : "trilium-mcp";
-    await Deno.copyFile(binary, join(folder, program));
-    await Deno.writeTextFile(join(folder, "manifest.json"), JSON.stringify(manifest(platform, program), null, 2));
+    await Deno.copyFile(binary, join(folder, programFor(platform)));
+    await Deno.writeTextFile(join(folder, "manifest.json"), JSON.stringify(manifest(platform), null, 2));
     await deno(["run", "--no-config", "--no-lock", "--allow-all", PACKER, "pack", folder, output]);
   } finally {
     await Deno.remove(folder, { recursive: true });

@@ -52,7 +52,9 @@ export class Sources {
     for (const name of VARIABLES) {
       // Docker's --env-file and Windows' `set` leave the quotes in a value.
       const text = environment[name]?.trim().replace(/^(["'])(.*)\1$/, "$2").trim();
-      if (text) layer.set(name, { text, label: name });
+      // Claude Desktop leaves its placeholder in place of a folder that the user did not choose.
+      const isUnchosen = name.endsWith("_DIR") && text?.startsWith("${user_config.");
+      if (text && !isUnchosen) layer.set(name, { text, label: name });
     }
     this.#layers = [line.values, layer];
     const named = line.options.get("env-file");
