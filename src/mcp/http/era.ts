@@ -13,23 +13,23 @@ const namesModern = (revision: unknown): boolean =>
 
 /**
  * Decides a request's era by its body. Some clients name the other era in the version header, which the SDK refuses,
- * so their request is returned with the headers that its body calls for.
+ * so the headers that are returned, a copy, are those that the body calls for.
  */
-export function resolveEra(request: Request, body: Body): { isModern: boolean; request: Request } {
-  const header = request.headers.get(VERSION_HEADER);
+export function resolveEra(received: Headers, json: unknown): { isModern: boolean; headers: Headers } {
+  const [headers, body] = [new Headers(received), json as Body];
+  const header = headers.get(VERSION_HEADER);
   const isModern = namesModern(body?.params?._meta?.[PROTOCOL_VERSION_META_KEY]) ||
     (body?.method === "server/discover" && namesModern(header));
   const erasDiffer = isModern ? !namesModern(header) : header === MODERN_REVISION;
-  if (!erasDiffer) return { isModern, request };
+  if (!erasDiffer) return { isModern, headers };
 
-  const headers = new Headers(request.headers);
   if (isModern) {
     headers.set(VERSION_HEADER, MODERN_REVISION);
     // Both values are encoded, because a header cannot hold every string.
     headers.set("mcp-method", encodeURI(textOf(body?.method)));
     headers.set("mcp-name", `=?base64?${toBytes(textOf(body?.params?.name ?? body?.params?.uri)).toBase64()}?=`);
   } else headers.delete(VERSION_HEADER);
-  return { isModern, request: new Request(request.url, { method: "POST", headers, signal: request.signal }) };
+  return { isModern, headers };
 }
 
 function textOf(value: unknown): string {

@@ -44,11 +44,10 @@ export function httpCases(test) {
     await using mcp = await connectHttp(server.url);
     const call = toolCall(0, "get_note", { noteId: "root" });
     const streamed = { ...call, params: { ...call.params, _meta: { progressToken: 1 } } };
-    // Deno reads a larger body in another way, and then notices a closed connection only if the response is a stream.
     const padded = { ...call, params: { ...call.params, _meta: { padding: "x".repeat(5_000) } } };
     const ways = [
       (signal) => mcp.call("get_note", { noteId: "root" }, { signal }),
-      ...[call, streamed, modern(call), modern(padded)].map((message) => (signal) =>
+      ...[call, streamed, padded, modern(call)].map((message) => (signal) =>
         post(server.url, message, { signal }).then((response) => response.text())
       ),
     ];

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { REQUEST_BYTES } from "../../../src/lib/limits.ts";
 import { httpHandler } from "../../../src/mcp/http.ts";
 import { McpEndpoint } from "../../../src/mcp/http/endpoint.ts";
+import { authorizer } from "../../../src/mcp/http/guards.ts";
 import { createMcpServer } from "../../../src/mcp/server.ts";
 import { modern, toolCall, until } from "../../support/process.ts";
 
@@ -11,7 +12,7 @@ const PING = { jsonrpc: "2.0", id: 1, method: "ping" };
 const messageOf = async (response) => JSON.parse(/^(?:data: )?(\{.*)$/m.exec(await (await response).text())[1]);
 
 /** The handler in front of an app whose tool `slow` never ends. Any other tool returns what it was given. */
-function serve(settings = {}) {
+function serve(settings = {}, viaOAuth = undefined) {
   const signals = [];
   const call = (name, args, { signal, client }) => {
     if (name !== "slow") return { content: [{ type: "text", text: JSON.stringify({ name, args, client }) }] };
@@ -19,7 +20,8 @@ function serve(settings = {}) {
     return new Promise(() => {});
   };
   const endpoint = new McpEndpoint(() => createMcpServer({ instructions: "", has: () => false, call }));
-  const handler = httpHandler(endpoint, { host: "127.0.0.1", allowedHosts: [], allowedOrigins: [], ...settings });
+  const all = { host: "127.0.0.1", allowedHosts: [], allowedOrigins: [], ...settings };
+  const handler = httpHandler(endpoint, all, authorizer(all, { id: "owner" }, viaOAuth));
   const send = ({ url = "http://127.0.0.1:6969/mcp", method = "POST", message = PING, body, peer, ...headers } = {}) =>
     handler(
       new Request(url, {
@@ -83,21 +85,61 @@ Deno.test("a body past the limit is refused, whether declared or streamed withou
 
 for (const [era, inEra] of [[2025, (message) => message], [2026, modern]]) {
   Deno.test(`a ${era} cancellation ends that client's call and no other's`, async () => {
-    const { send, signals, endpoint } = serve();
+    const { send, signals, endpoint } = serve({}, (id) => ({ id }));
     const message = inEra(toolCall(0, "slow", {}));
     const answers = [];
-    for (const peer of ["mine", "theirs", "twins", "twins"]) {
-      answers.push(send({ message, peer }));
+    for (const grant of ["mine", "theirs", "twins", "twins"]) {
+      answers.push(send({ message, authorization: `Bearer ${grant}` }));
       await until(() => signals.length === answers.length);
     }
     const cancel = inEra({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 0 } });
-    for (const peer of ["twins", "mine"]) assert.equal((await send({ message: cancel, peer })).status, 202);
+    // A hosted client's next request can come from another address.
+    for (const authorization of ["Bearer twins", "Bearer mine"]) {
+      assert.equal((await send({ message: cancel, authorization, peer: "192.0.2.1" })).status, 202);
+    }
     assert.match((await messageOf(answers[0])).error.message, /Cancelled/);
     assert.deepEqual(signals.map(({ aborted }) => aborted), [true, false, false, false]);
     await endpoint.close();
     for (const answer of answers.slice(1)) assert.match((await messageOf(answer)).error.message, /shutting down/);
   });
 }
+
+Deno.test("a client that does not name a stream in Accept gets JSON, even if it asks for progress", async () => {
+  const { send } = serve();
+  const message = { ...toolCall(1, "echo", {}), params: { name: "echo", _meta: { progressToken: 1 } } };
+  for (const accept of ["application/json", "*/*", "", "Application/JSON; charset=utf-8"]) {
+    for (const each of [message, modern(message)]) {
+      assert.match((await (await send({ message: each, accept })).json()).result.content[0].text, /echo/, accept);
+    }
+  }
+  assert.match((await send({ accept: "text/event-stream" })).headers.get("content-type"), /event-stream/);
+});
+
+Deno.test("large bodies take turns, and small ones pass meanwhile", async () => {
+  const { send, status, signals, endpoint } = serve();
+  const body = JSON.stringify(toolCall(1, "slow", { padding: "x".repeat(1 << 20) }));
+  const large = () => send({ body, "content-length": String(REQUEST_BYTES / 2) });
+  const answers = [large(), large(), large()];
+  await until(() => signals.length === 2);
+  assert.equal(await status(), 200);
+  assert.equal(signals.length, 2);
+  endpoint.cancelCallsOf("owner");
+  await until(() => signals.length === 3);
+  await endpoint.close();
+  const messages = await Promise.all(answers.map(async (answer) => (await messageOf(answer)).error.message));
+  assert.match(messages.join(), /revoked.*revoked.*shutting down/);
+});
+
+Deno.test("a grant that is revoked while its body arrives runs nothing", async () => {
+  let result = { id: "phone" };
+  const { status, signals } = serve({}, () => result);
+  async function* slowly() {
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    result = { status: 401, message: "Revoked." };
+    yield new TextEncoder().encode(JSON.stringify(toolCall(1, "slow", {})));
+  }
+  assert.deepEqual([await status({ body: ReadableStream.from(slowly()) }), signals.length], [401, 0]);
+});
 
 Deno.test("the body decides the era, whichever the version header names", async () => {
   const { send } = serve();
