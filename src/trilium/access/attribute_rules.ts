@@ -4,6 +4,7 @@ import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { EXCLUDE_LABEL, isExclusion } from "./exclusion.ts";
 import { subtreeOf } from "./lookup.ts";
+import { assertNoPasswordTest } from "./queries.ts";
 import { assertNotScript, isScriptAttribute, needsScripts } from "./scripts.ts";
 import { assertNotShared, isShareAttribute, needsSharing, wouldPublish } from "./sharing.ts";
 import { isTemplateRelation, owedToTemplate } from "./templates.ts";
@@ -94,6 +95,9 @@ export async function assertMayChange(call: TriliumCall, note: Note, fields: Fie
   if (adding) assertKeepsRevisions(call, fields, subject);
   if (adding && isPassword(fields) && fields.value === HIDDEN_PASSWORD) {
     throw new UserError(`${HIDDEN_PASSWORD} only stands for the value of ${subject}, which is never shown.`);
+  }
+  if (adding && effectiveName(fields.name) === "sorted") {
+    assertNoPasswordTest({ order: [{ key: fields.value.trim(), descending: false }] });
   }
   const { root, writeRoot } = call.grant.trilium;
   // Trilium also writes an inverse when it copies or undeletes a note, where no target can be checked.

@@ -3,7 +3,7 @@ import { isSystemId, strongParentIds } from "../api/ids.ts";
 import type { Attribute, Note } from "../api/types.ts";
 
 // The rule of #excludeFromLlm, with no request: a note is excluded if it has the label, or if all its parents are
-// excluded and it is not exempt. visibility.ts applies the rule to Trilium's current state.
+// excluded and it is not exempt. ancestry.ts applies the rule to Trilium's current state.
 
 export const EXCLUDE_LABEL = "excludeFromLlm";
 

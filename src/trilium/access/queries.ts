@@ -9,7 +9,7 @@ import { visibleNote } from "./visibility.ts";
 // A query must not tell what a hidden note holds by what it matches.
 
 /** A query may ask which notes have a share password, but nothing about its value. */
-export function assertNoPasswordTest({ condition, order }: Query): void {
+export function assertNoPasswordTest({ condition, order }: Pick<Query, "condition" | "order">): void {
   const compared = testsOf(condition).filter(({ path, operator }) => operator && path.at(-2) === "labels");
   const names = [...compared.map(({ path }) => path.at(-1)!), ...order.map(({ key }) => key.replace(/^#/, ""))];
   if (names.some((name) => isPassword({ type: "label", name }))) {

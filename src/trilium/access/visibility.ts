@@ -3,7 +3,8 @@ import { isPassword, ownedAttributes } from "../api/attributes.ts";
 import { isSystemId } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { exclusionOf, isExcluded, reachingParentIds } from "./exclusion.ts";
+import { ancestorMaxAgeForRead, isExcludedInPlace, prefetchAncestry } from "./ancestry.ts";
+import { isExcluded } from "./exclusion.ts";
 import { subtreeOf } from "./lookup.ts";
 
 // Who may see and change a note. Everything here goes by the note's current metadata.
@@ -24,38 +25,6 @@ export function noSuchNote(noteId: string): NotFoundError {
  */
 export function isConcealed(note: Note): boolean {
   return note.isProtected || isExcluded(note);
-}
-
-/** Asks for a note and for the ancestors that it had last time, all at once, which saves a round trip for each level. */
-function prefetchAncestry({ notes, backend }: TriliumCall, noteId: string): void {
-  const ids = new Set([noteId]);
-  for (const id of ids) {
-    // A failure is reported by whoever waits for that note.
-    notes.get(id).catch(() => {});
-    for (const parentId of backend.caches.parentIds.get(id) ?? []) ids.add(parentId);
-  }
-}
-
-/** Every way up ends at Trilium's root, so calls in quick succession share one look at it. */
-const ROOT_MAX_AGE_MS = 1_000;
-
-/** The whole rule of exclusion.ts, for one note: it looks for a way up to the root that passes no excluded note. */
-async function isExcludedInPlace(call: TriliumCall, note: Note): Promise<boolean> {
-  const { caches } = call.backend;
-  const ancestry = new Map([[note.noteId, note]]);
-  for (const [noteId, each] of ancestry) {
-    const exclusion = exclusionOf(each);
-    if (exclusion === "excluded") continue;
-    const parentIds = exclusion === "exempt" ? [] : reachingParentIds(noteId, each);
-    caches.parentIds.set(noteId, parentIds.filter((id) => id !== "root"));
-    if (noteId === "root") caches.rootIsOpenUntil = Date.now() + ROOT_MAX_AGE_MS;
-    if (parentIds.length === 0 || (parentIds.includes("root") && Date.now() < caches.rootIsOpenUntil)) return false;
-    for (const id of parentIds) prefetchAncestry(call, id);
-    for (const parent of await Promise.all(parentIds.map((id) => call.notes.get(id)))) {
-      if (parent) ancestry.set(parent.noteId, parent);
-    }
-  }
-  return true;
 }
 
 /** The fewest steps up from `note` to `ancestorId`, by any of its parents; undefined if it does not lie below it. */
@@ -82,8 +51,8 @@ export async function isInRoot(call: TriliumCall, note: Note): Promise<boolean> 
 }
 
 /** Whether the assistant may know that the note exists. A protected note may be known, but not read. */
-export async function isKnown(call: TriliumCall, note: Note): Promise<boolean> {
-  return !await isExcludedInPlace(call, note) && await isInRoot(call, note);
+export async function isKnown(call: TriliumCall, note: Note, ancestorMaxAgeMs = 0): Promise<boolean> {
+  return !await isExcludedInPlace(call, note, ancestorMaxAgeMs) && await isInRoot(call, note);
 }
 
 export async function isVisible(call: TriliumCall, note: Note): Promise<boolean> {
@@ -91,11 +60,22 @@ export async function isVisible(call: TriliumCall, note: Note): Promise<boolean>
 }
 
 /** The note, unfiltered, if it may be read. Otherwise `missing` is thrown, or an error that says it is protected. */
-export async function visibleNote(call: TriliumCall, noteId: string, missing?: NotFoundError): Promise<Note> {
-  prefetchAncestry(call, resolveId(call, noteId));
+export function visibleNote(call: TriliumCall, noteId: string, missing?: NotFoundError): Promise<Note> {
+  return checkedNote(call, noteId, { missing });
+}
+
+/** `visibleNote` for a plain read. In a long run of quick reads, a note's ancestors are checked only every few seconds. */
+export function noteToRead(call: TriliumCall, noteId: string): Promise<Note> {
+  return checkedNote(call, noteId, { maxAgeMs: ancestorMaxAgeForRead(call) });
+}
+
+type NoteCheck = { missing?: NotFoundError; maxAgeMs?: number };
+
+async function checkedNote(call: TriliumCall, noteId: string, { missing, maxAgeMs }: NoteCheck): Promise<Note> {
+  prefetchAncestry(call, resolveId(call, noteId), maxAgeMs);
   const note = await call.notes.get(resolveId(call, noteId));
   if (!note && noteId === "root") throw new UserError("TRILIUM_ROOT names a note that does not exist.");
-  if (!note || !await isKnown(call, note)) throw missing ?? noSuchNote(noteId);
+  if (!note || !await isKnown(call, note, maxAgeMs)) throw missing ?? noSuchNote(noteId);
   if (note.isProtected) {
     throw new UserError(`Note ${note.noteId} is protected. Only its owner can open or change it, in Trilium.`);
   }

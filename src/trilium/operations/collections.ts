@@ -2,7 +2,7 @@ import { z } from "zod";
 import { BackendError, quote, UserError } from "../../lib/errors.ts";
 import { counted, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
-import { isLabelOn, isLink, labelOf, ownedAttributes } from "../api/attributes.ts";
+import { isLabelOn, isLink, labelOf, ownedAttributes, withoutPassword } from "../api/attributes.ts";
 import { childIdsOf, isSystemId } from "../api/ids.ts";
 import { parseOrderKey, parseQuery } from "../api/query/parse.ts";
 import type { Attribute, Note } from "../api/types.ts";
@@ -29,7 +29,9 @@ async function visibleAmong(call: TriliumCall, noteIds: Iterable<string>): Promi
 /** Trilium's own templates, which make a note a board and the like, lie outside any root but hold nothing of the user's. */
 async function attributesOf(call: TriliumCall, note: Note): Promise<Attribute[]> {
   const shown = new Set(await access.shownAttributes(call, note));
-  return note.attributes.filter((each) => !isLink(each) && (shown.has(each) || isSystemId(each.noteId)));
+  return note.attributes.filter((each) => !isLink(each) && (shown.has(each) || isSystemId(each.noteId))).map(
+    withoutPassword,
+  );
 }
 
 /** The note with its visible descendants, down to `depth`. */

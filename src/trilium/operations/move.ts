@@ -126,6 +126,7 @@ export async function sortedIds(call: TriliumCall, { parentNoteId, noteIds, sort
     key: key.toLowerCase().replace(/^date/, "utcdate"),
     descending: direction?.toLowerCase() === "desc",
   }];
+  access.assertNoPasswordTest({ order });
   const sorted = (await sortNotes(call, notes, order)).map(({ noteId }) => noteId);
   return [...new Set([...sorted, ...noteIds ?? []])];
 }

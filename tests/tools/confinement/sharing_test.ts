@@ -117,6 +117,8 @@ for (const allowSharing of [false, true]) {
         search("note.parents.labels.shareCredentials %= '^a'"),
         search("note.type = text orderBy #shareCredentials"),
         search("welcome", { orderBy: "#shareCredentials" }),
+        ["move_notes", { parentNoteId: folder, sortBy: "#shareCredentials" }],
+        ["create_attribute", { noteId: folder, type: "label", name: "sorted", value: "shareCredentials" }],
       ]
     ) await t.fails(...call, /password/);
 
