@@ -203,7 +203,10 @@ for (const setting of ["root", undefined]) {
     const scene = await serveScene(t, site, setting);
     const folder = await t.trilium.note(scene.inside, `${MARKER} folder`);
     await t.trilium.label(folder, "excludeFromLlm", "", true);
+    const plainFolder = await t.trilium.note(scene.inside, `${MARKER} plain folder`);
+    await t.trilium.label(plainFolder, "excludeFromLlm");
     const targets = {
+      below: await plantTarget(t, scene, plainFolder, MARKER),
       excluded: await plantTarget(t, scene, scene.inside, MARKER),
       inherited: await plantTarget(t, scene, folder, MARKER),
       templated: await plantTarget(t, scene, scene.inside, MARKER),
@@ -290,4 +293,28 @@ Deno.test("outside TRILIUM_WRITE_ROOT every tool can read, and none can write", 
   }
   await browse(scene, [target]);
   assert.deepEqual(await statesOf(t, [target]), before);
+});
+
+Deno.test("no tool changes what a shared note gives out, or shows its password", async () => {
+  await using t = await notebook();
+  await using site = openSite();
+  const scene = await serveScene(t, site);
+  const top = await t.trilium.note(scene.inside, "Shared");
+  await clone(t, top, "_share");
+  await t.trilium.label(top, "shareCredentials", `ann:${MARKER}`, true);
+  const target = await plantTarget(t, scene, top, "plain");
+  await t.trilium.label(target.noteId, "shareCredentials", `ann:${MARKER}`);
+  scene.mcp = await scene.connect();
+  const published = async () => {
+    const { note: { title, blobId, attributes }, attachments } = await stateOf(t, target.noteId);
+    return [title, blobId, attachments, attributes.filter(({ type }) => type === "label")];
+  };
+  const before = await published();
+  // A shared note may be withdrawn, which would end the test early.
+  const withdraws = /^(?:move_notes|delete_note|delete_branch|merge_notes noteIds)/;
+  for (const slot of (await slotsOf(scene.mcp)).filter(({ label }) => !withdraws.test(label))) {
+    assertNoMarker(await aim(scene, slot, target), slot.label);
+    assert.deepEqual(await published(), before, slot.label);
+  }
+  for (const [name, result] of await browse(scene, [target])) assertNoMarker(result, name);
 });
