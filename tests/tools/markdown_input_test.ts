@@ -45,6 +45,9 @@ const CASES = [
   ["a <!-- b\n\n# c --> d", "<p>a <!-- b\n\n# c --> d</p>"],
   ["$$\na\n\n+ b\n$$", '<p><span class="math-tex">\\[a\n+ b\\]</span></p>'],
   ['a\n\n<div\n  align="center">\n\nb\n\n</div>', '<p>a</p><div align="center"><p>b</p></div>'],
+  ["<!--\na\n\nb\n-->\n\nc", "<!--\na\n\nb\n--><p>c</p>"],
+  [String.raw`"C:\a\" C:\_old\*.txt D:\a\{1}\#b`, String.raw`<p>"C:\a\" C:\_old\*.txt D:\a\{1}\#b</p>`],
+  ["pkg/__init__.py is __bold__.", "<p>pkg/__init__.py is <strong>bold</strong>.</p>"],
   ["Set $PATH and pay 5$", "<p>Set $PATH and pay 5$</p>"],
   ["$\\sin x$ $log n$", '<p><span class="math-tex">\\(\\sin x\\)</span> <span class="math-tex">\\(log n\\)</span></p>'],
 ];

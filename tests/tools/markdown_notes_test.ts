@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { notebook, PNG } from "../support/notebook.ts";
+import { LACKS_HISTORY, notebook, PNG } from "../support/notebook.ts";
 
 const MARKDOWN = { type: "code", mime: "text/x-markdown" };
 const picture = (ownerId) => ({ ownerId, title: "dot [1].png", content: PNG.toBase64(), encoding: "base64" });
@@ -33,3 +33,24 @@ Deno.test("a new link in a Markdown note that leads nowhere gets a notice", asyn
   const { text } = await t.ok("append_to_note", { noteId, content: `[a](#root/${t.box}) [b](#root/noSuchNote12)` });
   assert.deepEqual(text.match(/link to \w+/g), ["link to noSuchNote12"]);
 });
+
+Deno.test(
+  "restore_revision gives a Markdown note its image back, or says that it cannot",
+  { ignore: LACKS_HISTORY },
+  async () => {
+    await using t = await notebook();
+    const noteId = await t.note("Tea", "one", MARKDOWN);
+    const { attachmentId } = (await t.ok("create_attachment", picture(noteId))).json;
+    const original = await t.content(noteId);
+    await t.ok("create_note_revision", { noteId });
+    const [{ revisionId }] = (await t.ok("get_note_revisions", { noteId })).json.results;
+    await t.put(noteId, "two");
+    await t.trilium.etapi("DELETE", `attachments/${attachmentId}`);
+    assert.match((await t.ok("restore_revision", { revisionId })).text, /1 attachment that the note no longer has/);
+    assert.equal(await t.content(noteId), original);
+
+    const again = (await t.ok("create_attachment", picture(noteId))).json.attachmentId;
+    await t.ok("restore_revision", { revisionId });
+    assert.equal(await t.content(noteId), original.replace(attachmentId, again));
+  },
+);

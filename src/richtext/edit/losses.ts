@@ -43,7 +43,8 @@ function inventoryOf(element: Element): string[] {
   return MARKDOWN_TAGS.test(element.tag) ? items : [`<${element.tag}>`, ...items];
 }
 
-const wordsOf = (text: string) => text.match(/\p{L}[\p{L}\p{N}]*/gu) ?? [];
+/** Tags are left out, since one such as `<br>` is spelled in Markdown or in HTML depending on its neighbours. */
+const wordsOf = (text: string) => text.replace(/<\/?[a-z]+>/g, " ").match(/\p{L}[\p{L}\p{N}]*/gu) ?? [];
 const withoutMarkers = (line: string) => line.replace(/^(?:[ >]|[-+] |\d+[.)] )+/, "");
 
 /** The lines of `view` that `edited` no longer has, or has fewer times, with their places in `view`. */

@@ -1,9 +1,10 @@
 // Changes stored inline content or code, word by word, until it reads like the new one.
+import { firstIndex } from "../../lib/binary_search.ts";
 import { escapeHtml } from "../../lib/text.ts";
 import { commonEnds, diff, diffWords, type Hunk, joinAcrossSpaces, splitWords } from "../diff.ts";
 import { readHtmlText } from "../mapped_text.ts";
 import { type Splice, spliceHtml } from "../splice.ts";
-import { childElements, type Element, parseTree, textsIn } from "../tree.ts";
+import { type Element, type Node, parseTree, textsIn } from "../tree.ts";
 import { type Block, bytesOf, keysOf } from "../view/block.ts";
 import type { Piece } from "../view/pieces.ts";
 import { FLAG, isPastedSpan } from "../view/styling.ts";
@@ -67,15 +68,17 @@ function widen(hunks: Hunk[], words: Piece[]): Hunk[] {
 const endTagOf = ({ form, element }: Piece) =>
   `${form === "math" ? "\\)" : form === "display" ? "\\]" : ""}</${element!.tag}>`;
 
-/** New tags could cross the pasted spans around the place `at`, so those are closed before them and opened again. */
-function outsidePastedSpans(run: Block, at: number, tags: string): string {
-  const html = bytesOf(run);
-  if (!html.includes(FLAG)) return tags;
-  const offset = at - run.start;
+/**
+ * New tags could cross the pasted spans around their place, so those are closed before them and opened again. `tree` is
+ * that of the run's own `html`.
+ */
+function outsidePastedSpans(html: string, tree: Element, offset: number, tags: string): string {
   let spans: Element[] = [];
-  for (let inner: Element | undefined = parseTree(html); inner;) {
+  for (let inner: Node | undefined = tree; inner?.type === "element";) {
+    if (offset < inner.innerStart || offset > inner.innerEnd) break;
     spans = isPastedSpan(inner) ? [...spans, inner] : [];
-    inner = childElements(inner).find(({ innerStart, innerEnd }) => innerStart <= offset && offset <= innerEnd);
+    const children: Node[] = inner.children;
+    inner = children[firstIndex(children.length, (i) => children[i]!.end > offset)];
   }
   const reopened = spans.map(({ start, innerStart }) => html.slice(start, innerStart)).join("");
   return spans.map(({ tag }) => `</${tag}>`).reverse().join("") + tags + reopened;
@@ -86,6 +89,8 @@ export function mergeRuns(old: Block, next: Block): string {
   const newWords = wordsOf(next, old);
   const hunks = joinAcrossSpaces(diff(keysOf(words), keysOf(newWords)), (i) => words[i]!.type === "space");
   const earliestStart = (pieces: Piece[]) => pieces.reduce((least, { start }) => Math.min(least, start), old.end);
+  const bytes = bytesOf(old);
+  const tree = bytes.includes(FLAG) ? parseTree(bytes) : undefined;
   const splices: Splice[] = [];
   // Whichever start tag is written, the old `<b>` or a new `<strong>`, decides the end tag.
   const openTags: Piece[] = [];
@@ -116,7 +121,11 @@ export function mergeRuns(old: Block, next: Block): string {
     const removed = words.slice(from, to);
     const start = removed.length > 0 ? earliestStart(removed) : endOfKept;
     const hasTags = newWords.slice(newFrom, newTo).some(({ type }) => type === "open" || type === "close");
-    splices.push({ start, end: start, text: hasTags ? outsidePastedSpans(old, start, text) : text });
+    splices.push({
+      start,
+      end: start,
+      text: hasTags && tree ? outsidePastedSpans(bytes, tree, start - old.start, text) : text,
+    });
     for (const range of removed.flatMap((word) => [word, ...word.absorbed ?? []])) splices.push({ ...range, text: "" });
     done = to;
   }

@@ -4,7 +4,7 @@ import { MAX_DEPTH, tooDeep } from "../limits.ts";
 import { isDisplayFormula, isInlineFormula, isScriptHref, isWordCharacter } from "../syntax.ts";
 import { definitionRule } from "./definitions.ts";
 import { closedTags, htmlBlock, inlineHtml, lineText } from "./html_rules.ts";
-import { bareAddress, highlight, windowsPath } from "./prose_rules.ts";
+import { bareAddress, dunderName, highlight, windowsPath } from "./prose_rules.ts";
 
 export interface Env {
   [key: string | symbol]: unknown;
@@ -117,6 +117,7 @@ md.inline.ruler.at("html_inline", inlineHtml);
 md.inline.ruler.after("escape", "math", inlineMath);
 md.inline.ruler.before("escape", "latex", latexMath);
 md.inline.ruler.before("latex", "path", windowsPath);
+md.inline.ruler.before("emphasis", "dunder", dunderName);
 md.inline.ruler.before("link", "highlight", highlight);
 md.inline.ruler.before("link", "address", bareAddress);
 md.inline.ruler.before("link", "footnote", footnoteMark);

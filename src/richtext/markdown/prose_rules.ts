@@ -1,4 +1,4 @@
-// Inline rules for what people type beyond CommonMark: highlights, bare addresses and Windows paths.
+// Inline rules for what people type beyond CommonMark: highlights, bare addresses, paths and file names.
 import type { StateInline } from "markdown-it";
 import { BARE_ADDRESS, isWordCharacter, WINDOWS_PATH } from "../syntax.ts";
 import type { Env } from "./parser.ts";
@@ -40,8 +40,8 @@ function trimAddress(found: string): string {
 
 /** The addresses that a view shows as text, without a link. */
 export function unlinkedAddressesIn(view: string): Set<string> {
-  const bare = view.matchAll(new RegExp(String.raw`(?<!\]\(<?|(?<!\\)<|=")${BARE_ADDRESS.source}`, "giu"));
-  return new Set(bare.map(([found]) => trimAddress(found)));
+  const bare = view.matchAll(new RegExp(String.raw`(?<!\]\(<?|(?<!\\)<|\w=")(?=(${BARE_ADDRESS.source}))`, "giu"));
+  return new Set(bare.map(([, found]) => trimAddress(found!)));
 }
 
 /** Starts at the colon of `https://`, when the scheme is already in the pending text. */
@@ -52,13 +52,25 @@ export function bareAddress(state: StateInline, silent: boolean): boolean {
   const start = BARE_ADDRESS.lastIndex = state.pos - scheme.length;
   const typed = trimAddress(BARE_ADDRESS.exec(state.src)?.[0].slice(0, state.posMax - start) ?? "x");
   const env = state.env as Env;
-  if (typed.length <= scheme.length + 3 || state.linkLevel > 0 || env.unlinkedAddresses?.has(typed)) return false;
+  if (typed.length <= scheme.length + 3 || state.linkLevel > 0) return false;
+  if (env.unlinkedAddresses?.has(typed)) return false;
   const address = state.md.utils.unescapeAll(typed);
   state.pending = state.pending.slice(0, -scheme.length);
   state.push("link_open", "a", 1).attrSet("href", address);
   state.push("text", "", 0).content = address;
   state.push("link_close", "a", -1);
   state.pos = start + typed.length;
+  return true;
+}
+
+const DUNDER = /(?<=\w[./])__[a-z]\w{0,60}__|__[a-z]\w{0,60}__(?=\.[a-z]{1,4}\b|\/|\()/y;
+
+/** In `pkg/__init__.py` and `x.__len__()`, the underscores are no emphasis. */
+export function dunderName(state: StateInline, silent: boolean): boolean {
+  const name = state.src[DUNDER.lastIndex = state.pos] === "_" && DUNDER.exec(state.src)?.[0];
+  if (!name || DUNDER.lastIndex > state.posMax) return false;
+  if (!silent) state.pending += name;
+  state.pos += name.length;
   return true;
 }
 

@@ -162,6 +162,8 @@ export class MarkdownDocument {
     if (embed) return embed;
     const tokens = parseInline(text, this.#env);
     const html = renderInline(tokens, this.#footnotes, "<br>");
+    // In a paragraph of its own, a comment would show as an empty line.
+    if (tokens.length === 1 && html.startsWith("<!--")) return html;
     return isOnlyImage(tokens) ? `<figure class="image">${html}</figure>` : `<p>${html}</p>`;
   }
 

@@ -17,20 +17,24 @@ const isLetter = (char = "") => /[\p{L}\p{N}]/u.test(char);
 
 export const hasSpecials = (text: string): boolean => /[\\*_`~$[\]<&]|==/.test(text);
 
+const pathsIn = (text: string) => text.includes("\\") ? [...text.matchAll(WINDOWS_PATH)] : [];
+
 /** `before` and `after` are a space, or "" next to markup. */
 export function escapeText(text: string, before: string, after: string, inLink: boolean, around: Surroundings): string {
-  const pathsIn = (text: string) => text.includes("\\") ? [...text.matchAll(WINDOWS_PATH)] : [];
+  const escape = (decide: (offset: number) => boolean | undefined) =>
+    escapeSigns(text, before, after, inLink, around, decide);
   const paths = pathsIn(text);
-  if (paths.length === 0) return escapeSigns(text, before, after, inLink, around, () => undefined);
-  // The parser takes a path as it is typed. Where it would find another path than the text has, all is escaped.
   const inPath = (at: number) => {
     const path = paths[firstIndex(paths.length, (i) => paths[i]!.index + paths[i]![0].length > at)];
     return path !== undefined && path.index + path[0].indexOf("\\") <= at;
   };
-  const typed = escapeSigns(text, before, after, inLink, around, (at) => inPath(at) ? false : undefined);
-  const touchesMarkup = after === "" && inPath(text.length - 1) && /[\\_~$]$/.test(text);
+  // The parser takes a path as it is typed, so paths are left unescaped where it would find just these.
+  const typed = escape((at) => inPath(at) ? false : undefined);
+  const touchesMarkup = inPath(text.length - 1) && (after === "" ? /[\\_~$*]$/ : /\\$/).test(text);
   if (!touchesMarkup && pathsIn(typed).join("\n") === paths.join("\n")) return typed;
-  return escapeSigns(text, before, after, inLink, around, (at) => text[at] === "\\" || undefined);
+  // The escape in `C:\_` would itself make a path, unless the colon is escaped too.
+  return escape((at) => text[at] === "\\" || undefined)
+    .replace(WINDOWS_PATH, (path) => path.replace(/^([^\\]*)([:.%]\\)/, "$1\\$2"));
 }
 
 /** `decide` says whether the sign at an offset is escaped, or returns undefined to leave that to the usual rules. */

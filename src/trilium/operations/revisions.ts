@@ -1,15 +1,15 @@
-import { ifFound, UserError } from "../../lib/errors.ts";
+import { UserError } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
-import { attachmentAddress, attachmentIdsIn } from "../../richtext/guard/references.ts";
 import * as access from "../access/mod.ts";
 import { isSystemId } from "../api/ids.ts";
 import type { HistoryRow, Revision } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { rootKey } from "../caches.ts";
-import { applyChange } from "../changes/apply.ts";
+import { applyChange, withRollback } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
 import { updateNote } from "./metadata.ts";
 import { type Content, contentOf } from "./read_content.ts";
+import { withLivingAttachments } from "./revision_attachments.ts";
 import { writeContent, type Written } from "./write_content.ts";
 
 export type HistoryEntry = Pick<HistoryRow, "noteId" | "date" | "canBeUndeleted"> & {
@@ -61,31 +61,6 @@ export async function createRevision(call: TriliumCall, noteId: string): Promise
   return id;
 }
 
-type Restorable = { html: string; copies: Set<string> };
-
-/**
- * A revision refers to its own copies of the note's attachments, and to files by a download address that does not keep
- * them. Each goes back to the note's attachment with the same bytes; the rest are `copies` for Trilium to copy in.
- */
-async function withLivingAttachments(call: TriliumCall, revision: Revision, stored: string): Promise<Restorable> {
-  const { revisionId, noteId } = revision;
-  let html = stored.replace(
-    /href="api\/attachments\/(\w+)\/download"/g,
-    (_, attachmentId: string) => `href="${attachmentAddress({ attachmentId, ownerId: noteId })}"`,
-  );
-  const living = await call.etapi.attachments(noteId);
-  const copies = new Set<string>();
-  for (const id of attachmentIdsIn(html)) {
-    const copy = await ifFound(call.etapi.attachment(id));
-    if (copy?.ownerId !== revisionId) continue;
-    const same = living.filter(({ blobId, role }) => blobId === copy.blobId && role === copy.role);
-    const original = same.find(({ title }) => title === copy.title) ?? same[0];
-    if (original) html = html.replaceAll(id, original.attachmentId);
-    else copies.add(id);
-  }
-  return { html, copies };
-}
-
 /** Gives a note the content and title of a revision, after saving what it holds now as another. */
 export async function restoreRevision(call: TriliumCall, revisionId: string): Promise<Written> {
   const { revision, note } = await access.visibleRevision(call, revisionId);
@@ -96,13 +71,15 @@ export async function restoreRevision(call: TriliumCall, revisionId: string): Pr
     );
   }
   const bytes = await call.etapi.revisionContent(revisionId);
-  const text = formatOf(note).isHtml ? await withLivingAttachments(call, revision, toText(bytes)) : undefined;
-  const written = await writeContent(call, note.noteId, {
-    rewrite: () => text?.html ?? bytes,
-    // The caller need not have read the present content, since it is kept as a revision and for undo.
-    expectedHash: note.blobId,
-    whole: true,
-    trustedAttachmentIds: text?.copies,
+  const written = await withRollback(call, async () => {
+    const text = formatOf(note).references && await withLivingAttachments(call, revision, toText(bytes));
+    return await writeContent(call, note.noteId, {
+      rewrite: () => text?.content ?? bytes,
+      // The caller need not have read the present content, since it is kept as a revision and for undo.
+      expectedHash: note.blobId,
+      whole: true,
+      trustedAttachmentIds: text?.copies,
+    });
   });
   const { title } = await updateNote(call, note.noteId, { title: revision.title });
   return { ...written, note: { ...written.note, title } };

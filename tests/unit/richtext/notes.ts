@@ -28,6 +28,7 @@ export const footnoteList = (index, id, content) =>
   `</div></li></ol>`;
 
 const AWKWARD = [
+  ...String.raw`== === [/] [-] [!info] C:\a\_b \\nas\a a\b\ __init__.py {mention} {card}`.split(" "),
   ...'* ** _ __ ` `` ``` ~ ~~ ~~~ $ $$ $5 5$ [ ] ( ) [x] [^1] [^a]: [a]: [!TIP] ! ![[a]] { {plain} {1x1} | # ## - + --- = 1. 2) \\ " : . , é 日本 😀'
     .split(" "),
   ..."&amp; &lt; &gt; &amp;amp; &lt;b&gt; &lt;/b&gt; &lt;div&gt; Array&lt;string&gt; &lt;!-- a_b &nbsp; &#39; &emsp;"

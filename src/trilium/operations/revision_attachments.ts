@@ -1,0 +1,84 @@
+// Makes the references in a revision's content work again, before that content goes back into its note.
+import { ifFound } from "../../lib/errors.ts";
+import { sizeLimit } from "../../lib/http.ts";
+import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
+import { counted } from "../../lib/text.ts";
+import { attachmentAddress, attachmentIdsIn, imageAddress } from "../../richtext/guard/references.ts";
+import type { Attachment, Revision } from "../api/types.ts";
+import type { TriliumCall } from "../backend.ts";
+import { formatOf } from "../formats/mod.ts";
+import { upload } from "./uploads.ts";
+
+/** `copies` are attachments of the revision, for Trilium to copy in. */
+type Restorable = { content: string; copies: Set<string> };
+
+const COPY_LIMIT = sizeLimit(
+  PATH_UPLOAD_BYTES,
+  `An attachment is over ${formatBytes(PATH_UPLOAD_BYTES)}, too large to restore here.`,
+);
+
+const withId = (content: string, old: string, id: string) => content.replace(new RegExp(`\\b${old}\\b`, "g"), id);
+
+function twinOf({ blobId, role, title }: Attachment, living: Attachment[]): Attachment | undefined {
+  const same = living.filter((each) => each.blobId === blobId && each.role === role);
+  return same.find((each) => each.title === title) ?? same[0];
+}
+
+/**
+ * The revision of a text note refers to its own copies of the note's attachments, and to files by a download address that
+ * does not keep them. Each goes back to the note's attachment with the same bytes, if there is one.
+ */
+async function restorableHtml(
+  call: TriliumCall,
+  { revisionId, noteId }: Revision,
+  stored: string,
+): Promise<Restorable> {
+  let content = stored.replace(
+    /href="api\/attachments\/(\w+)\/download"/g,
+    (_, attachmentId: string) => `href="${attachmentAddress({ attachmentId, ownerId: noteId })}"`,
+  );
+  const living = await call.etapi.attachments(noteId);
+  const copies = new Set<string>();
+  for (const id of attachmentIdsIn(content)) {
+    const copy = await ifFound(call.etapi.attachment(id));
+    if (copy?.ownerId !== revisionId) continue;
+    const original = twinOf(copy, living);
+    if (original) content = withId(content, id, original.attachmentId);
+    else copies.add(id);
+  }
+  return { content, copies };
+}
+
+/**
+ * Saving any other note through ETAPI neither copies attachments in nor calls off their erasure. So each one that is not
+ * safe in the note is uploaded again.
+ */
+async function restorableText(call: TriliumCall, revision: Revision, content: string): Promise<Restorable> {
+  const { revisionId, noteId } = revision;
+  const safe = (await call.etapi.attachments(noteId)).filter((each) => !each.utcDateScheduledForErasureSince);
+  let missing = 0;
+  for (const id of formatOf(revision).references!.idsIn(content)) {
+    if (safe.some(({ attachmentId }) => attachmentId === id)) continue;
+    const found = await ifFound(call.etapi.attachment(id));
+    const source = found && [noteId, revisionId].includes(found.ownerId)
+      ? { attachment: found, read: () => call.etapi.attachmentContent(id, { limit: COPY_LIMIT }) }
+      : undefined;
+    const restored = source
+      ? twinOf(source.attachment, safe) ??
+        await upload(call, noteId, { ...source.attachment, bytes: await source.read() })
+      : safe.find((each) => content.includes(imageAddress({ ...each, attachmentId: id })));
+    if (restored) content = withId(content, id, restored.attachmentId);
+    else missing++;
+  }
+  if (missing > 0) {
+    call.notices.add(
+      `The text refers to ${counted(missing, "attachment")} that the note no longer has, and ETAPI cannot reach a ` +
+        "revision's copies. Those links and images are dead.",
+    );
+  }
+  return { content, copies: new Set() };
+}
+
+export function withLivingAttachments(call: TriliumCall, revision: Revision, content: string): Promise<Restorable> {
+  return (formatOf(revision).isHtml ? restorableHtml : restorableText)(call, revision, content);
+}
