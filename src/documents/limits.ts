@@ -8,7 +8,7 @@ export const UNPACKED_BYTES = 128 * MB;
 export const TEXT_CHARS = 5_000_000;
 /** What PDFium may allocate. */
 export const PDF_MEMORY_BYTES = 512 * MB;
-/** Decoding takes about 11 bytes a pixel. */
-export const PICTURE_PIXELS = 64_000_000;
+/** Decoding takes about 12 bytes a pixel. This admits the 50-megapixel photos of phones. */
+export const PICTURE_PIXELS = 52_000_000;
 /** The longer side of a picture that is sent. Models scale larger ones down, and some refuse them. */
 export const PICTURE_EDGE = 2_000;

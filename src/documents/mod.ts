@@ -6,8 +6,8 @@ import { formatBytes } from "../lib/limits.ts";
 import { pictureMimeOf } from "../lib/mime.ts";
 import type { RunOptions, Sandbox } from "../sandbox/client.ts";
 import { DOCUMENT_JOBS } from "./jobs.ts";
-import { FILE_BYTES } from "./limits.ts";
-import type { Extracted } from "./output.ts";
+import { FILE_BYTES, TEXT_CHARS } from "./limits.ts";
+import { type Extracted, Output } from "./output.ts";
 import type { DrawnPage } from "./pictures/pdf_page.ts";
 import type { Picture } from "./pictures/pixels.ts";
 
@@ -38,9 +38,10 @@ function isNamedPacked({ mime, title }: FileName): boolean {
   return PACKED_MIME.test(mime) || PACKED_NAME.test(title);
 }
 
-/** Whether the name or type promises text, so that the file is worth downloading for the index. */
+/** Whether the name or type promises text, or neither says anything, so that the index should look at the file. */
 export function isDocument(file: FileName): boolean {
-  return isNamedPacked(file) || TEXT_MIME.test(file.mime) || TEXT_NAME.test(file.title);
+  const isUnknown = /^(application\/octet-stream)?$/.test(file.mime) && !/\.[a-z]\w{0,4}\s*$/i.test(file.title);
+  return isUnknown || isNamedPacked(file) || TEXT_MIME.test(file.mime) || TEXT_NAME.test(file.title);
 }
 
 function startOf(bytes: Uint8Array): string {
@@ -68,6 +69,26 @@ function runOptions(bytes: Uint8Array, signal: AbortSignal, timeoutMs: number): 
   return { signal, budget: { ms: timeoutMs } };
 }
 
+/** All the text in a file of any encoding, or undefined where it is not text. The caller loses `bytes`. */
+export function textOf(
+  sandbox: Sandbox,
+  bytes: Uint8Array,
+  signal: AbortSignal,
+  timeoutMs: number = TIMEOUT_MS,
+): Promise<string | undefined> {
+  return sandbox.run(DOCUMENT_JOBS.readText, bytes, runOptions(bytes, signal, timeoutMs));
+}
+
+async function extractText(sandbox: Sandbox, bytes: Uint8Array, options: RunOptions): Promise<Extracted | undefined> {
+  // No encoding takes more than four bytes for a character.
+  const most = (TEXT_CHARS + 2) * 4;
+  const text = await sandbox.run(DOCUMENT_JOBS.readText, bytes.length > most ? bytes.slice(0, most) : bytes, options);
+  return text === undefined ? undefined : Output.collect("text", (output) => {
+    output.startPart();
+    output.write(text.replace(/\r\n?/g, "\n"));
+  });
+}
+
 /** The text of a PDF, Office, OpenDocument, EPUB or text file. `bytes` are moved to the worker: the caller loses them. */
 export async function extractDocument(
   sandbox: Sandbox,
@@ -81,7 +102,9 @@ export async function extractDocument(
   if (isPdf(bytes, file)) return await sandbox.run(DOCUMENT_JOBS.readPdf, bytes, options);
   refuseCompoundFile(bytes);
   const isZip = startOf(bytes).startsWith("PK\x03\x04");
-  const extracted = await sandbox.run(isZip ? DOCUMENT_JOBS.readZipped : DOCUMENT_JOBS.readText, bytes, options);
+  const extracted = isZip
+    ? await sandbox.run(DOCUMENT_JOBS.readZipped, bytes, options)
+    : await extractText(sandbox, bytes, options);
   if (extracted) return extracted;
   if (isNamedPacked(file)) throw new UserError("the file is damaged, or not of the type that its name says");
   throw new NotDocumentError("it is not a PDF, Office, OpenDocument, EPUB or text file");

@@ -1,3 +1,5 @@
+import { UserError } from "./errors.ts";
+
 /** The registry gives these to MPEG streams and an XML format, but in a notebook they are TypeScript and Rust. */
 const SOURCE_CODE = ["ts", "mts", "rs"];
 
@@ -26,4 +28,17 @@ const PICTURE_SIGNATURES = Object.entries({
 export function pictureMimeOf(bytes: Uint8Array): string | undefined {
   const start = bytes.subarray(0, 20).toHex();
   return PICTURE_SIGNATURES.find(([, signature]) => signature.test(start))?.[0];
+}
+
+const PICTURE_MIME = /^image\/(x-(ms-)?)?(png|p?jpe?g|gif|webp|bmp|tiff?|avif|hei[cf])\b/i;
+
+/** The type to store a file under. Pictures and PDFs go by their bytes, and what only claims to be a picture is refused. */
+export function mimeForBytes(bytes: Uint8Array, claimed: string | undefined): string | undefined {
+  if (bytes.length === 0 || (claimed && !PICTURE_MIME.test(claimed))) return claimed;
+  const actual = bytes.subarray(0, 5).toHex() === "255044462d" ? "application/pdf" : pictureMimeOf(bytes);
+  if (actual || !claimed) return actual;
+  throw new UserError(
+    `The content is not a picture, so it cannot be stored as ${claimed}. ` +
+      "Give a picture's bytes with encoding base64, or the path of its file.",
+  );
 }

@@ -81,7 +81,11 @@ Deno.test("an attachment is read, changed and deleted; a code note gets no refer
     { attachmentId, attachmentContent: "x", expectedHash: "stale" },
     /^CONFLICT/,
   );
-  await t.fails("update_attachment_content", { attachmentId, attachmentContent: "6Q==", encoding: "base64" }, /UTF-8/);
+  await t.fails(
+    "update_attachment_content",
+    { attachmentId, attachmentContent: "AAHpAAI=", encoding: "base64" },
+    /UTF-8/,
+  );
 
   await t.ok("update_attachment_metadata", { attachmentId, title: "all.bin", mime: "application/octet-stream" });
   await t.ok("update_attachment_content", {

@@ -21,7 +21,7 @@ export interface Picture {
 
 /**
  * Averages the pixels that each new one covers, on a white ground, since JPEG has no transparency. Photon's own `resize`
- * would hold three more copies of the picture.
+ * would hold three more copies of the picture. The result has a buffer of its own.
  */
 function shrink({ data, width, height }: Pixels, edge: number): Pixels {
   const scale = Math.min(1, edge / Math.max(width, height));

@@ -1,9 +1,9 @@
 // A zip of XML files. Nothing here builds a tree: a worker that runs out of heap ends the whole process.
-import { unzipSync } from "fflate";
 import { Parser } from "htmlparser2";
 import { UserError } from "../../lib/errors.ts";
 import { formatBytes, MB } from "../../lib/limits.ts";
 import { UNPACKED_BYTES } from "../limits.ts";
+import { entriesOf, type ZipEntry } from "./zip.ts";
 
 export type Attributes = Record<string, string>;
 
@@ -26,39 +26,31 @@ const CHUNK_BYTES = MB / 4;
 const MAX_CHUNKS_IN_TAG = 16;
 
 export class Archive {
-  readonly #bytes: Uint8Array;
   /** By the name in lower case, since Office ignores case. */
-  readonly #entries = new Map<string, { name: string; originalSize: number }>();
+  readonly #entries = new Map<string, ZipEntry>();
   #unpacked = 0;
 
   constructor(bytes: Uint8Array) {
-    this.#bytes = bytes;
-    let count = 0;
-    unzipSync(bytes, {
-      filter: (entry) => {
-        if (++count > MAX_ENTRIES) throw new UserError(`the file is too large: it has over ${MAX_ENTRIES} parts`);
-        this.#entries.set(entry.name.replaceAll("\\", "/").toLowerCase(), entry);
-        return false;
-      },
-    });
+    for (const entry of entriesOf(bytes)) {
+      this.#entries.set(entry.name.replaceAll("\\", "/").toLowerCase(), entry);
+      if (this.#entries.size > MAX_ENTRIES) {
+        throw new UserError(`the file is too large: it has over ${MAX_ENTRIES} parts`);
+      }
+    }
   }
 
   has(path: string): boolean {
     return this.#entries.has(path.toLowerCase());
   }
 
-  /** fflate writes no more than the size that an entry declares. */
   #unpack(path: string): Uint8Array {
     const wanted = this.#entries.get(path.toLowerCase());
     if (!wanted) throw new UserError(DAMAGED);
-    this.#unpacked += wanted.originalSize;
+    this.#unpacked += wanted.size;
     if (this.#unpacked > UNPACKED_BYTES) {
       throw new UserError(`the file is too large when unpacked: its text takes over ${formatBytes(UNPACKED_BYTES)}`);
     }
-    let isTaken = false;
-    const filter = ({ name, originalSize }: { name: string; originalSize: number }): boolean =>
-      !isTaken && (isTaken = name === wanted.name && originalSize === wanted.originalSize);
-    return unzipSync(this.#bytes, { filter })[wanted.name]!;
+    return wanted.unpack();
   }
 
   /** `isHtml` takes HTML's entities and unclosed tags too. */

@@ -1,7 +1,7 @@
 import type { Output } from "../output.ts";
 
 /** Excel's own limit. */
-export const MAX_COLUMNS = 16_384;
+const MAX_COLUMNS = 16_384;
 
 /** Turns the paragraphs and tables of any format into Markdown. A table inside a cell becomes that cell's text. */
 export class Flow {
@@ -12,6 +12,8 @@ export class Flow {
   #rowsWritten = 0;
   #row: string[] = [];
   #rowLength = 0;
+  /** Of the next cell. `#row` ends with its last cell that has text. */
+  #column = 0;
   /** What goes between the last block and the next. */
   #gap = "";
 
@@ -80,24 +82,24 @@ export class Flow {
     if (this.#tableDepth !== 1) return this.text("\n");
     const text = this.#line.split("\n").map((line) => line.trim()).filter(Boolean).join("<br>").replaceAll("|", "\\|");
     this.#line = "";
-    const copies = repeat || 1;
-    for (let count = 0; count < copies + (span || 1) - 1 && this.#row.length < MAX_COLUMNS; count++) {
-      const cell = count < copies ? text : "";
-      this.#output.assertRoom(this.#rowLength += cell.length);
-      this.#row.push(cell);
+    const end = Math.min(this.#column + (repeat || 1), MAX_COLUMNS);
+    for (; text && this.#column < end; this.#column++) {
+      this.#output.assertRoom(this.#rowLength += text.length);
+      this.#row[this.#column] = text;
     }
+    this.skipToColumn(end + (span || 1) - 1);
   }
 
-  /** Adds empty cells, so that the next one is in this column, counted from 0. */
+  /** Leaves cells empty, so that the next one is in this column, counted from 0. */
   skipToColumn(column: number): void {
-    while (this.#row.length < Math.min(column, MAX_COLUMNS)) this.#row.push("");
+    if (column > this.#column) this.#column = Math.floor(column);
   }
 
   /** An empty row is left out, and so are the empty cells at a row's end. */
   endRow(repeat: number = 1): void {
     if (this.#tableDepth !== 1) return;
-    const cells = this.#row.slice(0, this.#row.findLastIndex(Boolean) + 1);
-    [this.#row, this.#rowLength] = [[], 0];
+    const cells = this.#row;
+    [this.#row, this.#rowLength, this.#column] = [[], 0, 0];
     for (let count = 0; count < (repeat || 1) && cells.length > 0; count++) {
       this.#write(`| ${cells.join(" | ")} |`, true);
       if (this.#rowsWritten++ === 0) this.#write(`|${" --- |".repeat(cells.length)}`, true);

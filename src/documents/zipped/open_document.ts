@@ -21,9 +21,10 @@ export function readOpenDocument(archive: Archive, flow: Flow): void {
     if (!body && ["text", "spreadsheet", "presentation", "drawing"].includes(name)) body = name;
     if (["table-row", "table-cell", "covered-table-cell", "a"].includes(name)) opened.push(attributes);
     if (name === "p" || name === "h") paragraphDepth++;
+    if ((name === "p" || name === "creator") && asideDepth > 0) flow.text(" ");
     if (ASIDES.has(name)) {
       asideDepth++;
-      flow.text(` [${ASIDES.get(name)}: `);
+      flow.text(` [${ASIDES.get(name)}:`);
     } else if (name === "s") flow.text(" ".repeat(Math.max(1, Math.min(100, count(attributes, "c") || 1))));
     else if (name === "tab") flow.text("\t");
     else if (name === "line-break") flow.text("\n");
@@ -43,12 +44,11 @@ export function readOpenDocument(archive: Archive, flow: Flow): void {
   function close(name: string): void {
     if (name === "p" || name === "h") {
       paragraphDepth--;
-      if (asideDepth > 0) flow.text(" ");
-      else flow.endParagraph();
+      if (asideDepth === 0) flow.endParagraph();
     } else if (ASIDES.has(name)) {
       asideDepth--;
       flow.text("]");
-    } else if (name === "creator") flow.text(": ");
+    } else if (name === "creator") flow.text(":");
     else if (name === "a") {
       const address = addressOf(opened.pop()!);
       if (address) flow.text(`](${address})`);

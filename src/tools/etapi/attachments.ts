@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
-import { mimeOfFile } from "../../lib/mime.ts";
+import { mimeForBytes, mimeOfFile } from "../../lib/mime.ts";
 import { pageOfList } from "../../lib/paging.ts";
 import { defineTool, type Tool } from "../define.ts";
 import { Hash, Id, Mime, NoteId, Offset, Title } from "../shared/params.ts";
 import { contentReply, pick } from "../shared/replies.ts";
-import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
+import { replacementFor, UPLOAD, uploadedBytes } from "../shared/upload.ts";
 
 export const ATTACHMENT_TOOLS: Tool[] = [
   defineTool({
@@ -54,7 +54,7 @@ export const ATTACHMENT_TOOLS: Tool[] = [
       const title = args.title || args.path?.trim().split(/[\\/]/).at(-1);
       if (!title) throw new UserError("Give the attachment a title, such as its file name.");
       const bytes = await uploadedBytes(args, files);
-      const mime = args.mime ?? await mimeOfFile(args.path, title) ??
+      const mime = mimeForBytes(bytes, args.mime ?? await mimeOfFile(args.path, title)) ??
         (args.path || args.encoding ? "application/octet-stream" : "text/plain");
       const role = args.role ?? (mime.startsWith("image/") ? "image" : "file");
       const file = { role, mime, title, position, bytes };
@@ -86,9 +86,12 @@ export const ATTACHMENT_TOOLS: Tool[] = [
     access: "update",
     description: "Replace an attachment's content.",
     input: { attachmentId: Id, attachmentContent: z.string().optional(), expectedHash: Hash.optional(), ...UPLOAD },
-    async run({ attachmentId, attachmentContent: content, expectedHash, ...upload }, { trilium, files }) {
-      const bytes = await uploadedBytes({ content, ...upload }, files);
+    async run({ attachmentId, attachmentContent: content, expectedHash, ...upload }, context) {
+      const { trilium } = context;
+      const attachment = await trilium.getAttachment(attachmentId);
+      const { bytes, newMime } = await replacementFor(attachment, { content, ...upload }, context);
       const contentHash = await trilium.replaceAttachmentContent(attachmentId, { bytes, expectedHash });
+      if (newMime) await trilium.updateAttachment(attachmentId, { mime: newMime });
       return { json: { attachmentId, contentHash } };
     },
   }),

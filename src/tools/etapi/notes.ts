@@ -7,7 +7,7 @@ import { defineTool, type Tool } from "../define.ts";
 import { deletionJson } from "../shared/links.ts";
 import { CREATION_DATES, creationDates, Hash, Mime, NoteId, NoteType, Offset, Title } from "../shared/params.ts";
 import { contentReply, noteJson, pick } from "../shared/replies.ts";
-import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
+import { replacementFor, UPLOAD } from "../shared/upload.ts";
 
 export const NOTE_TOOLS: Tool[] = [
   defineTool({
@@ -89,9 +89,11 @@ export const NOTE_TOOLS: Tool[] = [
     access: "update",
     description: "Replace all of a note's stored content (HTML for text). Prefer edit_note.",
     input: { noteId: NoteId, content: z.string().optional(), expectedHash: Hash.optional(), ...UPLOAD },
-    async run({ noteId, expectedHash, ...upload }, { trilium, files }) {
-      const bytes = await uploadedBytes(upload, files);
+    async run({ noteId, expectedHash, ...upload }, context) {
+      const { trilium } = context;
+      const { bytes, newMime } = await replacementFor(await trilium.getNote(noteId), upload, context);
       const { note, changed, contentHash } = await trilium.replaceContent(noteId, { bytes, expectedHash });
+      if (newMime) await trilium.changeNote(noteId, { mime: newMime });
       return { json: { noteId: note.noteId, changed, contentHash } };
     },
   }),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
-import { mimeOfFile } from "../../lib/mime.ts";
+import { mimeForBytes, mimeOfFile } from "../../lib/mime.ts";
 import { defineTool } from "../define.ts";
 import {
   attributeOf,
@@ -56,12 +56,16 @@ export const createNote = defineTool({
     const dates = creationDates(args, timeZone);
     const attributes = args.attributes?.map((attribute) => attributeOf(attribute, { needsTarget: true }));
     const bytes = await uploadedBytes({ ...args, content: args.content ?? "" }, files);
-    const type = await typeOf(args.noteType, args.mime, path);
-    const mime = type === "text"
-      ? undefined
-      : args.mime ?? (type === "file" || type === "image" ? await mimeOfFile(path, title) : undefined);
+    let type = await typeOf(args.noteType, args.mime, path);
+    let mime = type === "text" ? undefined : args.mime;
+    const isFile = type === "file" || type === "image";
+    if (isFile) {
+      mime = mimeForBytes(bytes, mime ?? await mimeOfFile(path, title));
+      type = args.noteType ?? (mime?.startsWith("image/") ? "image" : "file");
+    }
+    const stored = isFile ? bytes : await trilium.toUtf8(bytes);
     const isPlain = args.mime?.startsWith("text/plain") ?? /\.txt\s*$/i.test(path ?? "");
-    const content = type === "text" ? await trilium.htmlOf(bytes, format ?? (isPlain ? "plain" : undefined)) : bytes;
+    const content = type === "text" ? await trilium.htmlOf(stored, format ?? (isPlain ? "plain" : undefined)) : stored;
     const fields = { parentNoteId, title, type, mime, content, prefix, notePosition, isExpanded, noteId, ...dates };
     const { note, branch } = await trilium.createNote({ ...fields, attributes });
     return {

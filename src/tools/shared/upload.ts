@@ -3,8 +3,11 @@ import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
 import type { FilesDir } from "../../lib/files_dir.ts";
 import { BASE64_UPLOAD_BYTES, formatBytes } from "../../lib/limits.ts";
+import { mimeForBytes } from "../../lib/mime.ts";
 import { toBytes } from "../../lib/text.ts";
-import type { Bytes } from "../../trilium/api/types.ts";
+import { isText } from "../../trilium/api/content.ts";
+import type { Bytes, ContentKind } from "../../trilium/api/types.ts";
+import type { ToolContext } from "../define.ts";
 
 /** Beside a content parameter. */
 export const UPLOAD = {
@@ -36,4 +39,20 @@ export async function uploadedBytes({ content, encoding, path }: Upload, files: 
     throw new UserError(`The content is over ${formatBytes(BASE64_UPLOAD_BYTES)}. Upload a larger file by its path.`);
   }
   return bytes;
+}
+
+/** New content for a note or attachment, and the mime to give it where its bytes call for another. */
+export async function replacementFor(
+  kind: ContentKind,
+  upload: Upload,
+  { files, trilium }: ToolContext,
+): Promise<{ bytes: Bytes; newMime?: string }> {
+  const bytes = await uploadedBytes(upload, files);
+  if (isText(kind)) return { bytes: await trilium.toUtf8(bytes) };
+  const mime = mimeForBytes(bytes, kind.mime);
+  if (kind.type === "image" && !mime?.startsWith("image/")) {
+    throw new UserError("The content is not a picture, so an image note cannot hold it.");
+  }
+  // Trilium labels its own JPEGs image/jpg.
+  return { bytes, newMime: mime === kind.mime.replace("/jpg", "/jpeg") ? undefined : mime };
 }

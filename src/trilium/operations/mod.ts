@@ -22,6 +22,7 @@ export { mergeNotes } from "./merge.ts";
 export { moveNote, sortedIds } from "./move.ts";
 export { previewReplacement, takePreview } from "./previews.ts";
 export { findInNote, readNote, tasksUnder, viewNote } from "./read_content.ts";
+export { toUtf8 } from "./read_files.ts";
 export { appInfo, getAttribute, getBranch, getNote, pathOf, treeOf } from "./read_notes.ts";
 export { backlinksOf } from "./referrers.ts";
 export { renameAttribute } from "./rename_attribute.ts";

@@ -7,6 +7,7 @@ import { LimitError } from "../../richtext/limits.ts";
 import type { Pattern, Task } from "../../richtext/mod.ts";
 import * as access from "../access/mod.ts";
 import { hashOf, isText } from "../api/content.ts";
+import { GARBLED, isGarbled, salvage } from "../api/garbled_text.ts";
 import type { Attachment, Bytes, ContentKind, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { formatOf, openDocument } from "../formats/mod.ts";
@@ -32,11 +33,18 @@ export async function rawContentOf({ mime }: ContentKind, read: ReadBytes): Prom
 }
 
 /** Reads the content of a note, attachment or revision in the form that suits its kind. */
-export async function contentOf(call: TriliumCall, kind: ContentKind, read: ReadBytes): Promise<Content> {
+export async function contentOf(
+  call: TriliumCall,
+  kind: ContentKind,
+  read: ReadBytes,
+): Promise<Content> {
   const { mime } = kind;
   if (isText(kind)) {
     const bytes = await read();
-    return { mime, hash: hashOf(bytes), text: toText(bytes) };
+    const [hash, text] = [hashOf(bytes), toText(bytes)];
+    if (!isGarbled(kind, text)) return { mime, hash, text };
+    call.notices.add(GARBLED);
+    return { mime, hash, text: salvage(text) };
   }
   const bytes = await read({ limit: sizeLimit(mime.startsWith("image/") ? FILE_BYTES : PIECEWISE_BYTES, TOO_LARGE) });
   const hash = hashOf(bytes);
@@ -75,9 +83,11 @@ export async function readNote(call: TriliumCall, noteId: string, options?: { bi
     } else if (cached?.hash === note.blobId) content.text = cached.text;
     else content = await contentOf(call, note, () => early ?? call.etapi.content(id));
 
-    if (content.text !== undefined && content.hash === note.blobId) {
+    if (content.text !== undefined && content.hash === note.blobId && !isGarbled(note, content.text)) {
       texts.set(id, { text: content.text, hash: content.hash });
-    } else texts.delete(id);
+    } else if (isText(note)) texts.delete(id);
+    // An entry that matches no hash, so that the next read of this file does not request its content early.
+    else texts.set(id, { text: "", hash: "" });
     if (content.text === "") content.text = formatOf(note).placeholder ?? "";
     return { note: await access.shownNote(call, note), content };
   } catch (error) {

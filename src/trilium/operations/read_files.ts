@@ -1,9 +1,11 @@
 // Reads the file in a note or attachment: a document's text, or a picture. Callers have checked that it may be seen.
+import { isUtf8 } from "node:buffer";
 import * as documents from "../../documents/mod.ts";
 import { viewOfDocument } from "../../documents/view.ts";
 import { BackendError, UserError } from "../../lib/errors.ts";
 import { sizeLimit } from "../../lib/http.ts";
-import { counted } from "../../lib/text.ts";
+import { EDIT_BYTES } from "../../lib/limits.ts";
+import { counted, toBytes } from "../../lib/text.ts";
 import type { View } from "../../richtext/mod.ts";
 import { hashOf } from "../api/content.ts";
 import type { ReadOptions } from "../api/transport.ts";
@@ -87,4 +89,15 @@ export async function viewFile(
     if (!(error instanceof UserError) || error instanceof BackendError || call.signal.aborted) throw error;
     return { hash: file.blobId, problem: error };
   }
+}
+
+/** Text of another encoding as UTF-8. Bytes that are no text come back as they are. */
+export async function toUtf8(call: TriliumCall, bytes: Bytes): Promise<Bytes> {
+  // English in UTF-16 without a BOM is valid UTF-8 too.
+  if ((isUtf8(bytes) && !bytes.includes(0)) || bytes.length > EDIT_BYTES * 2) return bytes;
+  const { sandbox, endpoint } = call.backend;
+  const text = await documents.textOf(sandbox, bytes.slice(), call.signal, endpoint.timeoutMs);
+  if (text === undefined || text.includes("\0")) return bytes;
+  call.notices.add("The text was converted to UTF-8.");
+  return toBytes(text);
 }

@@ -1,3 +1,4 @@
+import { fileCases } from "./files.ts";
 import { httpCases } from "./http.ts";
 import { mainJobCases } from "./main_job.ts";
 import { startUpCases } from "./start_up.ts";
@@ -10,5 +11,5 @@ export function testProgram(form, programOf, { ignore = false } = {}) {
       { name: `${form}: ${name}`, ignore: ignore || (signals && Deno.build.os === "windows") },
       async () => await check(await programOf()),
     );
-  for (const cases of [mainJobCases, startUpCases, stdioCases, httpCases]) cases(test);
+  for (const cases of [mainJobCases, fileCases, startUpCases, stdioCases, httpCases]) cases(test);
 }
