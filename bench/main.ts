@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { tempDir } from "../tests/support/process.ts";
 import { besidePeer } from "./beside_peer.ts";
 import { clipper } from "./clipper.ts";
+import { files } from "./files.ts";
 import { growth } from "./growth.ts";
 import { largeNotes } from "./large_notes.ts";
 import { print } from "./measure.ts";
@@ -11,7 +12,7 @@ import { ourPrograms, PEER } from "./programs.ts";
 import { search } from "./search.ts";
 import { silverbullet } from "./silverbullet.ts";
 
-const PARTS = { peer: besidePeer, search, growth, notes: largeNotes, clipper, silverbullet };
+const PARTS = { peer: besidePeer, search, growth, notes: largeNotes, files, clipper, silverbullet };
 
 function notebookAt(prefix, size) {
   const [url, token] = ["URL", "TOKEN"].map((name) => Deno.env.get(`${prefix}_${name}`));

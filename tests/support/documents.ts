@@ -1,7 +1,7 @@
 // Makes small PDFs, Office files and books, written as the programs that people use write them.
 import { Buffer } from "node:buffer";
 import { deflateSync } from "node:zlib";
-import { strToU8, zipSync } from "fflate";
+import { writeZip } from "./trilium/zip.ts";
 
 /** A page is its lines of text, or the bytes of a deflated content stream. */
 export function pdf(pages, { trailer = "" } = {}) {
@@ -42,8 +42,7 @@ export function lockedPdf() {
 }
 
 export function zip(files) {
-  const entries = Object.entries(files).map(([name, data]) => [name, typeof data === "string" ? strToU8(data) : data]);
-  return zipSync(Object.fromEntries(entries), { level: 1 });
+  return writeZip(new Map(Object.entries(files).map(([name, text]) => [name, Buffer.from(text)])));
 }
 
 /** Each is `[type, target]`, and gets the id r1, r2 and so on. */

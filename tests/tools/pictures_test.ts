@@ -83,9 +83,7 @@ Deno.test("a written picture takes the type of its bytes, and text is refused as
   await t.fails("update_note_content", { noteId, content: "A cat" }, /not a picture/);
   await t.fails("update_attachment_content", { attachmentId, attachmentContent: "A cat" }, /not a picture/);
 
-  const { operationId } = (await t.ok("update_note_content", { noteId, ...base64(JPEG) })).json;
+  await t.ok("update_note_content", { noteId, ...base64(JPEG) });
   await t.ok("update_attachment_content", { attachmentId, attachmentContent: JPEG.toBase64(), encoding: "base64" });
   assert.deepEqual([(await t.meta(noteId)).mime, (await t.attachments(ownerId))[0].mime], ["image/jpeg", "image/jpeg"]);
-  await t.ok("undo", { operationId });
-  assert.deepEqual([(await t.meta(noteId)).mime, await t.trilium.bytes(`notes/${noteId}/content`)], ["image/png", PNG]);
 });

@@ -21,5 +21,6 @@ export function salvage(text: string): string {
   }).toWellFormed();
 }
 
-export const GARBLED = `Characters shown as ${LOST} are lost, as happens when Trilium stores a file that is not UTF-8. ` +
+export const GARBLED =
+  `Characters shown as ${LOST} are lost, as happens when Trilium stores a file that is not UTF-8. ` +
   "The original, uploaded through this server, would read whole.";
