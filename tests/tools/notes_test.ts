@@ -160,9 +160,9 @@ Deno.test("binary notes keep every byte, by base64 and by path", async () => {
   const latin1 = await create({ title: "old.csv", noteType: "file", content: "Y2Fm6Q==", encoding: "base64" });
   assert.deepEqual([...await t.trilium.bytes(`notes/${latin1}/content`)], [99, 97, 102, 0xe9]);
   const base = { parentNoteId: t.box, title: "x", encoding: "base64" };
-  await t.fails("create_note", { ...base, noteType: "code", content: "Y2Fm6Q==" }, /not UTF-8/);
+  await t.fails("create_note", { ...base, noteType: "code", content: "AAHpAAI=" }, /not UTF-8/);
   await t.fails("create_note", { ...base, noteType: "file", content: "not base64!" }, /not base64/);
-  await t.fails("create_note", { ...base, noteType: "image", content: "AAAA" }, /needs a mime/);
+  await t.fails("create_note", { ...base, noteType: "image", content: "AAHpAAI=" }, /needs a mime/);
 });
 
 Deno.test("update_note_metadata changes only what it is given", async () => {
