@@ -15,9 +15,18 @@ export const BROAD_FLAGS = [
 /** The bundle has no imports to resolve, so no configuration file goes with it. */
 export const BINARY_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--deny-import", ...BROAD_FLAGS];
 
+const CLOUDFLARE = "cloudflare:workers";
+
 /** Bundles the program into `folder` and gives its entry. In chunks, so that each worker parses only what it runs. */
 export async function bundle(folder: string): Promise<string> {
-  await deno(["bundle", "--minify", "--code-splitting", "--outdir", folder, "src/main.ts"]);
+  await deno(["bundle", "--minify", "--code-splitting", "--external", CLOUDFLARE, "--outdir", folder, "src/main.ts"]);
+  // The OAuth library imports Cloudflare's runtime. A binary cannot embed an import that does not resolve.
+  await Deno.writeTextFile(join(folder, "cloudflare.js"), "export class WorkerEntrypoint {}");
+  for await (const { name } of Deno.readDir(folder)) {
+    if (!name.startsWith("oauth-provider")) continue;
+    const code = await Deno.readTextFile(join(folder, name));
+    await Deno.writeTextFile(join(folder, name), code.replace(`from"${CLOUDFLARE}"`, 'from"./cloudflare.js"'));
+  }
   return join(folder, "main.js");
 }
 

@@ -3,6 +3,7 @@ import { CLIPPER_JOBS } from "./clipper/jobs.ts";
 import { DOCUMENT_JOBS } from "./documents/jobs.ts";
 import type { Role } from "./sandbox/worker.ts";
 import { RECALCULATION_JOB } from "./trilium/formats/spreadsheet/lazy.ts";
+import { FETCH_CLIENT_DOCUMENT } from "./web/jobs.ts";
 
 const role = "name" in self ? self.name as Role : undefined;
 
@@ -13,5 +14,6 @@ else if (role === "online-job" || role === "offline-job") {
     ...Object.values(CLIPPER_JOBS),
     ...Object.values(DOCUMENT_JOBS),
     RECALCULATION_JOB,
+    FETCH_CLIENT_DOCUMENT,
   ]);
 } else await (await import("./launcher/launch.ts")).launch(new URL(import.meta.url));

@@ -24,6 +24,20 @@ export interface Grant {
   readonly allowScripts: boolean;
   readonly allowSharing: boolean;
   readonly tools: "all" | "compact" | readonly string[];
+  /** FILES_DIR is closed to this caller. */
+  readonly withoutFiles?: boolean;
+  /** Words that mark advice to change a setting, where the owner's consent would still forbid the same. */
+  readonly futileAdvice?: readonly string[];
+}
+
+const CONSENT_ADVICE = "the owner has not allowed that for this connection, and can connect it again with more rights.";
+
+/** In a sentence that advises a setting which would not help this caller, puts the advice that would. */
+export function adviceFor({ futileAdvice = [] }: Grant, sentence: string): string {
+  const isFutile = (text: string): boolean => futileAdvice.some((words) => text.includes(words));
+  if (!isFutile(sentence)) return sentence;
+  const problem = /^.*[:;] /.exec(sentence)?.[0];
+  return problem && !isFutile(problem) ? problem + CONSENT_ADVICE : `T${CONSENT_ADVICE.slice(1)}`;
 }
 
 /** All that the settings allow. It is the grant of stdio and of MCP_AUTH_TOKEN. */

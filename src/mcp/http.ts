@@ -1,15 +1,15 @@
 import { UserError } from "../lib/errors.ts";
 import { log } from "../lib/log.ts";
-import type { HttpSettings } from "../lib/settings.ts";
-import type { App } from "../tools/app.ts";
+import { hasOAuth, type HttpSettings } from "../lib/settings.ts";
+import type { WebOptions } from "../web/mod.ts";
 import { McpEndpoint } from "./http/endpoint.ts";
 import { type Authorize, authorizer, checkOrigin, type Handler, LOOPBACK_NAMES, refusal } from "./http/guards.ts";
 import { listen } from "./http/listen.ts";
 import { createMcpServer } from "./server.ts";
 import { shutDown } from "./shutdown.ts";
 
-/** All of the HTTP interface, as a function from request to response. */
-export function httpHandler(endpoint: McpEndpoint, settings: HttpSettings, authorize: Authorize): Handler {
+/** Serves /mcp and /health. */
+export function mcpHandler(endpoint: McpEndpoint, settings: HttpSettings, authorize: Authorize): Handler {
   return checkOrigin(settings, async (request) => {
     const path = new URL(request.url).pathname;
     if (path === "/health") return Response.json({ status: "ok" });
@@ -21,23 +21,48 @@ export function httpHandler(endpoint: McpEndpoint, settings: HttpSettings, autho
   });
 }
 
-/** Serves until `stop`, then lets the running writes finish and answers them. */
-export async function serveHttp(app: App, settings: HttpSettings, stop: Promise<void>): Promise<void> {
+type Services = Omit<WebOptions, "onRevoke">;
+
+export interface HttpInterface {
+  handler: Handler;
+  close(): Promise<void>;
+}
+
+/** All of the HTTP interface, as a function from request to response. */
+export async function openHttp(services: Services): Promise<HttpInterface> {
+  const [app, settings] = [services.app, services.settings.http!];
   const endpoint = new McpEndpoint((grant) => createMcpServer(app.toolsFor(grant)));
-  const { host, port, token, clientId } = settings;
+  const web = settings.ownerPassword === undefined
+    ? undefined
+    : await (await import("../web/mod.ts")).openWeb({ ...services, onRevoke: (id) => endpoint.cancelCallsOf(id) });
+  const mcp = mcpHandler(endpoint, settings, authorizer(settings, app.ownerGrant, web?.grantFor));
+  return {
+    handler: (request, peer) =>
+      (web && !/^\/(mcp\/?|health)$/.test(new URL(request.url).pathname) ? web.answer : mcp)(request, peer),
+    close: () => endpoint.close().then(web?.close),
+  };
+}
+
+/** Serves until `stop`, then lets the running writes finish and answers them. */
+export async function serveHttp(services: Services, stop: Promise<void>): Promise<void> {
+  const settings = services.settings.http!;
+  const { host, port, token, clientId, ownerPassword, publicUrl } = settings;
   const name = host.includes(":") ? `[${host}]` : host;
-  const handler = httpHandler(endpoint, settings, authorizer(settings, app.ownerGrant));
-  const listener = await listen(settings, handler).catch((error) => {
+  const http = await openHttp(services);
+  const listener = await listen(settings, http.handler).catch((error) => {
     const reason = error.code === "EADDRINUSE" || error instanceof Deno.errors.AddrInUse
       ? "another program uses it. Choose another PORT"
       : `${error.message}. Check HOST and PORT`;
     throw new UserError(`Cannot listen on ${name}:${port}: ${reason}.`);
   });
-  log(`Serving MCP on http://${name}:${listener.port}/mcp${clientId ? ` for ${clientId}` : ""}`);
-  if (token === undefined && !LOOPBACK_NAMES.includes(name)) {
+  const address = `http://${name}:${listener.port}`;
+  log(`Serving MCP on ${address}/mcp${clientId ? ` for ${clientId}` : ""}`);
+  if (ownerPassword) log(`The owner's pages are at ${publicUrl ?? address}/`);
+  if (hasOAuth(settings)) log(`Clients can log in with OAuth at ${publicUrl}/mcp`);
+  else if (token === undefined && !LOOPBACK_NAMES.includes(name)) {
     log("With --no-auth, everyone who can reach this address can use your notes.");
   }
   await stop;
   const closed = listener.close();
-  await shutDown(app, () => endpoint.close().then(() => closed));
+  await shutDown(services.app, () => http.close().then(() => closed));
 }

@@ -31,8 +31,9 @@ export function runServer(): void {
 }
 
 async function serve({ settings, sandboxPort }: ServerStart, stop: Promise<void>): Promise<void> {
-  const app = createApp(settings, connectSandbox(sandboxPort));
-  if (settings.http) await (await import("./http.ts")).serveHttp(app, settings.http, stop);
+  const sandbox = connectSandbox(sandboxPort);
+  const app = createApp(settings, sandbox);
+  if (settings.http) await (await import("./http.ts")).serveHttp({ app, settings, sandbox }, stop);
   else await serveStdio(app, stop);
 }
 

@@ -1,3 +1,4 @@
+import { KNOWN_CLIENT_HOSTS } from "../lib/known_clients.ts";
 import { hostAndPort, namedOnly, PUBLIC, reachOf } from "./allowed_hosts.ts";
 import { handleRequests } from "./channel.ts";
 import { type JobAssignment, type JobRequest, type Network, TIMED_OUT } from "./job.ts";
@@ -18,6 +19,7 @@ export function serveSandbox(port: MessagePort, { entry, allowedHosts }: HostOpt
     "none": [],
     "allowed-hosts": allowedHosts,
     "named-hosts": namedOnly(allowedHosts),
+    "known-clients": KNOWN_CLIENT_HOSTS,
   };
   const busy = new Set<JobWorker>();
   let idle: { worker: JobWorker; net: string; timer: ReturnType<typeof setTimeout> } | undefined;

@@ -2,8 +2,8 @@
 // The server worker asks for it (client.ts), the launcher starts the worker (host.ts), and runner.ts calls the function.
 // To add one, put it in a table such as clipper/jobs.ts, and pass that table to `runJobs` in main.ts.
 
-/** What a job may connect to: nothing, all of CLIP_ALLOWED_HOSTS, or that list without its `public` entry. */
-export type Network = "none" | "allowed-hosts" | "named-hosts";
+/** What a job may connect to: nothing, CLIP_ALLOWED_HOSTS, that list without `public`, or `KNOWN_CLIENT_HOSTS`. */
+export type Network = "none" | "allowed-hosts" | "named-hosts" | "known-clients";
 
 export interface Job<Input, Output> {
   /** Unique among all jobs. */

@@ -5,6 +5,7 @@ import type { Sandbox } from "../sandbox/client.ts";
 import { openState, type State } from "../state/mod.ts";
 import { type Backends, openBackends } from "./backends.ts";
 import { callTool } from "./call.ts";
+import type { ToolContext } from "./define.ts";
 import { instructionsFor } from "./instructions.ts";
 import { type ListedTool, Registry } from "./registry.ts";
 import { renderError, type ToolResult } from "./render.ts";
@@ -21,6 +22,8 @@ export interface Toolset {
 export interface App {
   ownerGrant: Grant;
   toolsFor(grant: Grant): Toolset;
+  /** Trilium's operations under the owner's grant, for one lookup by the owner's pages. They are not journalled. */
+  trilium(): Promise<ToolContext["trilium"] | undefined>;
   /** Opens the state folder on first use. */
   state(): Promise<State>;
   /** Refuses new calls, lets the running writes finish, and stops background work. */
@@ -33,15 +36,14 @@ export function createApp(settings: Settings, sandbox: Sandbox): App {
   let backends: Promise<Backends> | undefined;
   let openedState: Promise<State> | undefined;
   const state = (): Promise<State> => openedState ??= openState(settings.state.dir);
+  const open = (): Promise<Backends> => backends ??= state().then((opened) => openBackends(settings, sandbox, opened));
   const toolsets = new WeakMap<Grant, Toolset>();
   const runningWrites = new Set<Promise<ToolResult>>();
   let closing = false;
 
   function run(registry: Registry, name: string, args: unknown, call: Call): Promise<ToolResult> {
     if (closing) return Promise.resolve(renderError("The server is shutting down. Try again when it is back."));
-    const result = (backends ??= state().then((opened) => openBackends(settings, sandbox, opened))).then((opened) =>
-      callTool(registry, name, args, opened.contextFor(call))
-    );
+    const result = open().then((opened) => callTool(registry, name, args, opened.contextFor(call)));
     if (!registry.writes(name)) return result;
     runningWrites.add(result);
     return result.finally(() => runningWrites.delete(result));
@@ -60,6 +62,7 @@ export function createApp(settings: Settings, sandbox: Sandbox): App {
   const app: App = {
     ownerGrant: ownerGrant(settings),
     toolsFor: (grant) => toolsets.getOrInsertComputed(grant, createToolset),
+    trilium: async () => (await open()).contextFor(newCall(app.ownerGrant)).trilium,
     state,
     async close(): Promise<void> {
       closing = true;

@@ -38,6 +38,7 @@ export async function openBackends(settings: Settings, sandbox: Sandbox, state: 
       return {
         ...call,
         ...shared,
+        ...call.grant.withoutFiles && { files: new FilesDir(undefined) },
         // The registry offers a tool only when the grant covers its back end.
         trilium: trilium?.operations!,
         space: space?.operations!,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { quote, UserError } from "../lib/errors.ts";
-import type { Grant } from "../lib/grant.ts";
+import { adviceFor, type Grant } from "../lib/grant.ts";
 import type { Rights } from "../lib/settings.ts";
 import { type BackendTool, TOOLS } from "./mod.ts";
 import { type JsonSchema, schemaOf } from "./schema.ts";
@@ -24,7 +24,7 @@ export class Registry {
 
   constructor(grant: Grant, { hasFilesDir }: { hasFilesDir: boolean }) {
     this.#grant = grant;
-    this.#hasFilesDir = hasFilesDir;
+    this.#hasFilesDir = hasFilesDir && !grant.withoutFiles;
     const unknown = typeof grant.tools !== "string" && grant.tools.find((name) => !BY_NAME.has(name));
     if (unknown) {
       throw new UserError(`TOOLS names ${quote(unknown)}, which is not a tool. Use all, compact, or names of tools.`);
@@ -76,7 +76,10 @@ export class Registry {
     const isKept = (sentence: string, index: number): boolean =>
       (index === 0 && keepFirst) || sentence.includes('"') ||
       (sentence.match(/\b[a-z]+(?:_[a-z]+)+\b/g) ?? []).every((word) => !BY_NAME.has(word) || this.has(word));
-    return text.replace(/^.*/, (line) => line.split(/(?<=\.) /).filter(isKept).join(" "));
+    return text.replace(
+      /^.*/,
+      (line) => line.split(/(?<=\.) /).filter(isKept).map((each) => adviceFor(this.#grant, each)).join(" "),
+    );
   }
 
   /** The rights in each back end that the tool serves and the grant covers. */

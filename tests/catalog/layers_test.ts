@@ -10,6 +10,7 @@ const LAYERS = [
   ["main.ts"],
   ["launcher", "cli", "config"],
   ["mcp"],
+  ["web"],
   ["tools"],
   ["trilium", "silverbullet"],
   ["journal"],
@@ -89,12 +90,14 @@ Deno.test("code is loaded lazily only at a role, a back end or a heavy library",
     "lib/decode.ts",
     "lib/mime.ts",
     "main.ts",
+    "mcp/http.ts",
     "mcp/worker.ts",
     "richtext/lazy.ts",
     "search/text_index.ts",
     "state/folder.ts",
     "tools/backends.ts",
     "trilium/formats/spreadsheet/lazy.ts",
+    "web/oauth/library.ts",
   ]);
 });
 
@@ -109,4 +112,9 @@ Deno.test("listing the tools loads no back end, converter, extractor or database
   const heavy = /^(parse5|markdown-it|linkedom|entities|@mozilla|node:sqlite|\w+\/(access|operations)\/)/;
   assert.deepEqual(loaded.filter((name) => heavy.test(name)), []);
   assert.deepEqual(loadedBy("trilium/mod.ts").filter((name) => /^(parse5|markdown-it)/.test(name)), []);
+});
+
+Deno.test("HTTP with a bearer token alone loads neither the pages nor OAuth, and the pages alone do not load OAuth", () => {
+  assert.deepEqual(loadedBy("mcp/http.ts").filter((name) => /^(web\/|hono|@cloudflare)/.test(name)), []);
+  assert.deepEqual(loadedBy("web/mod.ts").filter((name) => name.startsWith("@cloudflare")), []);
 });

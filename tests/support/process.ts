@@ -114,9 +114,9 @@ export function modern(message, protocolVersion = "2026-07-28") {
 }
 
 /** The program on a free loopback port, with its `url`. */
-export async function spawnHttp(program, { args = [], env }) {
+export async function spawnHttp(program, { args = [], env, port = "0" }) {
   const token = args.includes("--no-auth") ? {} : { MCP_AUTH_TOKEN: HTTP_TOKEN };
-  const process = spawn(program, { args: ["--http", "--port", "0", ...args], env: { ...token, ...env } });
+  const process = spawn(program, { args: ["--http", "--port", port, ...args], env: { ...token, ...env } });
   const [url] = await process.waitFor(() => /http:\/\/127\.0\.0\.1:\d+\/mcp/.exec(process.output.stderr));
   return Object.assign(process, { url });
 }

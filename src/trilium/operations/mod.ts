@@ -29,4 +29,5 @@ export { renameAttribute } from "./rename_attribute.ts";
 export { changeNote } from "./retype.ts";
 export { createRevision, getRevision, historyOf, readRevision, restoreRevision, revisionsOf } from "./revisions.ts";
 export { splitNote } from "./split.ts";
+export { notebookId, notesTitled, subtreeAt } from "./subtrees.ts";
 export { createBackup, exportNote } from "./system.ts";

@@ -1,6 +1,7 @@
 import { fileCases } from "./files.ts";
 import { httpCases } from "./http.ts";
 import { mainJobCases } from "./main_job.ts";
+import { oauthCases } from "./oauth.ts";
 import { startUpCases } from "./start_up.ts";
 import { stdioCases } from "./stdio.ts";
 
@@ -11,5 +12,5 @@ export function testProgram(form, programOf, { ignore = false } = {}) {
       { name: `${form}: ${name}`, ignore: ignore || (signals && Deno.build.os === "windows") },
       async () => await check(await programOf()),
     );
-  for (const cases of [mainJobCases, fileCases, startUpCases, stdioCases, httpCases]) cases(test);
+  for (const cases of [mainJobCases, fileCases, startUpCases, stdioCases, httpCases, oauthCases]) cases(test);
 }

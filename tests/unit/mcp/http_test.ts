@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { REQUEST_BYTES } from "../../../src/lib/limits.ts";
-import { httpHandler } from "../../../src/mcp/http.ts";
+import { mcpHandler } from "../../../src/mcp/http.ts";
 import { McpEndpoint } from "../../../src/mcp/http/endpoint.ts";
 import { authorizer } from "../../../src/mcp/http/guards.ts";
 import { createMcpServer } from "../../../src/mcp/server.ts";
@@ -21,7 +21,7 @@ function serve(settings = {}, viaOAuth = undefined) {
   };
   const endpoint = new McpEndpoint(() => createMcpServer({ instructions: "", has: () => false, call }));
   const all = { host: "127.0.0.1", allowedHosts: [], allowedOrigins: [], ...settings };
-  const handler = httpHandler(endpoint, all, authorizer(all, { id: "owner" }, viaOAuth));
+  const handler = mcpHandler(endpoint, all, authorizer(all, { id: "owner" }, viaOAuth));
   const send = ({ url = "http://127.0.0.1:6969/mcp", method = "POST", message = PING, body, peer, ...headers } = {}) =>
     handler(
       new Request(url, {
