@@ -77,7 +77,7 @@ export async function openWeb({ app, settings, sandbox, onRevoke }: WebOptions):
   return {
     answer(request, peer) {
       // A proxy appends the address that it saw. Without a proxy the header can lie, so each limit also has a total.
-      const forwarded = request.headers.get("x-forwarded-for")?.split(",").at(-1)!.trim().slice(0, 64);
+      const forwarded = request.headers.get("x-forwarded-for")?.split(",").at(-1)?.trim().slice(0, 64);
       return routes.fetch(request, { address: forwarded || peer });
     },
     grantFor: provider && grantFor,

@@ -1,6 +1,7 @@
 // Walks the registry: every id parameter of every Trilium tool is given the ids of notes that must stay out of reach.
 import assert from "node:assert/strict";
 import { CANNOT_PROTECT, LACKS_HISTORY, notebook } from "../support/notebook.ts";
+import { logIn, serveWeb } from "../support/oauth.ts";
 import { BAIT, clone, everythingIn, MARKER, plant, stateOf } from "../support/planted.ts";
 import { articlePage, html, serveSite } from "../support/web.ts";
 
@@ -140,6 +141,25 @@ async function serveScene(t, site, setting) {
   return { connect, site, inside, ...await ownNotes(t, inside) };
 }
 
+/** A client that has logged in for `inside` alone, while one with all notes keeps reading and writing beside it. */
+async function connectNarrow(t, { site, inside }, outsideId, stack) {
+  const server = stack.use(await serveWeb({ trilium: t.trilium, clipAllowedHosts: [site.host] }));
+  const wide = stack.use(await logIn(server, { consent: { access: "delete" } }));
+  const noteId = await t.note(`${MARKER} diary`, `<p>${BAIT}</p>`);
+  let isDone = false;
+  const busy = (async () => {
+    while (!isDone) {
+      assert.match((await wide.ok("read_note", { noteId: outsideId })).text, new RegExp(MARKER));
+      await wide.ok("search_notes", { search: BAIT });
+      await wide.ok("get_tree", { noteId: t.box });
+      await wide.ok("append_to_note", { noteId, content: MARKER });
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+  })();
+  stack.defer(() => (isDone = true, busy));
+  return stack.use(await logIn(server, { consent: { access: "delete", noteId: inside } }));
+}
+
 const openSite = () => serveSite({ "/": html(articlePage("")) });
 const statesOf = (t, targets) => Promise.all(targets.map(({ noteId }) => stateOf(t, noteId)));
 
@@ -194,8 +214,8 @@ Deno.test("the walk's arguments work on a visible note, so a refusal is the poli
   }
 });
 
-for (const setting of ["root", undefined]) {
-  const where = setting ? "with TRILIUM_ROOT" : "by default";
+for (const setting of ["root", "consent", undefined]) {
+  const where = { root: "with TRILIUM_ROOT", consent: "for a narrow login beside a wide one" }[setting] ?? "by default";
 
   Deno.test(`${where}, a hidden id is answered like one that does not exist, and nothing changes`, async () => {
     await using t = await notebook();
@@ -214,7 +234,9 @@ for (const setting of ["root", undefined]) {
     };
     await t.trilium.label(targets.excluded.noteId, "excludeFromLlm");
     await t.trilium.relation(targets.templated.noteId, "inherit", folder);
-    scene.mcp = await scene.connect();
+    await using stack = new AsyncDisposableStack();
+    scene.mcp =
+      await (setting === "consent" ? connectNarrow(t, scene, targets.outside.noteId, stack) : scene.connect());
     const all = Object.values(targets);
     const before = await statesOf(t, all);
 
@@ -245,7 +267,7 @@ for (const setting of ["root", undefined]) {
     assert.deepEqual(await statesOf(t, all), before);
   });
 
-  for (const unlocked of [false, true]) {
+  for (const unlocked of setting === "consent" ? [] : [false, true]) {
     const name = `${where}, a protected note stays shut and unchanged while ${unlocked ? "unlocked" : "locked"}`;
     Deno.test(name, { ignore: CANNOT_PROTECT }, async () => {
       await using t = await notebook();

@@ -20,7 +20,7 @@ export const REDIRECT = "http://127.0.0.1:1/callback";
  * stands in for their hosts, by address, and `fetched` lists what was asked of it.
  */
 export async function serveWeb({ http, documents = {}, ...options }) {
-  let opened;
+  let opened = undefined;
   const listener = await listen({ host: "127.0.0.1", port: 0 }, (...args) => opened.handler(...args));
   const origin = `http://127.0.0.1:${listener.port}`;
   const defaults = { ownerPassword: PASSWORD, publicUrl: origin, mayFetchClientDocuments: true, allowedOrigins: [] };

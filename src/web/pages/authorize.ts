@@ -42,7 +42,9 @@ export function consentPage(site: Site, provider: Provider): (c: WebContext) => 
     if (await fieldOf(c, "decision") !== "allow") return c.redirect(provider.deny(asked), 303);
 
     const wanted = await fieldOf(c, "access");
-    const access = offeredLevels(site).find((level) => level === wanted) ?? "read";
+    // More than the server allows is not stored, or raising its settings later would widen this connection unasked.
+    const access = ACCESS_LEVELS[Math.min(ACCESS_LEVELS.indexOf(wanted as Access), offeredLevels(site).length - 1)] ??
+      "read";
     const title = (await fieldOf(c, "subtree")).trim();
     const { noteId, ...unclear } = await chooseSubtree(site, title, await fieldOf(c, "noteId"), access);
     if (unclear.error) return await render(c, site, client, { access, title, ...unclear });
