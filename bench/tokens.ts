@@ -107,6 +107,19 @@ async function measure() {
     },
   );
 
+  const chapters = Array.from({ length: 5 }, (_, n) => `<h2>Chapter ${n}</h2>${filler}`).join("");
+  const manual = await t.note("Manual", chapters);
+  await task("Split a note into five", 150, "split_note", { noteId: manual }, async () => {
+    assert.equal((await t.meta(manual)).childNoteIds.length, 5);
+  });
+  const merge = { noteIds: (await t.meta(manual)).childNoteIds, intoNoteId: manual };
+  await task("Merge five notes into one", 150, "merge_notes", merge, async () => {
+    assert.ok((await t.content(manual)).endsWith(chapters));
+  });
+  await task("Read ten short notes", 1_200, "read_note", { noteIds: leaves.slice(0, 10) }, ({ body }) => {
+    assert.equal(body.match(/Ask the quartermaster/g).length, 10);
+  });
+
   for (const [tools, target] of [["all", 8_000], ["compact", 4_000]]) {
     const listed = await (await t.serve({ tools })).tools();
     rows.push([

@@ -133,3 +133,15 @@ Deno.test("a target whose inverse takes one value loses its earlier one", async 
   await t.ok("undo", { operationId: fields.operationId });
   assert.deepEqual([await t.owned(person), await t.owned(blue)], [[`team=${red}`], []]);
 });
+
+Deno.test("making a relation inheritable keeps it and its inverse", async () => {
+  await using t = await notebook();
+  const [tea, shop] = [await t.note("Tea"), await t.note("Shop")];
+  await t.trilium.label(tea, "relation:shop", "single,inverse=sells");
+  await t.trilium.label(shop, "relation:sells", "multi,inverse=shop");
+  await t.trilium.relation(tea, "shop", shop);
+  await t.ok("set_attributes", { noteIds: [tea], attributes: [{ name: "~shop", value: shop, isInheritable: true }] });
+  assert.deepEqual([(await t.owned(tea)).slice(1), (await t.owned(shop)).slice(1)], [[`shop=${shop}`], [
+    `sells=${tea}`,
+  ]]);
+});

@@ -14,11 +14,9 @@ import { noSuchNote, visibleOwner } from "./visibility.ts";
 /** Fetched or decoded images, by `src`. */
 export type Images = Map<string, FetchedImage>;
 
-export interface ScreenOptions extends Pick<ReferenceOptions, "trustedAttachmentIds"> {
+export interface ScreenOptions extends Pick<ReferenceOptions, "trustedAttachmentIds" | "moved"> {
   /** Images that the caller has fetched already. Nothing else is fetched then. */
   images?: Images;
-  /** The stored HTML of writable notes that the content is taken from. What they held is not new. */
-  moved?: string;
 }
 
 /** HTML that may be saved, once its new images are attachments. */

@@ -15,6 +15,8 @@ const JSON_TYPES = new Set(["mindMap", "canvas", "spreadsheet", "llmChat"]);
 export interface ReferenceOptions {
   /** What the note holds now, if anything. */
   before?: string;
+  /** The stored content of writable notes that the new content is taken from. What they held is not new either. */
+  moved?: string;
   /** Given for a revision's content: its own attachments, which no note owns. It may also refer to what is gone. */
   trustedAttachmentIds?: Set<string>;
 }
@@ -43,10 +45,10 @@ export async function assertReferencesVisible(
   call: TriliumCall,
   kind: NoteKind,
   content: Uint8Array,
-  { before = "", trustedAttachmentIds }: ReferenceOptions = {},
+  { before = "", moved = "", trustedAttachmentIds }: ReferenceOptions = {},
 ): Promise<void> {
   const format = formatOf(kind);
   const idsIn = JSON_TYPES.has(kind.type) ? attachmentIdsInJson : format.references?.idsIn;
   if (!idsIn || format.isHtml) return;
-  await assertMayReferTo(call, idsIn(toText(content)).difference(idsIn(before)), trustedAttachmentIds);
+  await assertMayReferTo(call, idsIn(toText(content)).difference(idsIn(before + moved)), trustedAttachmentIds);
 }

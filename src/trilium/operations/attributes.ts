@@ -64,7 +64,10 @@ export async function replaceAttribute(
     const change = { kind: "attribute", noteId: note.noteId, before, after: { ...before, value } } as const;
     return await applyChange(call, change, (writer) => writer.patchLabel(attribute.attributeId, { value }));
   }
+  // Removing a relation makes Trilium remove its inverse, and with that every twin of the relation.
+  const isTwin = type === "relation" && isSameAttribute({ ...attribute, isInheritable }, fields);
+  if (isTwin) await removeAttribute(call, note, attribute);
   const added = await addAttribute(call, note, { ...fields, position: attribute.position });
-  await removeAttribute(call, note, attribute);
+  if (!isTwin) await removeAttribute(call, note, attribute);
   return added;
 }

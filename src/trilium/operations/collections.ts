@@ -57,7 +57,7 @@ async function itemOf(call: TriliumCall, top: Note, depth: number): Promise<Item
   return item;
 }
 
-async function boardColumns(call: TriliumCall, noteId: string): Promise<string[]> {
+export async function boardColumns(call: TriliumCall, noteId: string): Promise<string[]> {
   const file = (await call.etapi.attachments(noteId))
     .find(({ role, title }) => role === "viewConfig" && title === "board.json");
   const settings = file && readJson(BoardJson, toText(await call.etapi.attachmentContent(file.attachmentId)));

@@ -69,7 +69,7 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   }
   noticeSorting(call, parent, fields);
   await access.assertMayCreate(call, kind, parent);
-  await assertValidContent(call, kind, bytes);
+  await assertValidContent(call, kind, bytes, { moved });
   for (const label of labels) {
     checkName(label.name);
     await access.assertMayChange(call, parent, { type: "label", ...label }, true);

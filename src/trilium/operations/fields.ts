@@ -1,5 +1,4 @@
 import { UserError } from "../../lib/errors.ts";
-import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import { labelOf, ownedAttributes } from "../api/attributes.ts";
 import { type Definition, definitionsIn, isNamesake } from "../api/definitions.ts";
@@ -7,6 +6,7 @@ import { hasTimeOfDay, typedValue } from "../api/label_values.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import type { AttributePattern } from "./attributes.ts";
+import { boardColumns } from "./collections.ts";
 
 // A field is an attribute that a definition describes, or that a collection above the note reads.
 
@@ -95,9 +95,7 @@ export async function fieldsOf(
 /** The columns in a board's settings, and those that only its cards name. */
 function columnsOf(call: TriliumCall, board: Note, field: Field): Promise<string[]> {
   return oncePerCall(call, `columns ${board.noteId}`, async () => {
-    const settings = (await call.etapi.attachments(board.noteId)).find(({ title }) => title === "board.json");
-    const json = settings ? toText(await call.etapi.attachmentContent(settings.attachmentId)) : "";
-    const listed = [...json.matchAll(/"value"\s*:\s*("(?:[^"\\]|\\.)*")/g)].map(([, value]) => JSON.parse(value!));
+    const listed = await boardColumns(call, board.noteId);
     const cards: Note[] = [];
     for (const card of await access.subtreeOf(call, board)) if (await access.isVisible(call, card)) cards.push(card);
     return [...listed, ...cards.flatMap(ownedAttributes).filter((each) => isNamesake(each, field)).map((a) => a.value)];

@@ -78,8 +78,11 @@ async function planMerge(call: TriliumCall, noteIds: string[], intoNoteId: strin
   const attributes = grafts.length;
 
   const [referrers, blocked]: [Referrer[], Referrer[]] = [[], []];
-  for (const referrer of await referrersOf(call, ids)) {
-    if (referrer.note.noteId === target.noteId) continue;
+  for (const found of await referrersOf(call, ids)) {
+    // The target gets no relation to itself, and its new content is repointed already.
+    const isTarget = found.note.noteId === target.noteId;
+    const referrer = isTarget ? { ...found, relations: [], hasLink: found.hasLink && !content.render } : found;
+    if (isTarget && !referrer.hasLink) continue;
     (await obstacleToRepointing(call, referrer, target.noteId) ? blocked : referrers).push(referrer);
   }
   const changed = sources.length + childBranchIds.length + referrers.length;
@@ -134,6 +137,17 @@ async function deleteEmptied(call: TriliumCall, source: Note, { sources, target 
   });
 }
 
+/** A source below another has to go first, or it would go unchecked with that one. */
+async function innermostFirst(call: TriliumCall, sources: Note[]): Promise<Note[]> {
+  const depths = new Map<Note, number>();
+  for (const source of sources) {
+    const current = await call.notes.get(source.noteId) ?? source;
+    const above = await Promise.all(sources.map(({ noteId }) => access.isUnder(call, current, noteId)));
+    depths.set(source, above.filter(Boolean).length);
+  }
+  return sources.toSorted((a, b) => depths.get(b)! - depths.get(a)!);
+}
+
 async function carryOut(call: TriliumCall, plan: Plan): Promise<void> {
   const { target, sources, content: { attachments, render, moved }, childBranchIds, grafts, referrers } = plan;
   const total = 1 + childBranchIds.length + grafts.length + referrers.length + sources.length;
@@ -152,16 +166,8 @@ async function carryOut(call: TriliumCall, plan: Plan): Promise<void> {
     await repoint(call, referrer, plan.repointing, copies);
     step();
   }
-  // Last, so that nothing is ever held only by a deleted note. A source below another goes first, on its own.
-  const depths = new Map<Note, number>();
-  for (const source of sources) {
-    let depth = 0;
-    for (const other of sources) {
-      depth += Number(await access.isUnder(call, await call.notes.get(source.noteId) ?? source, other.noteId));
-    }
-    depths.set(source, depth);
-  }
-  for (const source of sources.toSorted((a, b) => depths.get(b)! - depths.get(a)!)) {
+  // Last, so that nothing is ever held only by a deleted note.
+  for (const source of await innermostFirst(call, sources)) {
     await deleteEmptied(call, source, plan);
     step();
   }

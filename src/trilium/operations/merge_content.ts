@@ -15,7 +15,7 @@ import { languageOf } from "./retype.ts";
 export interface MergedContent {
   /** The attachments to copy into the target. */
   attachments: Attachment[];
-  /** The HTML that moves as it is, and so has been screened before. */
+  /** The content that moves as it is, and so has been screened before. */
   moved: string;
   /** The target's new content. Absent where it stays as it is. */
   render?(stored: string, copies: Copies): string;
@@ -75,7 +75,7 @@ export async function planContent(call: TriliumCall, sources: Note[], target: No
     if (text !== undefined && /^(?:\s|&nbsp;|<\/?p>)*$/.test(text)) continue;
     const content = await converted(source, text, target);
     assertClosed(source, content);
-    if (formatOf(source).isHtml) moved += content;
+    if (source.type === target.type) moved += content;
     const isNamesake = source.title.trim().toLowerCase() === target.title.trim().toLowerCase();
     additions.push({ title: isNamesake ? undefined : source.title, content });
   }

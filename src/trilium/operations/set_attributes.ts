@@ -58,7 +58,7 @@ export function createAttribute(call: TriliumCall, { noteId, ...given }: NewAttr
       }
       const { next, rivals, writes } = await planOne(call, note, fields);
       const same = rivals.find((each) => isSameAttribute(each, next));
-      const others = rivals.filter((each) => each !== same);
+      const others = rivals.filter((each) => !same || each.value !== same.value);
       await access.assertMayChange(call, note, next, true);
       for (const other of others) await access.assertMayChange(call, note, other, false);
       for (const write of writes) await write();
@@ -150,8 +150,7 @@ export async function planAttributes(
     const owned = await namesakes(call, note, group[0]!);
     const byValue = new Map(group.map((attribute) => [attribute.value, attribute]));
     const isSingle = group[0]!.field?.isSingle;
-    const kept = [...byValue.keys()].map((value) => owned.find((attribute) => attribute.value === value));
-    const spare = owned.filter((each) => isSingle ? !kept.includes(each) : replacing && !byValue.has(each.value));
+    const spare = replacing || isSingle ? owned.filter(({ value }) => !byValue.has(value)) : [];
     for (const [value, given] of byValue) {
       const old = owned.find((attribute) => attribute.value === value) ?? spare.shift();
       const isInheritable = given.isInheritable ?? old?.isInheritable ?? false;
