@@ -3,12 +3,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { extractArticle } from "../src/clipper/extract/article.ts";
 import { toDocument } from "../src/clipper/extract/dom.ts";
-import { wordF1, wordsOf } from "../tests/support/web_pages.ts";
+import { hasSavedPages, savedPages, wordF1, wordsOf } from "../tests/support/web_pages.ts";
 
 const PAGES_EACH = 25;
 const LARGEST_PAGE = 300_000;
 /** Each manual's folder, its article, and the navigation inside that. */
-export const MANUALS = {
+const MANUALS = {
   "Python (Sphinx)": ["doc/python3.11/html/library", "div.body", ".toctree-wrapper"],
   "PostgreSQL (DocBook)": ["doc/postgresql-doc-15/html", "body", ".navheader, .navfooter, .toc"],
   "Git (AsciiDoc)": ["doc/git-doc", "body", "#footer, #toc"],
@@ -22,56 +22,57 @@ const PARTS = {
   headings: "h2, h3, h4, h5, h6",
   asides: "aside:not(.footnote, .footnote-list), .admonition, .admonitionblock, div.note, div.tip, div.warning, " +
     "div.caution, div.sidebar, .api_stability",
-  footnotes: "aside.footnote, div.footnote, .footnote-definition",
+  footnotes: "aside.footnote, div.footnote, .reference-text",
   code: "pre",
 };
 const letters = (html) => wordsOf(html).join("");
 
-export function pagesOf(root, folder, offset = 0) {
+/** Evenly spread over the folder, each with the element that holds its article. */
+function manualPages(root, [folder, article, navigation]) {
   if (!existsSync(`${root}/${folder}`)) return [];
   const pages = readdirSync(`${root}/${folder}`).filter((name) => name.endsWith(".html")).sort()
-    .map((name) => ({ name, html: readFileSync(`${root}/${folder}/${name}`, "utf8") }))
-    .filter(({ html }) => html.length <= LARGEST_PAGE);
-  const step = Math.ceil(pages.length / PAGES_EACH);
-  return pages.filter((_, index) => (index + offset) % step === 0);
+    .map((name) => readFileSync(`${root}/${folder}/${name}`, "utf8")).filter((html) => html.length <= LARGEST_PAGE);
+  return pages.filter((_, index) => index % Math.ceil(pages.length / PAGES_EACH) === 0).flatMap((source) => {
+    const expected = toDocument(source).querySelector(article);
+    for (const extra of expected?.querySelectorAll(`${navigation}, script, style`) ?? []) extra.remove();
+    return expected ? [{ source, expected }] : [];
+  });
 }
 
 /** A part is kept if all its letters and digits are in the note, in one run; a heading must still be a heading. */
-export function score(html, [, article, navigation], extract = extractArticle) {
-  const expected = toDocument(html).querySelector(article);
-  if (!expected) return undefined;
-  for (const extra of expected.querySelectorAll(`${navigation}, script, style`)) extra.remove();
-  const { title, parts, warnings } = extract(html, "http://127.0.0.1/page.html");
+function score({ source, expected }) {
+  const { title, parts } = extractArticle(source, "http://127.0.0.1/page.html");
   const note = parts.map((part) => part.stored ?? part).join("");
   const text = letters(note);
   const headings = [title, ...note.match(/<(h\d)>.*?<\/\1>/gs) ?? []].map(letters).join(" ");
-  const kinds = Object.entries(PARTS).map(([kind, selector]) => {
-    const all = expected.querySelectorAll(selector).map((element) => letters(element.innerHTML)).filter(Boolean);
-    return { kind, all, lost: all.filter((part) => !(kind === "headings" ? headings : text).includes(part)) };
-  });
-  return { f1: wordF1(note, expected.innerHTML), kinds, warnings };
+  const kept = Object.entries(PARTS).map(([kind, selector]) =>
+    expected.querySelectorAll(selector).map((element) => letters(element.innerHTML)).filter(Boolean)
+      .map((part) => (kind === "headings" ? headings : text).includes(part))
+  );
+  return { f1: wordF1(note, expected.innerHTML), kept };
 }
 
-export function report(root, { extract = extractArticle, offset = 0 } = {}) {
-  const rows = {};
-  const everything = [];
-  const summary = (scores) => ({
+function summary(scores) {
+  return {
     pages: scores.length,
-    F1: (scores.reduce((sum, { f1 }) => sum + f1, 0) / scores.length).toFixed(3),
+    "mean F1": (scores.reduce((sum, { f1 }) => sum + f1, 0) / scores.length).toFixed(3),
+    "F1 >= 0.99": scores.filter(({ f1 }) => f1 >= 0.99).length,
     ...Object.fromEntries(
       Object.keys(PARTS).map((kind, index) => {
-        const count = (list) => scores.reduce((sum, { kinds }) => sum + kinds[index][list].length, 0);
-        return [kind, `${count("all") - count("lost")}/${count("all")}`];
+        const all = scores.flatMap(({ kept }) => kept[index]);
+        return [kind, `${all.filter(Boolean).length}/${all.length}`];
       }),
     ),
-  });
-  for (const [name, manual] of Object.entries(MANUALS)) {
-    const scores = pagesOf(root, manual[0], offset).flatMap(({ html }) => score(html, manual, extract) ?? []);
-    if (scores.length > 0) rows[name] = summary(scores);
-    everything.push(...scores);
-  }
-  // deno-lint-ignore no-console
-  console.table({ ...rows, All: summary(everything) });
+  };
 }
 
-if (import.meta.main) report(Deno.args[0] ?? "/usr/share");
+const manuals = Object.entries(MANUALS)
+  .map(([name, manual]) => [name, manualPages(Deno.args[0] ?? "/usr/share", manual).map(score)]);
+const saved = (hasSavedPages ? savedPages("127.0.0.1") : [])
+  .map(({ source, expected }) => score({ source, expected: toDocument(expected).body }));
+const rows = [...manuals, ["All manuals", manuals.flatMap(([, scores]) => scores)], [
+  "Readability's test pages",
+  saved,
+]];
+// deno-lint-ignore no-console
+console.table(Object.fromEntries(rows.filter(([, all]) => all.length > 0).map(([name, all]) => [name, summary(all)])));

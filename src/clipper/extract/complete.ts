@@ -14,14 +14,16 @@ const [LABEL, SENTENCE, PASSAGE] = [35, 60, 300];
 /** Adds to the pieces that are kept. `title` is the note's, which its text need not repeat. */
 export function completeArticle(pieces: Piece[], title: string): void {
   const core = keptRoot(pieces[0]!);
-  const area = closest(core, isLandmark) ?? core;
   const first = pieces.find((piece) => isLeaf(piece) && piece.kept > 0)!.start;
   const last = pieces.findLast((piece) => isLeaf(piece) && piece.kept > 0)!.start;
   const sections = new Set(pieces.filter((piece) => piece.kept > 0 && piece.heading).map(sectionKind));
   const titleHeading = findTitleHeading(pieces, title, first);
   if (titleHeading) titleHeading.role = "clutter";
+  // Where the rest of the article can be: what the page marks as such, or else what holds both title and text.
+  const titled = titleHeading && closest(core, (piece) => contains(piece, titleHeading));
+  const area = closest(core, isLandmark) ?? (titled?.parent ? titled : core);
 
-  const belongs = (piece: Piece, { isFlow, isSentence }: Surroundings): boolean => {
+  const belongs = (piece: Piece, { isFlow, isSentence, hasMoreText }: Surroundings): boolean => {
     const { role, tag } = piece;
     const isBetween = first < piece.start && piece.start < last;
     const isInArea = contains(area, piece);
@@ -32,7 +34,7 @@ export function completeArticle(pieces: Piece[], title: string): void {
     if (role === "footnotes") return isInArea || piece.parent === core.parent;
     if (role === "callout") return (isInArea || piece.parent === core.parent) && (isBetween || isProse(piece));
     if (role === "margin") {
-      const isAtEdge = contains(core, piece)
+      const isAtEdge = contains(core, piece) || (isInArea && hasMoreText)
         ? /^aside|\.sidebar$/.test(piece.signature)
         : tag === "aside" && piece.parent!.tag === "article";
       return (isBetween || (isAtEdge && piece.linked < piece.text / 4)) && isProse(piece) && piece.media <= 2 &&
@@ -45,7 +47,7 @@ export function completeArticle(pieces: Piece[], title: string): void {
     if (isFlow && CONTENT.test(tag) && (isInArea || piece.parent!.heading)) {
       return tag !== "p" || piece.text >= SENTENCE || core.heading !== undefined;
     }
-    return isInArea && isProse(piece) && paragraphText(piece) >= PASSAGE;
+    return isInArea && isProse(piece) && (hasCode(piece) || (hasMoreText && paragraphText(piece) > 0));
   };
   const visit = (parent: Piece): void => {
     const surroundings = surroundingsIn(parent);
@@ -65,10 +67,14 @@ interface Surroundings {
   isFlow: boolean;
   /** The parent has text of its own in the article. */
   isSentence: boolean;
+  /** Whole passages among its children are not in the article yet. */
+  hasMoreText: boolean;
 }
 
 function surroundingsIn({ children }: Piece): Surroundings {
+  const others = children.filter(({ kept, role, isTeaser }) => kept === 0 && !role && !isTeaser);
   return {
+    hasMoreText: others.reduce((sum, piece) => sum + paragraphText(piece), 0) >= PASSAGE,
     isFlow: children.some(isOnlyHeading) && children.some(({ tag }) => /^(p|pre|dl|section)$/.test(tag)),
     isSentence: children.some(({ tag, kept }) => !tag && kept > 0),
   };
@@ -88,8 +94,13 @@ function isProse(piece: Piece): boolean {
 
 function paragraphText(piece: Piece): number {
   if (piece.role === "hidden" || piece.role === "clutter") return 0;
-  if (/^(p|pre|table|dl|blockquote)$/.test(piece.tag)) return piece.text - piece.linked;
+  const hasSentence = piece.children.some(({ tag, text }) => !tag && text >= SENTENCE);
+  if (hasSentence || /^(p|pre|table|dl|blockquote)$/.test(piece.tag)) return piece.text - piece.linked;
   return piece.children.reduce((sum, child) => sum + paragraphText(child), 0);
+}
+
+function hasCode(piece: Piece): boolean {
+  return piece.tag === "pre" || piece.children.some((child) => !child.role && hasCode(child));
 }
 
 /** Whether the piece lies in something that is hidden, or in clutter that has no part in the article. */

@@ -25,7 +25,7 @@ export interface Piece {
   media: number;
   /** The heading that the piece's text begins with. */
   heading?: Piece;
-  /** It holds a heading that links to another page, as the announcement of another article does. */
+  /** It has little text beside a heading that links to another page, as the announcement of another article does. */
   isTeaser?: boolean;
   /** It holds a form, or a link that looks like a button. */
   hasCallToAction?: boolean;
@@ -60,7 +60,7 @@ export function outline(body: DomElement): Piece[] {
     const isHeadline = tag === "a"
       ? piece.heading && piece.linked > 0
       : HEADING.test(tag) && piece.linked > piece.text / 2;
-    piece.isTeaser = isHeadline || piece.children.some((child) => child.isTeaser);
+    piece.isTeaser = isHeadline || (piece.linked > piece.text / 8 && piece.children.some((child) => child.isTeaser));
     piece.hasCallToAction = tag === "form" || (tag === "a" && /\b(btn|button)\b/.test(piece.signature)) ||
       piece.children.some((child) => child.hasCallToAction);
     return piece;

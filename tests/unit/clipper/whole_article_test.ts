@@ -113,6 +113,18 @@ Deno.test("a manual keeps its short sections at both ends, and a chapter on comm
   assert.equal(html.replaceAll(LONG, ""), "<h2>name</h2><p>tea</p><h2>syntax</h2><h2>comments</h2><p>Use #.</p>");
 });
 
+Deno.test("text and boxes around one long code block are kept where the page marks no article", () => {
+  const text = "A source package has three files and each of them is signed before it is sent to the archive.";
+  const code = "tea, milk, sugar, lemon, honey, ".repeat(40).trim();
+  const { html } = clip(
+    `<title>Source packages</title><div class="chapter"><div><h1>Source packages</h1></div>` +
+      `<div class="para">${text}</div>`.repeat(2) + `<div><div><pre>${code}</pre></div><p>Example</p></div>` +
+      `<div class="para">${text}</div>`.repeat(3) + `<div class="note"><p>Sign it.</p></div></div>`,
+  );
+  assert.equal(html.split(text).length - 1, 5);
+  assert.ok(html.includes(code) && html.endsWith('<aside class="admonition note"><p>Sign it.</p></aside>'), html);
+});
+
 Deno.test("the summary under the title and footnotes outside the article are kept, and the byline is not", () => {
   const summary = "<p>Five minutes and a warm pot are all that it takes.</p>";
   const { html } = clip(
