@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { RUNTIME_FLAGS } from "../src/cli/program.ts";
+import { BUNDLE_FLAGS, RUNTIME_FLAGS } from "../src/cli/program.ts";
 import { ENV_PERMISSION } from "../src/config/table.ts";
 import { deno } from "./deno.ts";
 
@@ -12,8 +12,8 @@ export const BROAD_FLAGS = [
   `--allow-env=${ENV_PERMISSION}`,
 ];
 
-/** The bundle has no imports to resolve, so no configuration file goes with it. */
-export const BINARY_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--deny-import", ...BROAD_FLAGS];
+/** For a binary and the npm package. */
+export const BINARY_FLAGS = [...BUNDLE_FLAGS, ...BROAD_FLAGS];
 
 const CLOUDFLARE = "cloudflare:workers";
 

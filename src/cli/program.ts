@@ -11,6 +11,9 @@ export const RUNTIME_FLAGS = [
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--heap-growing-percent=50",
 ];
 
+/** The bundle has no imports to resolve, so no configuration file goes with it. */
+export const BUNDLE_FLAGS = ["--no-config", "--no-lock", "--no-npm", "--deny-import"];
+
 export interface RequiredAccess {
   /** `host:port`, or entries of CLIP_ALLOWED_HOSTS. */
   net: string[];
@@ -30,6 +33,7 @@ export function commandFor(entry: URL, { net, read, write }: RequiredAccess): st
     Deno.execPath(),
     "run",
     ...RUNTIME_FLAGS,
+    ...(local && entry.pathname.endsWith(".js") ? BUNDLE_FLAGS : []),
     // A client's working directory can hold another project's deno.json.
     ...(local ? [] : ["--no-config"]),
     ...(local || jsr ? [] : [`--import-map=${new URL("../deno.json", entry)}`]),
