@@ -1,6 +1,7 @@
 // The program starts itself again as workers, each with its own role and permissions. A role loads only its own code.
 import { CLIPPER_JOBS } from "./clipper/jobs.ts";
 import { DOCUMENT_JOBS } from "./documents/jobs.ts";
+import { CONVERSION_JOB } from "./richtext/lazy.ts";
 import type { Role } from "./sandbox/worker.ts";
 import { RECALCULATION_JOB } from "./trilium/formats/spreadsheet/lazy.ts";
 import { FETCH_CLIENT_DOCUMENT } from "./web/jobs.ts";
@@ -14,6 +15,7 @@ else if (role === "online-job" || role === "offline-job") {
     ...Object.values(CLIPPER_JOBS),
     ...Object.values(DOCUMENT_JOBS),
     RECALCULATION_JOB,
+    CONVERSION_JOB,
     FETCH_CLIENT_DOCUMENT,
   ]);
 } else await (await import("./launcher/launch.ts")).launch(new URL(import.meta.url));

@@ -1,6 +1,7 @@
 import { UserError } from "../lib/errors.ts";
 import { log } from "../lib/log.ts";
 import { hasOAuth, type HttpSettings } from "../lib/settings.ts";
+import { offloadingTo } from "../richtext/offload.ts";
 import type { WebOptions } from "../web/mod.ts";
 import { McpEndpoint } from "./http/endpoint.ts";
 import { type Authorize, authorizer, checkOrigin, type Handler, LOOPBACK_NAMES, refusal } from "./http/guards.ts";
@@ -37,8 +38,10 @@ export async function openHttp(services: Services): Promise<HttpInterface> {
     : await (await import("../web/mod.ts")).openWeb({ ...services, onRevoke: (id) => endpoint.cancelCallsOf(id) });
   const mcp = mcpHandler(endpoint, settings, authorizer(settings, app.ownerGrant, web?.grantFor));
   return {
-    handler: (request, peer) =>
-      (web && !/^\/(mcp\/?|health)$/.test(new URL(request.url).pathname) ? web.answer : mcp)(request, peer),
+    handler(request, peer) {
+      const answer = web && !/^\/(mcp\/?|health)$/.test(new URL(request.url).pathname) ? web.answer : mcp;
+      return offloadingTo(services.sandbox, () => answer(request, peer));
+    },
     close: () => endpoint.close().then(web?.close),
   };
 }

@@ -17,7 +17,7 @@ export const REDIRECT = "http://127.0.0.1:1/callback";
 
 /**
  * The server in this process, on a loopback port. Clients' metadata documents never come from the network: `documents`
- * stands in for their hosts, by address, and `fetched` lists what was asked of it.
+ * stands in for their hosts, by address, and `fetched` lists what was asked of it. `jobs` names each sandboxed job.
  */
 export async function serveWeb({ http, documents = {}, ...options }) {
   let opened = undefined;
@@ -29,8 +29,9 @@ export async function serveWeb({ http, documents = {}, ...options }) {
   const entry = new URL("../../src/main.ts", import.meta.url);
   const host = serveSandbox(port1, { entry, allowedHosts: settings.clipAllowedHosts });
   const real = connectSandbox(port2);
-  const fetched = [];
+  const [fetched, jobs] = [[], []];
   const run = (job, input, limits) => {
+    jobs.push(job.name);
     if (job !== FETCH_CLIENT_DOCUMENT) return real.run(job, input, limits);
     fetched.push(input);
     if (!documents[input]) return Promise.reject(new Error("unreachable"));
@@ -47,7 +48,7 @@ export async function serveWeb({ http, documents = {}, ...options }) {
   opened = await openHttp({ app, settings, sandbox: { run } }).catch((error) =>
     close().then(() => Promise.reject(error))
   );
-  return { origin, fetched, [Symbol.asyncDispose]: close };
+  return { origin, fetched, jobs, [Symbol.asyncDispose]: close };
 }
 
 /** The real program with OAuth on. Never give it a known client's id, or it would fetch that address. */

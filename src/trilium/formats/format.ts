@@ -2,16 +2,18 @@ import type { Edit, Pattern, Replacement, Task, View } from "../../richtext/mod.
 import type { Job } from "../../sandbox/job.ts";
 import type { Attachment } from "../api/types.ts";
 
+type Matches = { count: number; matches: string[] };
+
 /** A note's stored content, opened for reading and editing. Each edit returns the content to store. */
 export interface NoteDocument {
-  view(): View;
+  view(): View | Promise<View>;
   applyEdits(edits: Edit[]): { content: string; count: number } | Promise<{ content: string; count: number }>;
   append(text: string, section?: string): string | Promise<string>;
   rewrite(text: string, section?: string): string | Promise<string>;
-  findText(pattern: Omit<Pattern, "replace">): { count: number; matches: string[] };
-  replaceText(pattern: Pattern): Replacement;
+  findText(pattern: Omit<Pattern, "replace">): Matches | Promise<Matches>;
+  replaceText(pattern: Pattern): Replacement | Promise<Replacement>;
   /** A short diff of the view, from this content to `content`. */
-  diffTo(content: string): string;
+  diffTo(content: string): string | Promise<string>;
 }
 
 /** How a note refers to its attachments, where Trilium erases those that it does not refer to. */

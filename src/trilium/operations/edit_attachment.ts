@@ -46,7 +46,7 @@ function editAttachment(call: TriliumCall, id: string, { edits, expectedHash, dr
     if (/json/.test(mime) && isJson(before) && !isJson(content)) {
       throw new UserError(`Attachment ${id} is JSON, and after this edit it would not be.`);
     }
-    const diff = document.diffTo(content);
+    const diff = await document.diffTo(content);
     if (dryRun) return { count, diff, contentHash: hash };
     const contentHash = await replaceAttachmentContent(call, id, { bytes: toBytes(content), expectedHash: hash });
     return { count, diff, contentHash };

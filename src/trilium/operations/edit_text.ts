@@ -3,6 +3,7 @@ import { BackendError, UserError } from "../../lib/errors.ts";
 import { once } from "../../lib/once.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import type { Edit, Pattern } from "../../richtext/mod.ts";
+import { convert } from "../../richtext/offload.ts";
 import * as access from "../access/mod.ts";
 import type { Bytes, NewContent } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -55,10 +56,10 @@ function editDocument(call: TriliumCall, noteId: string, options: WriteOptions, 
   const rewrite: Rewrite = async (stored, note) => {
     const document = await openDocument(note, stored);
     const { isHtml, linkTargets } = formatOf(note);
-    const view = once(() => document.view().text);
+    const view = once(async () => (await document.view()).text);
     const content = await edit(document, async (markdown, find) => {
       if (!isHtml || !markdown.includes("[[")) return markdown;
-      const isCode = find !== undefined && (await loadRichtext()).isOnlyInCode(view(), find);
+      const isCode = find !== undefined && (await loadRichtext()).isOnlyInCode(await view(), find);
       return isCode ? markdown : await withWikiLinks(call, markdown, view);
     });
     // Looking the targets up gives a notice for each that leads nowhere.
@@ -104,7 +105,7 @@ export async function replaceInNote(call: TriliumCall, noteId: string, request: 
   const { pattern, expectedHash, revision } = request;
   let count = 0;
   const rewrite: Rewrite = async (stored, note) => {
-    const replaced = (await openDocument(note, stored)).replaceText(pattern);
+    const replaced = await (await openDocument(note, stored)).replaceText(pattern);
     if (replaced.onlyInMarkup) {
       call.notices.add("Only the note's markup matches, and this tool changes visible text. Use edit_note.");
     }
@@ -135,8 +136,8 @@ export async function htmlOf(call: TriliumCall, bytes: Bytes, format?: "markdown
   if (!isUtf8(bytes)) throw new UserError("The content is not UTF-8 text. For a file, set noteType to file or image.");
   const text = new TextDecoder().decode(bytes);
   if (format === "html" || text.trim() === "") return text;
-  const { holdsMarkdown, markdownToHtml, plainTextToHtml } = await loadRichtext();
+  const { holdsMarkdown, plainTextToHtml } = await loadRichtext();
   if (format === "plain") return plainTextToHtml(text);
   if (!format && OPENS_AS_HTML.test(text) && !holdsMarkdown(text)) return text;
-  return await withLinkWords(call, "", markdownToHtml(await withWikiLinks(call, text)));
+  return await withLinkWords(call, "", await convert("markdownToHtml", await withWikiLinks(call, text)));
 }

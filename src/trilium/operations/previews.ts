@@ -19,12 +19,12 @@ type Previewed = { found: PreviewedReplacement[]; previewId?: string };
 /** The selected notes that a replacement would change, and the id by which this grant can apply it. */
 export async function previewReplacement(call: TriliumCall, scope: Selection, pattern: Pattern): Promise<Previewed> {
   // Refuses a bad pattern before any note is read.
-  (await openPlainText("")).replaceText(pattern);
+  await (await openPlainText("")).replaceText(pattern);
   const found: PreviewedReplacement[] = [];
   await scanNotes(call, scope, pattern.useRegex ? "anything" : { literal: pattern.find }, async (note) => {
     const { noteId, title, hash, text } = note;
     try {
-      const { content, count, samples } = (await openDocument(note, text)).replaceText(pattern);
+      const { content, count, samples } = await (await openDocument(note, text)).replaceText(pattern);
       if (content !== text) found.push({ noteId, title, hash, count, samples });
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;

@@ -115,7 +115,7 @@ async function viewText(kind: ContentKind, text: string): Promise<Pick<ViewedNot
   const { open, description } = formatOf(kind);
   if (!open) return { description };
   try {
-    return { view: (await open(text)).view() };
+    return { view: await (await open(text)).view() };
   } catch (error) {
     if (!(error instanceof LimitError)) throw error;
     return { stored: text };
@@ -150,7 +150,7 @@ type Found = { note: Note; hash: string; count: number; matches: string[] };
 
 export async function findInNote(call: TriliumCall, noteId: string, pattern: Omit<Pattern, "replace">): Promise<Found> {
   const { note, content: { hash, text = "" } } = await readNote(call, noteId);
-  return { note, hash, ...(await openDocument(note, text)).findText(pattern) };
+  return { note, hash, ...await (await openDocument(note, text)).findText(pattern) };
 }
 
 export type NoteTasks = Pick<Note, "noteId" | "title"> & { tasks: Task[] };

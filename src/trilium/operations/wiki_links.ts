@@ -49,12 +49,16 @@ async function notesTitled(call: TriliumCall, titles: string[]): Promise<Map<str
  * Turns each `[[Title]]` or `[[noteId]]` of some Markdown into a link where one visible note is meant, and else leaves it
  * as text, with a notice. Those that `view()`, the note being changed, has already are left alone.
  */
-export async function withWikiLinks(call: TriliumCall, markdown: string, view = () => ""): Promise<string> {
+export async function withWikiLinks(
+  call: TriliumCall,
+  markdown: string,
+  view = () => Promise.resolve(""),
+): Promise<string> {
   if (!markdown.includes("[[")) return markdown;
   const { replaceWikiLinks, wikiLinksIn } = await loadRichtext();
   const text = cleanText(markdown);
   const nameOf = ({ isEmbed, target }: WikiLink) => `${isEmbed} ${target}`;
-  const known = new Set(wikiLinksIn(view()).map(nameOf));
+  const known = new Set(wikiLinksIn(await view()).map(nameOf));
   const targets = [
     ...new Set(wikiLinksIn(text).filter((link) => !known.has(nameOf(link))).map(({ target }) => target)),
   ];
