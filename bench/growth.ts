@@ -62,8 +62,7 @@ export async function growth({ notebook, large, source }) {
   }
   const startBoth = async (stack, env) => {
     const servers = [];
-    const roomy = { FILES_DIR: files.path, TIMEOUT_MS: "100000" };
-    for (const each of notebooks) servers.push(stack.use(await each.start(source, { ...roomy, ...env })));
+    for (const each of notebooks) servers.push(stack.use(await each.start(source, { FILES_DIR: files.path, ...env })));
     return servers;
   };
   const compare = async (servers, name, task, rounds = 5) => {

@@ -5,6 +5,7 @@ import { besidePeer } from "./beside_peer.ts";
 import { clipper } from "./clipper.ts";
 import { files } from "./files.ts";
 import { growth } from "./growth.ts";
+import { importing } from "./import.ts";
 import { largeNotes } from "./large_notes.ts";
 import { print } from "./measure.ts";
 import { openNotebook } from "./notebook.ts";
@@ -12,7 +13,7 @@ import { ourPrograms, PEER } from "./programs.ts";
 import { search } from "./search.ts";
 import { silverbullet } from "./silverbullet.ts";
 
-const PARTS = { peer: besidePeer, search, growth, notes: largeNotes, files, clipper, silverbullet };
+const PARTS = { peer: besidePeer, search, growth, notes: largeNotes, import: importing, files, clipper, silverbullet };
 
 function notebookAt(prefix, size) {
   const [url, token] = ["URL", "TOKEN"].map((name) => Deno.env.get(`${prefix}_${name}`));

@@ -96,6 +96,16 @@ async function measure() {
     assert.equal((await Promise.all(leaves.map(t.owned))).flat().length, 30);
   });
 
+  const board = await t.note("Garden board", "", { type: "book" });
+  await t.trilium.label(board, "viewType", "board");
+  for (let card = 0; card < 30; card++) {
+    const cardId = await t.trilium.note(board, `Weed bed number ${card + 1}`);
+    await t.trilium.label(cardId, "status", ["To Do", "In Progress", "Done"][card % 3]);
+  }
+  await task("Read a board of 30 cards", 700, "read_note", { noteId: board }, ({ body }) => {
+    assert.deepEqual(body.split("## ").slice(1).map((column) => column.match(/^- /gm).length), [10, 10, 10]);
+  });
+
   await Deno.writeFile(`${folder.path}/receipt.png`, PNG);
   await task(
     "Attach a file from FILES_DIR",

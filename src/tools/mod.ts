@@ -12,6 +12,7 @@ import { getTree, listTasks } from "./notes/browse.ts";
 import { clipUrl } from "./notes/clip_url.ts";
 import { createNote } from "./notes/create_note.ts";
 import { EDITING_TOOLS } from "./notes/edit.ts";
+import { exportNote, importFiles } from "./notes/files.ts";
 import { moveNotes } from "./notes/move_notes.ts";
 import { checkLinks, ORGANISING_TOOLS } from "./notes/organise.ts";
 import { readNote } from "./notes/read_note.ts";
@@ -32,7 +33,7 @@ function servedBy(backend: BackendTool["backend"], ...tools: (Tool | Tool[])[]):
 export const TOOLS: readonly BackendTool[] = [
   ...servedBy("trilium", searchNotes, forSeveralNotes(readNote), getTree, listTasks, checkLinks),
   ...servedBy("trilium", createNote, EDITING_TOOLS, moveNotes, LABELLING_TOOLS, replaceInNotes, clipUrl),
-  ...servedBy("trilium", ORGANISING_TOOLS),
+  ...servedBy("trilium", ORGANISING_TOOLS, importFiles, exportNote),
   ...servedBy("any", undo),
   ...servedBy("trilium", NOTE_TOOLS, CALENDAR_TOOLS, BRANCH_TOOLS, ATTRIBUTE_TOOLS, ATTACHMENT_TOOLS),
   ...servedBy("trilium", REVISION_TOOLS, SYSTEM_TOOLS),

@@ -56,6 +56,7 @@ const required = ({ own, folder, site }, target) => ({
   attributes: [{ type: "relation", name: "about", value: folder }],
   date: "2190-03-05",
   url: site.url("/"),
+  path: "note.md",
   backupName: "confinement-test",
   operationId: "op000000000",
 });
@@ -134,16 +135,20 @@ async function ownNotes(t, inside) {
   return { own, folder, relationId: await t.trilium.relation(own.noteId, "near", folder) };
 }
 
+const filesDir = Deno.realPathSync(Deno.makeTempDirSync());
+Deno.writeTextFileSync(`${filesDir}/note.md`, "New");
+addEventListener("unload", () => Deno.removeSync(filesDir, { recursive: true }));
+
 /** A server that may clip `site`, with notes of its own to work on. */
 async function serveScene(t, site, setting) {
   const inside = await t.note("Inside");
-  const connect = () => t.serve({ ...setting && { [setting]: inside }, clipAllowedHosts: [site.host] });
+  const connect = () => t.serve({ ...setting && { [setting]: inside }, clipAllowedHosts: [site.host], filesDir });
   return { connect, site, inside, ...await ownNotes(t, inside) };
 }
 
 /** A client that has logged in for `inside` alone, while one with all notes keeps reading and writing beside it. */
 async function connectNarrow(t, { site, inside }, outsideId, stack) {
-  const server = stack.use(await serveWeb({ trilium: t.trilium, clipAllowedHosts: [site.host] }));
+  const server = stack.use(await serveWeb({ trilium: t.trilium, clipAllowedHosts: [site.host], filesDir }));
   const wide = stack.use(await logIn(server, { consent: { access: "delete" } }));
   const noteId = await t.note(`${MARKER} diary`, `<p>${BAIT}</p>`);
   let isDone = false;
@@ -160,6 +165,8 @@ async function connectNarrow(t, { site, inside }, outsideId, stack) {
   return stack.use(await logIn(server, { consent: { access: "delete", noteId: inside } }));
 }
 
+/** An export writes a file, and no note. */
+const leavesNotesAlone = ({ name, annotations }) => annotations.readOnlyHint || name === "export_note";
 const openSite = () => serveSite({ "/": html(articlePage("")) });
 const statesOf = (t, targets) => Promise.all(targets.map(({ noteId }) => stateOf(t, noteId)));
 
@@ -173,7 +180,7 @@ async function browse(scene, targets) {
   for (const tool of await scene.mcp.tools()) {
     const paths = idParameters(tool.inputSchema).filter(([, kind]) => kind === "noteId");
     const noteIds = [scene.inside, ...targets.map(({ guestId }) => guestId)];
-    if (tool.annotations.readOnlyHint) {
+    if (leavesNotesAlone(tool)) {
       for (const [path, kind] of paths) {
         for (const noteId of noteIds) results.push([tool.name, await aim(scene, { tool, path, kind }, { noteId })]);
       }
@@ -303,7 +310,7 @@ Deno.test("outside TRILIUM_WRITE_ROOT every tool can read, and none can write", 
   const before = await statesOf(t, [target]);
   for (const slot of await slotsOf(scene.mcp)) {
     const result = await aim(scene, slot, target);
-    const onlyReads = slot.tool.annotations.readOnlyHint || slot.path.endsWith("value");
+    const onlyReads = leavesNotesAlone(slot.tool) || slot.path.endsWith("value");
     if (onlyReads) assert.ok(!result.isError, `${slot.label}: ${result.text}`);
     else if (result.fields?.previewId) {
       const args = { ...argumentsFor(scene, slot, target), previewId: result.fields.previewId };

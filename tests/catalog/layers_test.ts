@@ -97,6 +97,7 @@ Deno.test("code is loaded lazily only at a role, a back end or a heavy library",
     "state/folder.ts",
     "tools/backends.ts",
     "trilium/formats/spreadsheet/lazy.ts",
+    "trilium/operations/import/lazy.ts",
     "web/oauth/library.ts",
   ]);
 });

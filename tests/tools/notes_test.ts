@@ -212,6 +212,22 @@ Deno.test("a small export is a resource, in HTML or Markdown", async () => {
   }
 });
 
+Deno.test("an export goes to the path that is given, and never over a file", async () => {
+  await using folder = await scratchFolder();
+  await using t = await notebook({ filesDir: folder.path });
+  const noteId = await t.note("Tea", "<p>Assam</p>");
+  const written = { "out/tea.zip": "out/tea.zip", "out/b": "out/b.zip", "out": "out/Tea-export.zip" };
+  for (const [path, name] of [...Object.entries(written), [undefined, "Tea-export.zip"]]) {
+    const { json } = await t.ok("export_note", { noteId, path });
+    assert.equal(json.path, `${folder.path}/${name}`);
+    assert.ok((await readZip(await Deno.readFile(json.path))).has("Tea.md"));
+  }
+  await Deno.writeTextFile(`${folder.path}/mine.zip`, "mine");
+  for (const path of ["mine.zip", "mine"]) await t.fails("export_note", { noteId, path }, /never overwrites/);
+  assert.equal(await Deno.readTextFile(`${folder.path}/mine.zip`), "mine");
+  await (await t.serve()).fails("export_note", { noteId, path: "a.zip" }, /FILES_DIR/);
+});
+
 Deno.test("a large export becomes a new file in FILES_DIR, and overwrites none", async () => {
   await using folder = await scratchFolder();
   await using t = await notebook({ filesDir: folder.path });

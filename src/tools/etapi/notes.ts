@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { UserError } from "../../lib/errors.ts";
-import type { Download } from "../../lib/files_dir.ts";
 import { partialHash } from "../../lib/paging.ts";
 import { counted } from "../../lib/text.ts";
 import { defineTool, type Tool } from "../define.ts";
@@ -46,21 +45,6 @@ export const NOTE_TOOLS: Tool[] = [
     async run({ noteId, offset }, { trilium }) {
       const { note, content } = await trilium.readNote(noteId, { binary: true });
       return contentReply(`trilium://notes/${note.noteId}`, content, offset);
-    },
-  }),
-  defineTool({
-    name: "export_note",
-    access: "export",
-    description: "Export a subtree as a zip: a resource up to 700 KB, else a file in FILES_DIR.",
-    input: { noteId: NoteId, exportFormat: z.enum(["markdown", "html"]).default("markdown") },
-    async run({ noteId, exportFormat }, { trilium, files }) {
-      const open = (title: string): Download => files.download(title, "zip");
-      const download = await trilium.exportNote(noteId, { format: exportFormat, open });
-      const result = await download.result();
-      const json = { exportFormat, contentLength: result.size };
-      if ("path" in result) return { json: { ...json, path: result.path } };
-      const uri = `trilium://notes/${noteId}/export.zip`;
-      return { json, binary: { bytes: result.bytes, mime: "application/zip", uri } };
     },
   }),
   defineTool({

@@ -17,6 +17,8 @@ export type Images = Map<string, FetchedImage>;
 export interface ScreenOptions extends Pick<ReferenceOptions, "trustedAttachmentIds" | "moved"> {
   /** Images that the caller has fetched already. Nothing else is fetched then. */
   images?: Images;
+  /** Notes that the caller is about to create, and that the HTML may therefore show. */
+  plannedNoteIds?: Set<string>;
 }
 
 /** HTML that may be saved, once its new images are attachments. */
@@ -116,7 +118,7 @@ export async function screenHtml(call: TriliumCall, written: string, options: Sc
     );
   }
   const attached = attachedIn(draft, draftTags);
-  const embedded = richtext.embeddedNoteIds(draftTags);
+  const embedded = new Set([...richtext.embeddedNoteIds(draftTags)].filter((id) => !options.plannedNoteIds?.has(id)));
   await assertNothingPulledIn(call, {
     attachmentIds: attached.size === 0 ? attached : attached.difference(attachedIn(before, richtext.tagsOf(before))),
     noteIds: embedded.size === 0 ? embedded : embedded.difference(richtext.embeddedNoteIds(richtext.tagsOf(before))),

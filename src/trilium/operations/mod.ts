@@ -19,6 +19,7 @@ export { deleteBranch, deleteNote, undeleteNote } from "./delete.ts";
 export { editNoteOrAttachment } from "./edit_attachment.ts";
 export { appendToNote, diffOf, htmlOf, replaceContent, replaceInNote, rewriteNote } from "./edit_text.ts";
 export { mergeNotes } from "./merge.ts";
+export { importFiles } from "./import/lazy.ts";
 export { moveNote, sortedIds } from "./move.ts";
 export { previewReplacement, takePreview } from "./previews.ts";
 export { findInNote, readNote, tasksUnder, viewNote } from "./read_content.ts";

@@ -1,16 +1,30 @@
-import type { Download } from "../../lib/files_dir.ts";
+import type { Download } from "../../lib/download.ts";
 import * as access from "../access/mod.ts";
+import { etapiReader } from "../api/etapi.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";
 
-type Export = { format: "html" | "markdown"; open(title: string): Download };
+type Export = { format: "html" | "markdown"; open(title: string): Promise<Download> };
+
+/** Trilium converts every note before it has the zip, so an export gets this much time a note on top of TIMEOUT_MS. */
+const EXPORT_MS_PER_NOTE = 50;
+/** A client that hears nothing for a minute gives up. */
+const HEARTBEAT_MS = 5_000;
 
 /** Streams a subtree's zip into the download that `open` returns. */
 export async function exportNote(call: TriliumCall, noteId: string, { format, open }: Export): Promise<Download> {
   const note = await access.visibleNote(call, noteId);
   await access.assertExportable(call, note);
-  const download = open(note.title);
-  await call.etapi.exportNote(note.noteId, format, download.stream);
+  const download = await open(note.title);
+  const { endpoint } = call.backend;
+  const timeoutMs = endpoint.timeoutMs + EXPORT_MS_PER_NOTE * (await access.subtreeOf(call, note)).length;
+  let waitedMs = 0;
+  const heartbeat = setInterval(() => call.progress(waitedMs += HEARTBEAT_MS, timeoutMs), HEARTBEAT_MS);
+  try {
+    await etapiReader({ ...endpoint, timeoutMs }, call.signal).exportNote(note.noteId, format, download.stream);
+  } finally {
+    clearInterval(heartbeat);
+  }
   return download;
 }
 

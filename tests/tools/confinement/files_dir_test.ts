@@ -38,8 +38,9 @@ for (const [where, serve] of Object.entries(SERVERS)) {
       update_attachment_content: { attachmentId },
     };
     const taking = (await mcp.tools()).filter(({ inputSchema }) => inputSchema.properties?.path);
-    assert.deepEqual(taking.map(({ name }) => name).sort(), Object.keys(uploads).sort());
-    for (const [name, args] of Object.entries(uploads)) {
+    const all = { ...uploads, import_files: { parentNoteId: t.box }, export_note: { noteId: code } };
+    assert.deepEqual(taking.map(({ name }) => name).sort(), Object.keys(all).sort());
+    for (const [name, args] of Object.entries(all)) {
       for (
         const path of [secret, "../files-private/secret.txt", "sub/../../files-private/secret.txt", "../none", ".."]
       ) {
@@ -48,13 +49,20 @@ for (const [where, serve] of Object.entries(SERVERS)) {
       for (const path of ["link.txt", "door/secret.txt", join(files, "door", "none")]) {
         await mcp.fails(name, { ...args, path }, /symbolic link/);
       }
+      if (!(name in uploads)) continue;
       await mcp.fails(name, { ...args, path: "door/../files-private/secret.txt" }, /no such file/);
       await mcp.fails(name, { ...args, path: "sub" }, /not a file/);
       for (const path of ["sub/..mine.txt", join(files, "sub", "..mine.txt")]) await mcp.ok(name, { ...args, path });
     }
     assert.equal(await t.content(code), "mine");
 
-    // Only an export too large for a result goes to a file.
+    await Deno.writeTextFile(join(files, "Note.md"), "![](door/secret.png) ![](../files-private/secret.png)");
+    await Deno.writeTextFile(join(beside, "secret.png"), MARKER);
+    const { fields, body } = await mcp.ok("import_files", { parentNoteId: t.box, path: "." });
+    assert.deepEqual([fields.notes, fields.files, fields.attachedPictures], ["1", "0", "0"]);
+    assert.match(body, /door: a symbolic link\n- link.txt: a symbolic link/);
+    await Deno.remove(join(beside, "secret.png"));
+
     const large = await t.note("../Large", new Uint8Array(randomBytes(5_500_000)), {
       type: "file",
       mime: "application/pdf",
