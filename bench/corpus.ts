@@ -24,7 +24,7 @@ export function corpusWord(rank) {
 export const corpusId = (number) => `bench${String(number).padStart(6, "0")}`;
 
 /** The same note for the same number, whatever the size of the corpus. `sentence` is one to search for. */
-export function corpusNote(number) {
+export function corpusNote(number, bytes = NOTE_BYTES) {
   const random = seeded(Math.imul(number + 1, 0x9e3779b1));
   // Ranks spread evenly on a log scale follow Zipf's law, as words in real text do.
   const words = (min, max) => random.many(min, max, () => corpusWord(Math.floor(50_000 ** random.next()) - 1));
@@ -38,7 +38,7 @@ export function corpusNote(number) {
   const sentence = makeSentence();
   let content = `<p>${makeSentence()}</p><h2>${capital(words(1, 3))}</h2><p>${makeSentence()} ${sentence}</p>`;
   if (number % 20 === 0) content += `<ul class="todo-list">${task()}${task()}</ul>`;
-  while (content.length < NOTE_BYTES - 60) {
+  while (content.length < bytes - 60) {
     content += random.pick([
       () => `<p>${makeSentence()} ${makeSentence()}</p>`,
       () => `<p>${capital(words(3, 8))} <strong>${words(1, 2).join(" ")}</strong> ${words(3, 8).join(" ")}.</p>`,
@@ -52,7 +52,7 @@ export function corpusNote(number) {
 }
 
 /** Makes sure that the Trilium at `url` holds the first `count` notes of the corpus. Gives how many it had to add. */
-export async function fillCorpus(url, token, count) {
+export async function fillCorpus(url, token, count, bytes = NOTE_BYTES) {
   const etapi = async (path, body) => {
     const response = await fetch(`${url}/etapi/${path}`, {
       method: body ? "POST" : "GET",
@@ -79,7 +79,7 @@ export async function fillCorpus(url, token, count) {
   for (let start = 0; start < count; start = (start + 1) * FAN_OUT) {
     const level = Array.from({ length: Math.min(count, (start + 1) * FAN_OUT) - start }, (_, at) => start + at);
     await pMap(level.filter((number) => !present.has(corpusId(number))), async (number) => {
-      const { noteId, parentNoteId, title, content, status } = corpusNote(number);
+      const { noteId, parentNoteId, title, content, status } = corpusNote(number, bytes);
       await etapi("create-note", { noteId, parentNoteId, title, type: "text", content });
       if (status) await etapi("attributes", { noteId, type: "label", name: "status", value: status });
       added++;

@@ -5,9 +5,9 @@ import { start } from "./programs.ts";
 const INDEXING_MS = 600_000;
 
 /** A real Trilium that holds `size` notes of the corpus. */
-export async function openNotebook(address, token, size) {
+export async function openNotebook(address, token, size, noteBytes) {
   const url = address.replace(/(\/etapi)?\/*$/, "");
-  await fillCorpus(url, token, size);
+  await fillCorpus(url, token, size, noteBytes);
   const etapi = async (method, path, body) => {
     const isJson = typeof body === "object";
     const response = await fetch(`${url}/etapi/${path}`, {

@@ -1,6 +1,12 @@
 /** Starts a heading's line in the text that `htmlToText` makes. No one types it, so code is never taken for a heading. */
 export const HEADING_MARK = "\u0002";
 
+/** Starts a line that names the page, slide or sheet which follows. Such a line is not searched. */
+export const PLACE_MARK = "\u0003";
+
+export const withoutPlaces = (text: string): string =>
+  text.includes(PLACE_MARK) ? text.split("\n").filter((line) => !line.startsWith(PLACE_MARK)).join("\n") : text;
+
 /** In the format `lines`, each line is one block. Code and the output of `htmlToText` have that format. */
 export type TextFormat = "lines" | "markdown";
 
@@ -11,6 +17,8 @@ export interface Block {
   /** The nearest heading above, or the block's own text if it is one. */
   heading?: string;
   isHeading?: boolean;
+  /** The page, slide or sheet of a file. */
+  place?: string;
 }
 
 export function blocksOf(lines: readonly string[], format: TextFormat): Iterable<Block> {
@@ -19,10 +27,12 @@ export function blocksOf(lines: readonly string[], format: TextFormat): Iterable
 
 function* lineBlocks(lines: readonly string[]): Generator<Block> {
   let heading: string | undefined;
+  let place: string | undefined;
   for (const [from, line] of lines.entries()) {
     const isHeading = line.startsWith(HEADING_MARK);
     if (isHeading) heading = line.slice(1);
-    if (line.trim()) yield { from, to: from + 1, heading, isHeading };
+    if (line.startsWith(PLACE_MARK)) place = line.slice(1);
+    else if (line.trim()) yield { from, to: from + 1, heading, isHeading, place };
   }
 }
 

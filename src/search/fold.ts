@@ -6,11 +6,13 @@ const IGNORED =
 const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
 
 /** Scripts without spaces, and emoji: each character is a token, and a word is a phrase of them. */
-const UNSPACED =
+export const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{Extended_Pictographic}]/gu;
 
 function foldRun(run: string): string {
-  return run.replace(/[™℠]/g, " ").normalize("NFKD").toLowerCase().replace(IGNORED, "").normalize("NFC")
+  return run.replace(/[™℠]/g, " ").normalize("NFKD").toLowerCase()
+    // Й is a letter of its own, and the Russian stemmer needs it.
+    .replaceAll("и\u0306", "й").replace(IGNORED, "").normalize("NFC")
     .replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter]!)
     .replace(/[^\p{L}\p{N}\p{M}\p{Extended_Pictographic}]/gu, " ")
     .replace(UNSPACED, " $& ");

@@ -12,25 +12,32 @@ const MARKUP =
 
 const WEB_ADDRESS = /\shref=["']?((?:https?|mailto):[^\s"'>]{1,300})/i;
 
+/** A link preview is an empty element, which Trilium draws from these attributes. */
+function previewIn(tag: string): string[] {
+  if (!/\sclass="[^"]*\blink-(?:embed|mention)\b/.test(tag)) return [];
+  return ["title", "description", "site-name", "url"]
+    .flatMap((name) => new RegExp(`\\sdata-${name}="([^"]+)"`).exec(tag)?.[1] ?? []);
+}
+
 /**
  * The visible text of a note, one block to a line, with headings marked for `bestPassage`. The addresses of a block's
- * links follow it. It scans instead of building a tree, which is what makes reading every note affordable.
+ * links, and the text of its link previews, follow it. It scans instead of building a tree, which is what makes reading every note affordable.
  */
 export function htmlToText(html: string): string {
   const lines: string[] = [];
   let line = "";
   let inHeading = false;
   let inCode = false;
-  let addresses: string[] = [];
+  let linkTexts: string[] = [];
   const endLine = (): void => {
     const decoded = line.includes("&") ? decodeHTML(line) : line;
     for (const part of inCode ? decoded.split("\n") : [decoded]) {
       const text = part.replaceAll(HEADING_MARK, " ").replace(/\s{2,}|[^\S ]/g, " ").trim();
       if (text) lines.push(inHeading ? HEADING_MARK + text : text);
     }
-    for (const address of addresses) if (!decoded.includes(address)) lines.push(address);
+    for (const text of linkTexts) if (!decoded.includes(text)) lines.push(text);
     line = "";
-    addresses = [];
+    linkTexts = [];
   };
 
   let at = 0;
@@ -39,6 +46,9 @@ export function htmlToText(html: string): string {
     at = match.index + match[0].length;
     const name = match[3]?.toLowerCase() ?? "";
     const opens = !match[2];
+    if (name === "span" || name === "section") {
+      for (const text of previewIn(match[0])) linkTexts.push(decodeHTMLAttribute(text).replace(/\s/g, " "));
+    }
     if (name.length === 2 && /h[1-6]/.test(name)) {
       endLine();
       inHeading = opens;
@@ -46,7 +56,7 @@ export function htmlToText(html: string): string {
       if (opens && line.trim()) line += " | ";
     } else if (name === "a") {
       const address = WEB_ADDRESS.exec(match[0])?.[1];
-      if (address) addresses.push(decodeHTMLAttribute(address).replace(/\s/g, " "));
+      if (address) linkTexts.push(decodeHTMLAttribute(address).replace(/\s/g, " "));
     } else if (name === "img" || (name === "br" && inHeading)) {
       line += " ";
     } else if (BLOCKS.has(name)) {

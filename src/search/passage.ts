@@ -7,6 +7,10 @@ export interface Passage {
   /** A whole sentence on one line; of a very long one, the part that matches, with `…` where it was cut. */
   text: string;
   heading?: string;
+  /** The page, slide or sheet of a file. */
+  place?: string;
+  /** How well it matches; 0 if not at all. */
+  score: number;
   /** Where the passage's first match is, counted from 1. */
   line: number;
 }
@@ -49,6 +53,8 @@ export function bestPassage(text: string, terms: readonly Term[], format: TextFo
   return {
     text: `${start > sentence.start ? "…" : ""}${tidy(shown)}${end < sentence.end ? "…" : ""}`,
     heading: block.heading ? shorten(tidy(block.heading)) : undefined,
+    place: block.place,
+    score: Math.max(0, best.score),
     line: block.from + skippedLines + matchLine + 1,
   };
 }
@@ -58,19 +64,19 @@ const tidy = (text: string): string => text.replace(/\s+/g, " ").trim().toWellFo
 const shorten = (text: string): string =>
   text.length > HEADING_CHARS ? `${text.slice(0, HEADING_CHARS).toWellFormed()}…` : text;
 
-/** Scores folded text. Each term found adds points, more if it is long; whole words and the typed order add a bonus. */
+/** Scores folded text. Each term found adds points, more if it is rare or long; whole words and the typed order add a bonus. */
 function scorer(terms: readonly Term[]): (folded: string) => number {
   const tests = terms.map((term) => ({
     begins: patternOf(term),
-    whole: patternOf({ ...term, prefix: false }),
+    whole: patternOf({ ...term, prefix: false, forms: [] }),
     letters: term.tokens.join(" "),
-    weight: 1 + Math.min(term.tokens.join("").length, 12) / 4,
+    weight: term.rarity ?? 1 + Math.min(term.tokens.join("").length, 12) / 4,
   }));
   const sequence = terms.length > 1 ? patternOf(inSequence(terms)) : undefined;
   return (folded) => {
     let score = 0;
     for (const { begins, whole, letters, weight } of tests) {
-      if (begins.test(folded)) score += weight + (whole.test(folded) ? 0.1 : 0);
+      if (begins.test(folded)) score += 0.1 + weight * (whole.test(folded) ? 1.05 : 1);
       // Trilium's own search also finds the middle of a word.
       else if (letters.length > 2 && folded.includes(letters)) score += weight / 2;
     }

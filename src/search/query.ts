@@ -1,5 +1,5 @@
 import { UserError } from "../lib/errors.ts";
-import { TOKEN_CHARS, tokensOf } from "./fold.ts";
+import { TOKEN_CHARS, tokensOf, UNSPACED } from "./fold.ts";
 
 /** A word, or a phrase whose tokens must follow one another. */
 export interface Term {
@@ -8,9 +8,17 @@ export interface Term {
   tokens: string[];
   /** The last token may be the beginning of a longer word. */
   prefix: boolean;
+  /** It was in quotes, so no other form of it matches. */
+  quoted?: boolean;
+  /** Set by a search: the word's other forms that the index holds. */
+  forms?: string[];
+  /** Set by a search: BM25's inverse document frequency. */
+  rarity?: number;
 }
 
-const MAX_TERMS = 64;
+const MAX_TERMS = 200;
+/** A query with more words than this is a question or a list, where no note is expected to have them all. */
+export const FEW_WORDS = 5;
 const MAX_QUERY_CHARS = 2_000;
 
 // A single quote opens a phrase only at the edge of a word, so that "don't" stays a word.
@@ -44,7 +52,22 @@ function termOf(text: string, quoted: boolean): Term {
   const tokens = tokensOf(text);
   const last = tokens.at(-1) ?? "";
   // A single letter is too common as a prefix, but a single Korean syllable can be a whole stem.
-  return { text: text.trim(), tokens, prefix: !quoted && (last.length > 1 || /\p{sc=Hangul}/u.test(last)) };
+  return { text: text.trim(), tokens, quoted, prefix: !quoted && (last.length > 1 || /\p{sc=Hangul}/u.test(last)) };
+}
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** Splits unspaced text into its words. In a question it also splits at punctuation: `anti-inflammatory`, `l'eau`. */
+export function splitIntoWords(terms: readonly Term[]): Term[] {
+  const words = terms.flatMap((term) => {
+    if (term.quoted || term.tokens.length === 1) return [term];
+    if (term.text.search(UNSPACED) >= 0) {
+      segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
+      return [...segmenter.segment(term.text)].map(({ segment }) => termOf(segment, false));
+    }
+    return terms.length > FEW_WORDS ? term.tokens.map((token) => termOf(token, false)) : [term];
+  });
+  return words.filter((word) => word.tokens.length > 0).slice(0, MAX_TERMS);
 }
 
 /** All the terms as one phrase: text that has them in the order typed is the likeliest to be what was meant. */
@@ -54,7 +77,8 @@ export function inSequence(terms: readonly Term[]): Term {
 }
 
 /** Finds the term in folded text. Tokens hold no character that is special in a regular expression. */
-export function patternOf({ tokens, prefix }: Term): RegExp {
-  const end = prefix ? "" : `(?![${TOKEN_CHARS}])`;
-  return new RegExp(`(?<![${TOKEN_CHARS}])${tokens.join(`[^${TOKEN_CHARS}]+`)}${end}`);
+export function patternOf({ tokens, prefix, forms = [] }: Term): RegExp {
+  const wordEnd = `(?![${TOKEN_CHARS}])`;
+  const typed = tokens.join(`[^${TOKEN_CHARS}]+`) + (prefix ? "" : wordEnd);
+  return new RegExp(`(?<![${TOKEN_CHARS}])(?:${[typed, ...forms.map((form) => form + wordEnd)].join("|")})`);
 }

@@ -1,150 +1,135 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
-import { UserError } from "../lib/errors.ts";
-import { formatBytes, MB } from "../lib/limits.ts";
+import { withoutPlaces } from "./blocks.ts";
 import { fold } from "./fold.ts";
-import { inSequence, type Term } from "./query.ts";
+import { languagesOf } from "./languages.ts";
 
-/** The memory limit for the texts and their index together. */
-const INDEX_BYTES = 128 * MB;
-
-export class IndexFullError extends UserError {
-  constructor(limit: number) {
-    super(`The search index would outgrow its memory limit of ${formatBytes(limit)}.`);
-  }
-}
+/** Names and texts are indexed apart, so that a new title or label costs no work on a long text. */
+export type Field = "names" | "texts";
 
 export interface Document {
-  title: string;
-  /** Searched but never quoted, such as labels. */
-  keywords?: string;
+  field: Field;
   text: string;
+  /** Counts less than `text`: labels, or the names of attachments. */
+  keywords?: string;
 }
 
-export interface Match {
-  key: string;
-  /** The query words that this document lacks. Set only when no document has all of them. */
-  missing?: string[];
+/** What to look for: folded tokens that follow one another. */
+export interface Lookup {
+  phrase: string;
+  /** Matches longer words that begin with the last token, in place of the token itself. */
+  longer?: boolean;
+  /** Only in documents of these languages. */
+  languages?: string[];
 }
 
-export interface SearchOptions {
-  /** Only these documents can match. Unlike `accept`, it saves ranking the others. */
-  among?: Iterable<string>;
-  /** Filters the matches. A rejected document also has no effect on whether partial matches are returned. */
-  accept?(key: string): boolean;
-  /** Looks at titles and keywords only. */
-  skipText?: boolean;
-}
+/** BM25's weights for `text` and `keywords`. */
+const WEIGHTS: Record<Field, string> = { names: "6, 3", texts: "1, 1" };
+const FIELDS = Object.keys(WEIGHTS) as Field[];
 
-const SCHEMA = `
-  PRAGMA temp_store = MEMORY;
-  PRAGMA journal_mode = OFF;
-  PRAGMA page_size = 16384;
-  CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT);
-  CREATE VIRTUAL TABLE words USING fts5(title, keywords, text, content = '', contentless_delete = 1, tokenize = 'ascii');`;
+/** Folding removes this sign, so no typed word matches a language's token. */
+const LANGUAGE_SIGN = "§";
+/** Removing more documents than this at once is quicker by rewriting the whole index. */
+const MANY_DOCUMENTS = 400;
+/** A document's id and its score travel as one number, which costs a fraction of a row. */
+const SCALE = 100_000;
 
-// The plus keeps SQLite from running the whole query once for each id.
-const WHERE = "words MATCH ?1 AND (?2 IS NULL OR +rowid IN (SELECT value FROM json_each(?2)))";
-
-const STATEMENTS = {
-  addText: "INSERT INTO texts VALUES (?, ?)",
-  addWords: "INSERT INTO words (rowid, title, keywords, text) VALUES (?, ?, ?, ?)",
-  dropText: "DELETE FROM texts WHERE id = ?",
-  dropWords: "DELETE FROM words WHERE rowid = ?",
-  text: "SELECT text FROM texts WHERE id = ?",
-  bytes: "SELECT (page_count - freelist_count) * page_size AS bytes " +
-    "FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
-  // One string for all the ids costs a fraction of one row object for each.
-  matching: `SELECT json_group_array(rowid) AS ids FROM words WHERE ${WHERE}`,
-  ranked: "SELECT json_group_array(id) AS ids FROM " +
-    `(SELECT rowid AS id FROM words WHERE ${WHERE} ORDER BY bm25(words, 12, 4, 1), rowid)`,
-};
+/** `secure-delete` takes a removed document's words out of the file at once, which needs its text as it was indexed. */
+export const TEXT_INDEX_SCHEMA: string = `
+  CREATE TABLE documents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, field TEXT, languages TEXT, keywords TEXT, text TEXT
+  );
+  ${
+  FIELDS.map((field) => `
+    CREATE VIRTUAL TABLE ${field} USING fts5(text, keywords, languages, content = '', tokenize = 'ascii');
+    CREATE VIRTUAL TABLE ${field}_words USING fts5vocab(${field}, 'row');
+    INSERT INTO ${field} (${field}, rank) VALUES ('secure-delete', 1);`).join("")
+}`;
 
 /** Tokens hold no quote, so nothing that a user typed is ever read as FTS syntax. */
-const phraseOf = ({ tokens, prefix }: Term): string => `"${tokens.join(" ")}"${prefix ? "*" : ""}`;
-
-/** A whole word matches both sides of the OR, so it ranks above a prefix match. */
-const expressionOf = (term: Term): string =>
-  term.prefix ? `(${phraseOf({ ...term, prefix: false })} OR ${phraseOf(term)})` : phraseOf(term);
-
-/** A ranked full-text index, and the texts themselves, in memory only. */
-export class TextIndex {
-  readonly #database: DatabaseSync;
-  readonly #sql: Record<keyof typeof STATEMENTS, StatementSync>;
-  readonly #limit: number;
-  readonly #ids = new Map<string, number>();
-  readonly #keys = new Map<number, string>();
-  #lastId = 0;
-
-  static async open(limit: number = INDEX_BYTES): Promise<TextIndex> {
-    const { DatabaseSync } = await import("node:sqlite");
-    return new TextIndex(new DatabaseSync(":memory:"), limit);
-  }
-
-  private constructor(database: DatabaseSync, limit: number) {
-    // One transaction that never ends: FTS5 writes a new segment at every commit, and nobody else reads this database.
-    database.exec(`${SCHEMA} BEGIN;`);
-    this.#database = database;
-    this.#limit = limit;
-    this.#sql = Object.fromEntries(
-      Object.entries(STATEMENTS).map(([name, sql]) => [name, database.prepare(sql)]),
-    ) as Record<keyof typeof STATEMENTS, StatementSync>;
-  }
-
-  /** Adds or replaces a document. Past the memory limit it throws `IndexFullError`, and the key is then absent. */
-  put(key: string, { title, keywords = "", text }: Document): void {
-    this.remove(key);
-    if (Number(this.#sql.bytes.get()!.bytes) + text.length > this.#limit) throw new IndexFullError(this.#limit);
-    const id = ++this.#lastId;
-    this.#sql.addText.run(id, text.replaceAll("\0", " "));
-    this.#sql.addWords.run(id, fold(title), fold(keywords), fold(text));
-    this.#ids.set(key, id);
-    this.#keys.set(id, key);
-  }
-
-  remove(key: string): void {
-    const id = this.#ids.get(key);
-    if (id === undefined) return;
-    this.#sql.dropText.run(id);
-    this.#sql.dropWords.run(id);
-    this.#ids.delete(key);
-    this.#keys.delete(id);
-  }
-
-  textOf(key: string): string | undefined {
-    const id = this.#ids.get(key);
-    return id === undefined ? undefined : String(this.#sql.text.get(id)!.text);
-  }
-
-  /** Every document that has all the terms, best first; if there is none, those that come closest. */
-  search(terms: readonly Term[], { among, accept = () => true, skipText = false }: SearchOptions = {}): Match[] {
-    if (terms.length === 0) return [];
-    const only = among ? JSON.stringify([...among].flatMap((key) => this.#ids.get(key) ?? [])) : null;
-    const find = (statement: StatementSync, expression: string): string[] => {
-      const { ids } = statement.get(skipText ? `{title keywords}: (${expression})` : expression, only)!;
-      return (JSON.parse(String(ids)) as number[]).map((id) => this.#keys.get(id)!).filter((key) => accept(key));
-    };
-    const distinct = [...new Map(terms.map((term) => [phraseOf(term), term])).values()];
-    const each = distinct.map(expressionOf);
-    const bonus = terms.length > 1 ? ` OR ${phraseOf(inSequence(terms))}` : "";
-    const complete = find(this.#sql.ranked, `(${each.join(" AND ")})${bonus}`);
-    if (complete.length > 0 || distinct.length === 1) return complete.map((key) => ({ key }));
-    const termMatches = distinct.map((term) => ({ term, keys: new Set(find(this.#sql.matching, phraseOf(term))) }));
-    return rankPartialMatches(find(this.#sql.ranked, distinct.map(phraseOf).join(" OR ")), termMatches);
-  }
-
-  close(): void {
-    if (this.#database.isOpen) this.#database.close();
-  }
+function expressionOf({ phrase, longer, languages }: Lookup): string {
+  const words = longer ? `("${phrase}"* NOT "${phrase}")` : `"${phrase}"`;
+  return languages ? `${words} AND (${languages.map((code) => `"${LANGUAGE_SIGN}${code}"`).join(" OR ")})` : words;
 }
 
-/** Ranks partial matches, with more weight for rare words. Drops those that score far below the best. */
-function rankPartialMatches(ranked: string[], termMatches: { term: Term; keys: Set<string> }[]): Match[] {
-  const weighted = termMatches.map((each) => ({ ...each, weight: Math.log(1 + ranked.length / each.keys.size) }));
-  const scored = ranked
-    .map((key) => ({ key, score: weighted.reduce((sum, { keys, weight }) => keys.has(key) ? sum + weight : sum, 0) }))
-    .sort((a, b) => b.score - a.score);
-  return scored.filter(({ score }) => score >= scored[0]!.score * 0.7).map(({ key }) => ({
-    key,
-    missing: termMatches.filter(({ keys }) => !keys.has(key)).map(({ term }) => term.text),
-  }));
+/** Documents and the words in them. Words are indexed as they are written; forms.ts stems at the time of a search. */
+export class TextIndex {
+  readonly #database: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(database: DatabaseSync) {
+    this.#database = database;
+  }
+
+  /** A prepared statement, for the tables that a back end keeps in the same file too. */
+  sql(text: string): StatementSync {
+    return this.#statements.getOrInsertComputed(text, () => this.#database.prepare(text));
+  }
+
+  /** Returns the document's id. */
+  add(document: Document): number {
+    const { field } = document;
+    const [text, keywords] = [document.text, document.keywords ?? ""]
+      .map((part) => part.replaceAll("\0", " ").toWellFormed()) as [string, string];
+    const folded = fold(withoutPlaces(text));
+    const languages = languagesOf(folded).map((code) => LANGUAGE_SIGN + code).join(" ");
+    const id = this.sql("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)").run(field, languages, keywords, text)
+      .lastInsertRowid as number;
+    this.sql(`INSERT INTO ${field} (rowid, text, keywords, languages) VALUES (?, ?, ?, ?)`)
+      .run(id, folded, fold(keywords), languages);
+    return id;
+  }
+
+  remove(ids: readonly number[]): void {
+    const rewrite = ids.length > MANY_DOCUMENTS;
+    const configure = (secure: number): void => {
+      for (const field of FIELDS) {
+        this.sql(`INSERT INTO ${field} (${field}, rank) VALUES ('secure-delete', ${secure})`).run();
+      }
+    };
+    if (rewrite) configure(0);
+    for (const id of ids.toSorted((a, b) => a - b)) {
+      const row = this.sql("DELETE FROM documents WHERE id = ? RETURNING *").get(id);
+      if (!row) continue;
+      const { field, text, keywords, languages } = row as Required<Document> & { languages: string };
+      this.sql(`INSERT INTO ${field} (${field}, rowid, text, keywords, languages) VALUES ('delete', ?, ?, ?, ?)`)
+        .run(id, fold(withoutPlaces(text)), fold(keywords), languages);
+    }
+    if (!rewrite) return;
+    for (const field of FIELDS) this.sql(`INSERT INTO ${field} (${field}) VALUES ('optimize')`).run();
+    configure(1);
+  }
+
+  textOf(id: number): string {
+    return String(this.sql("SELECT text FROM documents WHERE id = ?").get(id)?.text ?? "");
+  }
+
+  /** The indexed words that begin with `start`. */
+  wordsFrom(field: Field, start: string): string[] {
+    const { words } = this.sql(`SELECT json_group_array(term) AS words FROM ${field}_words WHERE term BETWEEN ? AND ?`)
+      .get(start, `${start}\u{10ffff}`)!;
+    return JSON.parse(String(words));
+  }
+
+  languages(): string[] {
+    return FIELDS.flatMap((field) => this.wordsFrom(field, LANGUAGE_SIGN)).map((token) => token.slice(1));
+  }
+
+  /**
+   * Calls `visit` for each document that matches, with how often it does for its length: BM25's tf / K. FTS5 only gives
+   * the finished score, idf × 2.2 × tf / (tf + K). Under a huge weight that is idf × 2.2, and so the rest follows.
+   */
+  find(field: Field, lookup: Lookup, among: string | null, visit: (id: number, frequency: number) => void): void {
+    const expression = expressionOf(lookup);
+    // The plus keeps SQLite from running the whole query once for each id.
+    const { packed } = this.sql(`
+      SELECT json_group_array(packed) AS packed FROM (
+        SELECT rowid * ${SCALE} + CAST(${SCALE - 1} * bm25(${field}, ${WEIGHTS[field]}, 0) /
+          (SELECT bm25(${field}, 1e12, 1e12, 0) FROM ${field} WHERE ${field} MATCH ?1 LIMIT 1) AS INTEGER) AS packed
+        FROM ${field} WHERE ${field} MATCH ?1 AND (?2 IS NULL OR +rowid IN (SELECT value FROM json_each(?2))) LIMIT -1
+      )`).get(expression, among)!;
+    for (const number of JSON.parse(String(packed)) as number[]) {
+      const saturation = (number % SCALE + 0.5) / SCALE;
+      visit(Math.floor(number / SCALE), saturation / (1 - saturation));
+    }
+  }
 }

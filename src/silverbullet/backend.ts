@@ -12,17 +12,15 @@ export interface SilverBulletBackend {
   transport: Transport;
   files: Files;
   state: State;
-  /** By prefix, so that none holds a page that its callers may not see. */
-  indexes: Map<string, PageIndex>;
+  index: PageIndex;
 }
 
 /** A call with what it needs to reach the space. Tools never see one, since `backend` applies no access rule. */
 export interface SilverBulletCall extends Call {
   grant: Grant & { silverbullet: SilverBulletGrant };
   backend: SilverBulletBackend;
-  /** The part of the space that the grant covers, and its index. */
+  /** The part of the space that the grant covers. */
   folder: Folder;
-  index: PageIndex;
 }
 
 /** Runs `task` while no other call holds these pages. The server's disk may ignore case, so the locks do. */

@@ -47,7 +47,7 @@ export const KINDS: { page: ChangeKind<SilverBulletCall, PageChange> } = {
       });
     },
     invalidate({ backend }, { page }) {
-      for (const index of backend.indexes.values()) index.pageChanged(page);
+      backend.index.pageChanged(page);
     },
   },
 };

@@ -40,15 +40,19 @@ type Services = { fetch: Fetch; state: State };
 /** Sends no request. */
 export function openSilverBullet(settings: Settings, { fetch, state }: Services): OpenSilverBullet {
   const transport = new Transport(settings.silverbullet!, fetch);
-  const backend: SilverBulletBackend = { transport, files: new Files(transport), state, indexes: new Map() };
+  const backend: SilverBulletBackend = {
+    transport,
+    files: new Files(transport),
+    state,
+    index: new PageIndex(settings, state),
+  };
   return {
     forCall(plain) {
       const grant = plain.grant as SilverBulletCall["grant"];
       const folder = new Folder(backend.files, grant.silverbullet.prefix);
-      const index = backend.indexes.getOrInsertComputed(folder.prefix, () => new PageIndex(folder, settings));
-      const call: SilverBulletCall = { ...plain, grant, backend, folder, index };
+      const call: SilverBulletCall = { ...plain, grant, backend, folder };
       return { operations: bindCall(call, OPERATIONS), changes: handlerFor(call, KINDS) };
     },
-    close: () => backend.indexes.forEach((index) => index.close()),
+    close: () => backend.index.close(),
   };
 }

@@ -27,7 +27,7 @@ export function openTrilium(settings: Settings, { fetch, ...services }: Services
     endpoint,
     ...services,
     caches: new Caches(),
-    indexes: new Indexes(settings),
+    indexes: new Indexes(settings, services.state),
     timeZone: settings.timeZone,
   };
   return {

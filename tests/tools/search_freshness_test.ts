@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
 import { CANNOT_PROTECT, notebook } from "../support/notebook.ts";
 import { setContent } from "../support/trilium/model.ts";
-import { indexed, laterBy, searcher, seed, titlesOf, until } from "./search_support.ts";
+import { indexed, laterBy, scansContent, searcher, seed, titlesOf, until } from "./search_support.ts";
 
 const isContentRead = ({ path }) => path.endsWith("/content");
-const isSweep = ({ path }) => /%= "(?:\.|\[.*\])\$"/.test(new URLSearchParams(path.split("?")[1]).get("search"));
+const isSweep = ({ path }) => /^# \(?note.noteId != "-"/.test(new URLSearchParams(path.split("?")[1]).get("search"));
 const pause = () => new Promise((resolve) => setTimeout(resolve, 150));
 
 /** A stand-in with more edits than a search asks for again, all of them in the past. */
 async function agedNotebook(count = 80, content = "<p>filler</p>") {
   const t = await notebook({ standIn: true });
-  const notes = seed(t, count, () => ({ content }));
+  const notes = seed(t, count, (n) => ({ content: `${content}<!--${n}-->` }));
   for (const [n, note] of notes.entries()) {
     note.utcDateModified = new Date(Date.UTC(2020, 0, 1, 0, n)).toISOString().replace("T", " ");
   }
@@ -237,17 +237,21 @@ Deno.test("the index is built after the first search, gently, from visible notes
   await pause();
   assert.equal(t.standIn.requests.filter(isSweep).length, 0);
 
-  const first = await searcher(t, "Trilium")("walnut");
-  assert.match(first.notice, /still being built/);
   const gate = Promise.withResolvers();
-  let waiting = 0;
-  t.standIn.intercept = ({ url }) => url.endsWith("/content") && ++waiting && gate.promise;
-  await until(() => waiting > 0);
+  let [passed, waiting] = [0, 0];
+  t.standIn.intercept = ({ url }) => url.endsWith("/content") && ++passed > 100 && ++waiting && gate.promise;
+  const search = searcher(t, "index", { ancestorNoteId: t.box });
+  const first = await search("walnut");
+  assert.match(first.notice, new RegExp(`still being built: the text of ${first.total + 1} of 399 notes`));
+  assert.ok(first.total > 0 && first.total < 398);
+  assert.equal((await search("Note", { fastSearch: true })).total, 398);
+  assert.ok(waiting <= 2);
+  const change = t.ok("set_attributes", { search: "walnut", attributes: [{ name: "wood" }], dryRun: true });
   await pause();
-  assert.equal(waiting, 2);
-  await searcher(t, "Trilium")("Note", { fastSearch: true });
   gate.resolve();
-  assert.equal((await (await indexed(t))("walnut")).total, first.total);
+  assert.match((await change).text, /\b398\b/);
+  assert.equal((await (await indexed(t))("walnut")).total, 398);
+  assert.deepEqual(t.standIn.requests.filter(scansContent), []);
   const reads = t.standIn.requests.filter(isContentRead);
   assert.ok(!reads.some(({ path }) => path.includes(excluded) || path.includes(locked)));
 
@@ -272,22 +276,12 @@ Deno.test("a build that is cut off goes on later, and an unreadable note does no
     if (url.endsWith(`${t.notes[3].noteId}/content`)) return Response.json({ code: "GENERIC" }, { status: 500 });
     if (cutOff && url.endsWith(`${t.notes[9].noteId}/content`)) return new Response("", { status: 502 });
   };
-  await searcher(t, "Trilium")("absent");
+  await searcher(t)("absent");
   cutOff = false;
   const search = await indexed(t);
   assert.equal((await search("walnut", { offset: 19 })).total, 19);
-  assert.deepEqual(titlesOf(await search("note 3")), ["Note 3"]);
+  assert.equal(titlesOf(await search("note 3"))[0], "Note 3");
   t.standIn.intercept = undefined;
   using _clock = laterBy(61_000);
   await until(async () => (await search("walnut")).total === 20);
-});
-
-Deno.test("past the memory limit Trilium answers, and the result says so", async () => {
-  await using t = await notebook({ standIn: true });
-  const content = ".".repeat(10_000_000);
-  seed(t, 14, () => ({ type: "code", content }));
-  await t.note("Walnut");
-  const search = searcher(t);
-  await until(async () => /memory limit of 128 MB/.test((await search("walnut")).notice));
-  assert.deepEqual(titlesOf(await searcher(t, "Trilium")("walnut")), ["Walnut"]);
 });

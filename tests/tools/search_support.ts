@@ -3,6 +3,12 @@ import { createNote } from "../support/trilium/creation.ts";
 
 export const titlesOf = ({ results }) => results.map((hit) => hit.title);
 
+/** Whether a request to the stand-in is a search that makes Trilium read notes' content. */
+export function scansContent({ path }) {
+  const search = new URLSearchParams(path.split("?")[1]).get("search");
+  return search !== null && (!search.startsWith("#") || /\.(content|rawcontent|text)\b/i.test(search));
+}
+
 export async function until(condition) {
   for (let tries = 0; !await condition(); tries++) {
     assert.ok(tries < 2400, "it never happened");
@@ -21,7 +27,9 @@ export function searcher(server, answeredBy, preset = {}) {
 
 /** The same, once the server's index is built. */
 export async function indexed(server, preset) {
-  await until(async () => (await searcher(server)("warming")).debug.answeredBy === "index");
+  // Listing the attachments of thousands of notes takes long, and the tests that have so many need none.
+  const isBusy = /still being built|files of \d{1,3} notes? /;
+  await until(async () => !isBusy.test((await searcher(server)("warming")).notice));
   return searcher(server, "index", preset);
 }
 

@@ -142,7 +142,10 @@ Deno.test("the index ranks, folds, finds beginnings and names the missing word",
   assert.equal((await search("compost")).results[0].passage, "Compost");
   for (const absent of ['"gard"', "elements", "NEAR(title:x)"]) assert.equal((await search(absent)).total, 0);
   const partial = await search("garden needs Tulips");
-  assert.deepEqual(partial.results.map((hit) => [hit.title, hit.missing]), [["Monday", ["Tulips"]]]);
+  assert.deepEqual(partial.results.map((hit) => [hit.title, hit.missing]), [["Monday", ["Tulips"]], ["Garden", [
+    "needs",
+    "Tulips",
+  ]]]);
   assert.match(partial.notice, /No note has all the words/);
 });
 
@@ -173,7 +176,7 @@ Deno.test("a comparison of an inherited label combines rightly with everything e
   await t.trilium.label(walnut, "size", "2");
   await t.trilium.label(await t.trilium.note(folder, "Archived"), "archived");
   await t.trilium.label(await t.note("Loose", "<p>walnut</p>"), "size", "5");
-  const search = searcher(t, "Trilium", { ancestorNoteId: t.box, orderBy: "title" });
+  const search = searcher(t, undefined, { ancestorNoteId: t.box, orderBy: "title" });
   const cases = {
     "oak OR loose walnut": ["Folder", "Loose"],
     "#project = alpha": ["Folder", "Walnut"],

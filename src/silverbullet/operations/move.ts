@@ -26,7 +26,7 @@ const PARALLEL_WRITES = 4;
 /** Nothing of the user's is lost, so the right to update is enough. */
 export async function movePage(call: SilverBulletCall, page: string, target: string): Promise<Moved> {
   assertRight(call, "update");
-  const { backend: { files }, folder, index, signal, notices } = call;
+  const { backend: { files, index }, folder, signal, notices } = call;
   // Either name is refused before a request is made for the other.
   for (const given of [page, target]) parsePageRef(given);
   const [from, to] = [await folder.resolve(page, "whole", signal), await folder.resolve(target, "whole", signal)];
@@ -48,9 +48,9 @@ export async function movePage(call: SilverBulletCall, page: string, target: str
   const relink = (name: string, text: string): string => rewriteLinks(text, folder.prefix + name, move);
   const linking: string[] = [];
   const scripted: string[] = [];
-  await index.use(folder.inside(entries), call, ({ index, pages }) => {
-    for (const name of [...pages.keys()].sort()) {
-      const text = index.textOf(name)!;
+  await index.use(call, folder.inside(entries), (index, pages) => {
+    for (const page of pages) {
+      const [name, text] = [page.name, index.textOf(page.text)];
       if (name !== from && relink(name, text) !== text) linking.push(name);
       if (isNamedInScript(text, folder.prefix + name, move)) scripted.push(name === from ? to : name);
     }

@@ -1,6 +1,7 @@
 import { quote, UserError } from "../../lib/errors.ts";
 import { bestPassage } from "../../search/passage.ts";
 import { parseTerms } from "../../search/query.ts";
+import { bestOf, rank } from "../../search/ranking.ts";
 import { hasNaturalSearch, type Scope, searchNaturally } from "../api/server.ts";
 import type { SilverBulletCall } from "../backend.ts";
 
@@ -17,7 +18,7 @@ export interface Hit {
   line?: number;
   heading?: string;
   excerpt?: string;
-  /** The words of the query that the page lacks, when no page has them all. */
+  /** The words of the query that the page lacks. */
   missing?: string[];
 }
 
@@ -32,12 +33,15 @@ export async function search(call: SilverBulletCall, request: SearchRequest): Pr
   if (mode === "natural") return await searchOnServer(call, request);
   const terms = parseTerms(query, { phrase: mode === "phrase" });
   if (terms.length === 0) throw new UserError(`The query ${quote(query)} has no letter or digit to search for.`);
-  return await call.index.use(await call.folder.list(call.signal), call, ({ index, pages }) => {
-    const accept = (name: string): boolean => scope === "all" || pages.get(name)!.meta === (scope === "meta");
-    const matches = index.search(terms, { accept });
-    const hits = matches.slice(offset, offset + limit).map(({ key, missing }) => {
-      const passage = bestPassage(index.textOf(key)!.replace(/^\ufeff/, ""), terms, "markdown");
-      return { page: key, line: passage?.line, heading: passage?.heading, excerpt: passage?.text, missing };
+  return await call.backend.index.use(call, await call.folder.list(call.signal), async (index, pages) => {
+    const inScope = pages.filter(({ isMeta }) => scope === "all" || !!isMeta === (scope === "meta"));
+    const owners = new Map(inScope.flatMap((page) => [[page.names, [page]], [page.text, [page]]]));
+    const ranking = await rank(index, terms, { size: inScope.length, ownersOf: (id) => owners.get(id) ?? [] });
+    const matches = bestOf(ranking.scored, ranking.terms.length);
+    const hits = matches.slice(offset, offset + limit).map(({ key: page, hasAllWords }) => {
+      const passage = bestPassage(index.textOf(page.text).replace(/^\ufeff/, ""), ranking.terms, "markdown");
+      const missing = hasAllWords ? undefined : ranking.missingFrom(page);
+      return { page: page.name, line: passage?.line, heading: passage?.heading, excerpt: passage?.text, missing };
     });
     return { hits, total: matches.length };
   });

@@ -136,7 +136,9 @@ export const PAGE_READING_TOOLS: Tool[] = [
       return {
         fields: {
           total,
-          match: hits[0]?.missing && "partial: no page has every word",
+          match: hits.length > 0 && hits.every((hit) => hit.missing)
+            ? "partial: none of these has every word"
+            : undefined,
           nextOffset: end < total ? end : undefined,
         },
         text: results.join("\n"),

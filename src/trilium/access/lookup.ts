@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { childIdsOf } from "../api/ids.ts";
+import { listInSlices } from "../api/query/slices.ts";
 import { EVERY_NOTE, quoteValue } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -21,7 +22,8 @@ const IDS_PER_SEARCH = 400;
 
 /** Archived notes included. */
 export function findAll(call: TriliumCall, search: string, ancestorNoteId?: string): Promise<Note[]> {
-  return call.etapi.search({ search, ancestorNoteId, includeArchivedNotes: true });
+  const request = { search, ancestorNoteId, includeArchivedNotes: true };
+  return search === EVERY_NOTE ? listInSlices(call.etapi, request) : call.etapi.search(request);
 }
 
 /** Trilium compares in lower case, so the answer may hold other notes too. */

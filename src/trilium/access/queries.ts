@@ -36,7 +36,11 @@ export async function assertNoHiddenNeighbours(call: TriliumCall, query: Query):
 }
 
 /** Drops the notes for which a hidden attribute could have decided a condition, whichever way it did. */
-export async function withoutHiddenEvidence(call: TriliumCall, notes: Note[], query: Query): Promise<Note[]> {
+export async function withoutHiddenEvidence(
+  call: TriliumCall,
+  notes: Note[],
+  query: Pick<Query, "condition" | "order">,
+): Promise<Note[]> {
   const named = new Set([
     ...testsOf(query.condition).flatMap(({ path }) => path[0] === "labels" || path[0] === "relations" ? [path[1]] : []),
     ...query.order.flatMap(({ key }) => key.startsWith("#") ? [key.slice(1)] : []),

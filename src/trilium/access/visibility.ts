@@ -75,7 +75,11 @@ async function checkedNote(call: TriliumCall, noteId: string, { missing, maxAgeM
   prefetchAncestry(call, resolveId(call, noteId), maxAgeMs);
   const note = await call.notes.get(resolveId(call, noteId));
   if (!note && noteId === "root") throw new UserError("TRILIUM_ROOT names a note that does not exist.");
-  if (!note || !await isKnown(call, note, maxAgeMs)) throw missing ?? noSuchNote(noteId);
+  const known = note && await isKnown(call, note, maxAgeMs);
+  if (note && (isConcealed(note) || (!known && await isInRoot(call, note)))) {
+    void call.backend.indexes.forget(call.backend, [note.noteId]);
+  }
+  if (!known) throw missing ?? noSuchNote(noteId);
   if (note.isProtected) {
     throw new UserError(`Note ${note.noteId} is protected. Only its owner can open or change it, in Trilium.`);
   }

@@ -40,6 +40,12 @@ export function etapiReader(endpoint: TriliumEndpoint, signal?: AbortSignal) {
   return {
     serverTime: () => http.serverTime,
     appInfo: () => http.get<AppInfo>("app-info"),
+    /** A text that changes whenever an attachment is added or deleted. It is empty where Trilium has no metrics. */
+    attachmentCount: (): Promise<string> =>
+      http.get<{ database: Record<string, number> }>("metrics?format=json").then(
+        ({ database }) => `${database.totalAttachments} ${database.activeAttachments}`,
+        (error) => error instanceof UserError ? "" : Promise.reject(error),
+      ),
     async search(request: SearchRequest): Promise<Note[]> {
       const given = Object.entries(request).filter(([, value]) => value !== undefined);
       const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();

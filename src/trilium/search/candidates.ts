@@ -8,8 +8,7 @@ import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { formatOf, TASK_MARK } from "../formats/mod.ts";
 import { matchingNotes } from "./find.ts";
-import type { NoteText } from "./index/note_text.ts";
-import { scanIndex } from "./index/scan.ts";
+import { readAll } from "./index/ask.ts";
 
 export interface Selection {
   /** In the syntax of search_notes. */
@@ -26,7 +25,7 @@ export interface ScannedNote extends Pick<Note, "noteId" | "title" | "type" | "m
   hash: string;
 }
 
-/** Trilium reads the content of all its notes for any search of content, so up to here reading ours is cheaper. */
+/** Up to here, reading each selected note is cheaper than narrowing them down. */
 const FEW_NOTES = 100;
 
 /** Ids and titles of all the visible notes that a search selects. Near-misses and partial matches are never among them. */
@@ -40,8 +39,7 @@ type Visit = (note: ScannedNote) => Promise<void>;
 /** Shows `visit` each selected note that may hold what is wanted, in no particular order. */
 export async function scanNotes(call: TriliumCall, selection: Selection, wanted: Wanted, visit: Visit): Promise<void> {
   const needs = wanted !== "anything" && "tasks" in wanted ? "tasks" : "isScanned";
-  const all = () => matchingNotes(call, parseQuery(selection.search ?? "*"), selection);
-  const selected = (await fromIndex(call, selection, wanted) ?? await all())
+  const selected = (await matchingNotes(call, parseQuery(selection.search ?? "*"), selection))
     .filter((note) => formatOf(note)[needs]);
   const notes = wanted === "anything"
     ? selected
@@ -54,43 +52,45 @@ export async function scanNotes(call: TriliumCall, selection: Selection, wanted:
   });
 }
 
-function testFor(wanted: Clue): (indexed: NoteText) => boolean {
-  if ("tasks" in wanted) return ({ hasTasks }) => hasTasks;
-  // Spaces and punctuation have many spellings in HTML, and a footnote's mark may stand between them.
-  const words = wanted.literal.match(/[\p{L}\p{N}]+/gu) ?? [];
-  return ({ text }) => words.every((word) => text.includes(word));
-}
-
-/** Saves listing every note of a large collection in one answer. */
-async function fromIndex(call: TriliumCall, selection: Selection, wanted: Wanted): Promise<Note[] | undefined> {
-  const feed = await call.backend.indexes.existing(call);
-  if (!feed || selection.search !== undefined || wanted === "anything") return undefined;
-  // A list may be as fresh as a search, but a replacement must overlook no note.
-  const maxAgeMs = "tasks" in wanted ? undefined : 0;
-  const notes = await scanIndex(call, feed, { ancestorNoteId: selection.ancestorNoteId, maxAgeMs }, testFor(wanted));
-  return notes && await access.visibleAmong(call, notes);
-}
-
 /** Leaves out only the notes that the index, or else Trilium, shows not to hold what is wanted. */
-async function narrow(call: TriliumCall, notes: Note[], wanted: Clue, ancestorNoteId: string): Promise<Note[]> {
-  const mirror = (await call.backend.indexes.existing(call))?.mirror;
-  const mayHold = testFor(wanted);
-  const unknown = new Set<Note>();
-  const candidates = notes.filter((note) => {
-    if (note.blobId === EMPTY_BLOB_ID) return false;
-    const kept = mirror?.textOf(note);
-    if (!kept) return unknown.add(note);
-    return mayHold(kept);
-  });
-  const pattern = "tasks" in wanted ? TASK_MARK : storedPattern(wanted.literal);
-  if (unknown.size <= FEW_NOTES || pattern === undefined) return candidates;
+async function narrow(call: TriliumCall, selected: Note[], wanted: Clue, ancestorNoteId: string): Promise<Note[]> {
+  const notes = selected.filter((note) => note.blobId !== EMPTY_BLOB_ID);
+  if (notes.length <= FEW_NOTES) return notes;
+  return await (call.backend.indexes.isOn ? narrowByIndex : narrowByTrilium)(call, notes, wanted, ancestorNoteId);
+}
 
+function narrowByIndex(call: TriliumCall, notes: Note[], wanted: Clue, ancestorNoteId: string): Promise<Note[]> {
+  // Spaces and punctuation have many spellings in HTML, and a footnote's mark may stand between them.
+  const words = "literal" in wanted ? wanted.literal.match(/[\p{L}\p{N}]+/gu) ?? [] : undefined;
+  return call.backend.indexes.use(call, ancestorNoteId, async (index) => {
+    const { mirror } = index.feed;
+    index.update.add(notes);
+    await index.update.commit();
+    await readAll(call, index);
+    return notes.filter((note) => {
+      const id = mirror.documentFor(note);
+      const hasTasks = id === undefined ? undefined : mirror.hasTasks(id);
+      if (hasTasks === undefined || !words) return hasTasks ?? true;
+      const text = mirror.file.textOf(id!);
+      return words.every((word) => text.includes(word));
+    });
+  });
+}
+
+async function narrowByTrilium(
+  call: TriliumCall,
+  notes: Note[],
+  wanted: Clue,
+  ancestorNoteId: string,
+): Promise<Note[]> {
+  const pattern = "tasks" in wanted ? TASK_MARK : storedPattern(wanted.literal);
+  if (pattern === undefined) return notes;
   // Asked the other way round, Trilium would leave out the notes that it does not read: those of 2 MB and more.
   const lacksIt = quoteValue(`(?<![^])(?![^]*?(?:${pattern}))`);
   const search = `# not(note.rawContent %= ${lacksIt})`;
   const possible = await access.findAll(call, search, access.resolveId(call, ancestorNoteId));
   const ids = new Set(possible.map((note) => note.noteId));
-  return candidates.filter((note) => !unknown.has(note) || ids.has(note.noteId));
+  return notes.filter((note) => ids.has(note.noteId));
 }
 
 /** Matches any stored HTML that could show `literal`: its longest word with tags anywhere in it, or a letter's entity. */

@@ -1,18 +1,19 @@
+import { counted } from "../../lib/text.ts";
 import { bestPassage } from "../../search/passage.ts";
-import { type Term, termsOf } from "../../search/query.ts";
+import { FEW_WORDS, type Term } from "../../search/query.ts";
 import * as access from "../access/mod.ts";
 import { formatAttribute } from "../api/attributes.ts";
 import { parseOrderKey, parseQuery } from "../api/query/parse.ts";
-import { isPlainQuery, type Query } from "../api/query/types.ts";
+import { containsAny, isContentTest, type Query, testsOf } from "../api/query/types.ts";
 import { writeQuery } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { pathOf } from "../operations/read_notes.ts";
-import { askIndex } from "./index/ask.ts";
-import { waitBriefly } from "./index/feed.ts";
-import { textOf } from "./index/mod.ts";
-import { isDescriptiveLabel } from "./index/note_text.ts";
+import { type Answer, askIndex } from "./index/ask.ts";
+import { isDescriptiveLabel } from "./index/entry.ts";
+import { type Excerpt, type Question, termGroupsOf } from "./index/matches.ts";
 import { searchInTrilium, type SearchScope } from "./search.ts";
+import { textOf } from "./words.ts";
 
 export interface FindRequest extends SearchScope {
   search: string;
@@ -22,11 +23,10 @@ export interface FindRequest extends SearchScope {
   limit?: number;
 }
 
-type Excerpt = { heading?: string; passage?: string };
-type Facts = { type: string; dateModified: string; labels?: string };
+type Facts = { type: string; dateModified: string; labels?: string; inheritedLabels?: string };
 
 /** Word hits carry a passage; condition hits carry type, date and labels. */
-export type Hit = { noteId: string; title: string; path: string } & ((Excerpt & { missing?: string[] }) | Facts);
+export type Hit = { noteId: string; title: string; path: string; missing?: string[] } & Excerpt & Partial<Facts>;
 
 export interface Found {
   hits: Hit[];
@@ -40,81 +40,111 @@ const DEFAULT_HITS = 10;
 const MAX_HITS = 150;
 const LABEL_CHARS = 300;
 
-/** Empty unless the index can answer the query. */
-function plainTerms(query: Query): Term[] {
-  if (!isPlainQuery(query)) return [];
-  return termsOf(query.words.map((text) => ({ text, quoted: query.quoted.includes(text) })));
+/** The query for the index, or undefined where Trilium can answer it without reading any content. */
+function forIndex(call: TriliumCall, query: Query): Query | undefined {
+  access.assertNoPasswordTest(query);
+  const hasWords = (query.anyOf ?? query.words).length > 0;
+  if (!call.backend.indexes.isOn || !(hasWords || testsOf(query.condition).some(isContentTest))) return undefined;
+  if (!hasWords || termGroupsOf(query).length > 0) return query;
+  // Signs such as → are no words, and are looked for as they stand.
+  const of = [containsAny(query.anyOf ?? [query.words]), ...query.condition ? [query.condition] : []];
+  return { ...query, words: [], anyOf: undefined, condition: { kind: "and", of } };
 }
 
-/** Every visible note that search_notes counts for the query, unless it could give partial matches only. */
-export async function matchingNotes(call: TriliumCall, query: Query, scope: SearchScope): Promise<Note[]> {
-  const terms = plainTerms(query);
-  const feed = terms.length > 0 ? await call.backend.indexes.existing(call) : undefined;
-  // A change is made once, so it cannot leave a note that came by sync to the next search.
-  const current = await feed?.sweepIfOlder() ? feed : undefined;
-  const found = current && await askIndex(call, current, { query, terms, scope, range: { start: 0, end: Infinity } });
-  return found?.hits.filter(({ missing }) => !missing).map(({ note }) => note) ??
-    await searchInTrilium(call, query, scope);
+function ask<T>(call: TriliumCall, question: Question, use: (answer: Answer) => T): Promise<T> {
+  const ancestorNoteId = question.scope.ancestorNoteId ?? "root";
+  return call.backend.indexes.use(call, ancestorNoteId, async (index) => use(await askIndex(call, index, question)));
 }
 
-/** One page of hits, ready to show: from the index for plain words once it is built, and otherwise from Trilium. */
+/** Every visible note that meets the conditions, and whose own text has all the words as they were typed. */
+export async function matchingNotes(call: TriliumCall, typed: Query, scope: SearchScope): Promise<Note[]> {
+  const query = forIndex(call, typed);
+  if (!query) return await searchInTrilium(call, typed, scope);
+  return await ask(call, { query, scope, range: { start: 0, end: Infinity }, isBulk: true }, ({ notes }) => notes);
+}
+
+/** One page of hits, ready to show. */
 export async function findNotes(call: TriliumCall, request: FindRequest): Promise<Found> {
   const { search: text, orderBy = "", orderDirection, offset: start = 0, limit, ...scope } = request;
   const query = parseQuery(text);
   if (!/^\s*(?:relevan(?:ce|cy))?\s*$/i.test(orderBy)) {
     query.order = [{ key: parseOrderKey(orderBy), descending: orderDirection === "desc" }];
   }
-  access.assertNoPasswordTest(query);
   const range = { start, end: start + Math.min(limit ?? query.limit ?? DEFAULT_HITS, MAX_HITS) };
-  const terms = plainTerms(query);
-  const question = { query, terms, scope, range };
-  const feed = terms.length > 0 ? await call.backend.indexes.open(call) : undefined;
+  const terms = termGroupsOf(query).flat();
+  const hasPassages = terms.length > 0 && !scope.fastSearch;
+  const indexQuery = forIndex(call, query);
 
-  let found = feed && await askIndex(call, feed, question);
-  let sentToTrilium: string | undefined;
-  if (!found) {
+  let found: { page: ({ note: Note } & Partial<Hit>)[]; total: number; sentToTrilium?: string };
+  if (indexQuery) {
+    found = await ask(call, { query: indexQuery, scope, range }, (answer) => {
+      explain(call, answer);
+      const page = answer.notes.map((note) => {
+        const missing = answer.missingFrom(note.noteId);
+        const excerpt = hasPassages ? answer.excerptOf(note.noteId) : {};
+        return { note, ...excerpt, missing: missing.length > 0 ? missing : undefined };
+      });
+      return { page, total: answer.noteIds.length };
+    });
+  } else {
     const notes = await searchInTrilium(call, query, scope);
-    if (feed && notes.length === 0) {
-      // A small collection is indexed in a moment, and may then give partial matches in place of nothing.
-      await waitBriefly(feed.work());
-      found = await askIndex(call, feed, question);
-    }
-    if (!found) sentToTrilium = writeQuery(query);
-    found ??= { hits: notes.slice(range.start, range.end).map((note) => ({ note })), total: notes.length };
+    const page = await access.inParallel(notes.slice(range.start, range.end), async (note) => ({
+      note,
+      ...hasPassages && await passageOf(call, note, terms),
+    }));
+    found = { page, total: notes.length, sentToTrilium: writeQuery(query) };
   }
+  if (found.total === 0) explainLabels(call, text, query);
 
-  const hits = await access.inParallel(found.hits, async ({ note, missing }): Promise<Hit> => ({
+  const hits = await access.inParallel(found.page, async ({ note, ...excerpt }): Promise<Hit> => ({
     noteId: note.noteId,
     title: note.title,
     path: await pathOf(call, note),
-    ...(terms.length === 0 ? await factsOf(call, note) : scope.fastSearch ? {} : await passageOf(call, note, terms)),
-    ...(missing && { missing }),
+    ...(query.condition || terms.length === 0) && await factsOf(call, note),
+    ...excerpt,
   }));
-  if (feed?.full) {
-    call.notices.add(`${feed.full.message} Trilium answered instead; a narrower TRILIUM_ROOT would fit.`);
-  } else if (feed && sentToTrilium && feed.isBuilding) {
-    call.notices.add("Trilium answered; the index is still being built.");
-  } else if (found.hits[0]?.missing) {
-    call.notices.add("No note has all the words; these come closest.");
-  } else if (feed && !sentToTrilium && found.total === 0) {
-    call.notices.add("Words match from their beginning. To look inside words, use note.text *=* x.");
+  return { hits, total: found.total, sentToTrilium: found.sentToTrilium };
+}
+
+function explain(
+  { notices }: TriliumCall,
+  { noteIds, archivedIds: { length: archived }, isMiss, terms }: Answer,
+): void {
+  if (archived > 0) {
+    notices.add(
+      `${counted(archived, "archived note")} ${archived === 1 ? "matches" : "match"}; set includeArchivedNotes.`,
+    );
   }
-  // Only now, so that this search's own requests do not queue behind it.
-  void feed?.work();
-  return { hits, total: found.total, sentToTrilium };
+  if (noteIds.length > 0) {
+    if (isMiss && terms.length <= FEW_WORDS) notices.add("No note has all the words; these come closest.");
+  } else if (terms.length > 0 && notices.size === 0) {
+    notices.add("Words match from their beginning. To look inside words, use note.text *=* x.");
+  }
+}
+
+/** `issue #42` and `#ff8800` are more likely meant as text. */
+function explainLabels({ notices }: TriliumCall, text: string, { condition }: Query): void {
+  const bare = testsOf(condition).find(({ path, operator }) => path[0] === "labels" && !operator);
+  const typed = bare && new RegExp(`#${RegExp.escape(bare.path[1]!)}`, "i").exec(text)?.[0];
+  if (typed) notices.add(`${typed} was read as a label. To find it in notes' text, put it in quotes: "${typed}".`);
 }
 
 async function passageOf(call: TriliumCall, note: Note, terms: Term[]): Promise<Excerpt> {
-  const passage = bestPassage(await textOf(call, note) ?? "", terms);
+  const passage = bestPassage(await textOf(call, note), terms);
   return { heading: passage?.heading, passage: passage?.text };
 }
 
 async function factsOf(call: TriliumCall, note: Note): Promise<Facts> {
   const shown = await access.shownAttributes(call, { ...note, attributes: note.attributes.filter(isDescriptiveLabel) });
-  const labels = [...new Set(shown.map((label) => formatAttribute({ ...label, isInheritable: false })))].join(" ");
+  const labelsWhere = (isOwned: boolean): string | undefined => {
+    const labels = shown.filter(({ noteId }) => (noteId === note.noteId) === isOwned);
+    const text = [...new Set(labels.map((label) => formatAttribute({ ...label, isInheritable: false })))].join(" ");
+    return text.length > LABEL_CHARS ? `${text.slice(0, LABEL_CHARS).toWellFormed()}…` : text || undefined;
+  };
   return {
     type: note.type,
     dateModified: note.dateModified.slice(0, "2000-01-01 00:00".length),
-    labels: labels.length > LABEL_CHARS ? `${labels.slice(0, LABEL_CHARS).toWellFormed()}…` : labels || undefined,
+    labels: labelsWhere(true),
+    inheritedLabels: labelsWhere(false),
   };
 }

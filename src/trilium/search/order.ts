@@ -1,3 +1,4 @@
+import { once } from "../../lib/once.ts";
 import * as access from "../access/mod.ts";
 import { isLabelOn, labelOf } from "../api/attributes.ts";
 import type { OrderKey } from "../api/query/types.ts";
@@ -47,10 +48,13 @@ async function valuesOf(call: TriliumCall, notes: Sortable[], key: string): Prom
   return notes.map((note) => ranks.get(note.noteId));
 }
 
+const collator = once(() => new Intl.Collator("en", { numeric: true }));
+
+export const byTitle = (a: { title: string }, b: { title: string }): number => collator().compare(a.title, b.title);
+
 /** Notes without a value come last in either direction. */
 export async function sortNotes<T extends Sortable>(call: TriliumCall, notes: T[], order: OrderKey[]): Promise<T[]> {
   if (order.length === 0 || notes.length < 2) return notes;
-  const collator = new Intl.Collator("en", { numeric: true });
   const columns = await Promise.all(order.map(async ({ key, descending }) => {
     const values = await valuesOf(call, notes, key);
     return { values, numbers: values.map(Number), sign: descending ? -1 : 1 };
@@ -62,7 +66,7 @@ export async function sortNotes<T extends Sortable>(call: TriliumCall, notes: T[
       const byNumber = numbers[first]! - numbers[second]!;
       const difference = a === undefined || b === undefined
         ? Number(a === undefined) - Number(b === undefined)
-        : sign * (Number.isNaN(byNumber) ? collator.compare(String(a), String(b)) : byNumber);
+        : sign * (Number.isNaN(byNumber) ? collator().compare(String(a), String(b)) : byNumber);
       if (difference !== 0) return difference;
     }
     return 0;

@@ -1,11 +1,13 @@
 import { quote, UserError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { isSystemId } from "../api/ids.ts";
-import { type Condition, type Query, type Test, testsOf } from "../api/query/types.ts";
+import { listInSlices } from "../api/query/slices.ts";
+import { type Query, testsOf } from "../api/query/types.ts";
 import { writeQuery } from "../api/query/write.ts";
 import type { Note, SearchRequest } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { sortNotes } from "./order.ts";
+import { type ContentFilter, isSafe, notesWhere, widened } from "./conditions.ts";
+import { byTitle, sortNotes } from "./order.ts";
 import { withAllWords } from "./words.ts";
 
 export interface SearchScope {
@@ -26,10 +28,15 @@ export function depthTest(ancestorDepth: string): (depth: number) => boolean {
 }
 
 /**
- * Every visible note that matches, as Trilium's own search finds them: in the query's order, or else best first. The
+ * Every visible note that matches, as Trilium's own search finds them: in the query's order, or else best first for words and by title for conditions. The
  * notes are unfiltered; pass them through `shownNote` or `shownAttributes` before showing more than a title.
  */
-export async function searchInTrilium(call: TriliumCall, query: Query, scope: SearchScope = {}): Promise<Note[]> {
+export async function searchInTrilium(
+  call: TriliumCall,
+  query: Query,
+  scope: SearchScope = {},
+  content?: ContentFilter,
+): Promise<Note[]> {
   const wanted = scope.ancestorDepth === undefined ? undefined : depthTest(scope.ancestorDepth);
   const { noteId: ancestorNoteId } = await access.visibleNote(call, scope.ancestorNoteId ?? "root");
   access.assertNoPasswordTest(query);
@@ -38,7 +45,7 @@ export async function searchInTrilium(call: TriliumCall, query: Query, scope: Se
     if (test.path.at(-1) === "noteid" && test.value === "root") test.value = call.grant.trilium.root;
   }
   const { fastSearch, includeArchivedNotes } = scope;
-  const hits = await hitsFor(call, query, { ancestorNoteId, fastSearch, includeArchivedNotes });
+  const hits = await hitsFor(call, query, { ancestorNoteId, fastSearch, includeArchivedNotes }, content);
   call.notes.add(hits);
 
   let notes = [...new Map(hits.map((note) => [note.noteId, note])).values()]
@@ -58,45 +65,21 @@ export async function searchInTrilium(call: TriliumCall, query: Query, scope: Se
   return (await sortNotes(call, notes, query.order)).slice(0, query.limit);
 }
 
-// Trilium compares an attribute on the note that owns it, and then answers with all that inherit it. So beside words, an
-// ancestor or another condition, it both misses heirs and returns heirs that fail the rest. Alone, a comparison is right.
-
-const comparesAttribute = ({ path, operator }: Test): boolean =>
-  operator !== undefined && (path[0] === "labels" || path[0] === "relations");
-
-const isSafe = (condition: Condition): boolean => !testsOf(condition).some(comparesAttribute);
-
-/** A safe condition that holds wherever this one does. Returns undefined when that is always true. */
-function widened(condition: Condition): Condition | undefined {
-  if (isSafe(condition)) return condition;
-  if (condition.kind === "test") return { kind: "test", path: condition.path.slice(0, 2) };
-  if (condition.kind === "not") return undefined;
-  const of = condition.of.map(widened).filter((part) => part !== undefined);
-  if (of.length === 0 || (condition.kind === "or" && of.length < condition.of.length)) return undefined;
-  return of.length === 1 ? of[0] : { kind: condition.kind, of };
-}
-
-async function testFor(call: TriliumCall, condition: Condition): Promise<(note: Note) => boolean> {
-  if (condition.kind === "test" || isSafe(condition)) {
-    const search = writeQuery({ words: [], exact: false, condition });
-    const ids = new Set((await access.findAll(call, search, call.grant.trilium.root)).map((note) => note.noteId));
-    return (note) => ids.has(note.noteId);
-  }
-  const tests: ((note: Note) => boolean)[] = [];
-  for (const part of [condition.of].flat()) tests.push(await testFor(call, part));
-  if (condition.kind === "not") return (note) => !tests[0]!(note);
-  return (note) => condition.kind === "and" ? tests.every((test) => test(note)) : tests.some((test) => test(note));
-}
-
 type SearchOptions = Omit<SearchRequest, "search">;
 
-/** Trilium's hits for a query, unfiltered, with each comparison of an attribute asked on its own. */
-export async function hitsFor(call: TriliumCall, query: Query, options: SearchOptions): Promise<Note[]> {
-  const { condition } = query;
-  const search = writeQuery({ ...query, condition: condition && widened(condition) });
-  let notes = await call.etapi.search({ ...options, search });
-  for (const part of condition?.kind === "and" ? condition.of : condition ? [condition] : []) {
-    if (notes.length > 0 && !isSafe(part)) notes = notes.filter(await testFor(call, part));
-  }
-  return notes;
+/** Trilium's hits for a query, unfiltered. Each part that it would get wrong is asked on its own or worked out here. */
+export async function hitsFor(
+  call: TriliumCall,
+  query: Query,
+  options: SearchOptions,
+  content?: ContentFilter,
+): Promise<Note[]> {
+  const { condition, words } = query;
+  const request = { ...options, search: writeQuery({ ...query, condition: condition && widened(condition, content) }) };
+  const notes = words.length > 0
+    ? await call.etapi.search(request)
+    : (await listInSlices(call.etapi, request)).sort(byTitle);
+  const parts = condition?.kind === "and" ? condition.of : condition ? [condition] : [];
+  const of = parts.filter((part) => !isSafe(part, content));
+  return of.length > 0 ? await notesWhere(call, { kind: "and", of }, notes, content) : notes;
 }

@@ -1,13 +1,26 @@
+// What a search for words needs when the index is off, and Trilium answers it.
+import { NotFoundError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { textOf } from "./index/mod.ts";
+import { hasText, isFile } from "./index/entry.ts";
+import { OutdatedError, readContent } from "./index/reading.ts";
 
 /** With `fastSearch`, content does not count. */
 type WordSearch = { words: string[]; fastSearch?: boolean };
 
 const folded = (text: string): string =>
   text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ");
+
+/** The words of a visible note's content. */
+export async function textOf(call: TriliumCall, note: Note): Promise<string> {
+  try {
+    return hasText(note) && !isFile(note) ? (await readContent(call, note))?.text ?? "" : "";
+  } catch (error) {
+    if (error instanceof OutdatedError || error instanceof NotFoundError) return "";
+    throw error;
+  }
+}
 
 function metadataOf({ noteId, title }: Note, attributes: Attribute[]): string {
   return folded([noteId, title, ...attributes.flatMap(({ name, value }) => [name, value])].join(" "));
@@ -36,7 +49,7 @@ export async function withAllWords(call: TriliumCall, hits: Note[], search: Word
   const dropped = new Set<Note>();
   const check = (notes: Note[]): Promise<unknown> =>
     access.inParallel(notes, async (note) => {
-      const content = folded(await textOf(call, note) ?? "");
+      const content = folded(await textOf(call, note));
       if (!missing.get(note)!.every((word) => content.includes(word))) dropped.add(note);
     });
   await check(doubtful);

@@ -136,6 +136,7 @@ function systemRoutes(tokens: Set<string>): Routes {
       clipperProtocolVersion: "1.0",
       utcDateTime,
     }),
+    "GET metrics": ({ store }) => ({ database: { activeAttachments: store.attachments.size } }),
     "PUT backup/:id": ({ store, id }) => void store.backups.push(id),
     "POST auth/login": ({ body }) => {
       if ((body as { password?: string }).password !== STAND_IN_PASSWORD) {

@@ -5,7 +5,10 @@ import { parseTerms } from "../../../src/search/query.ts";
 import { seeded } from "../../support/random.ts";
 
 const inHtml = (html, query) => bestPassage(htmlToText(html), parseTerms(query));
-const inMarkdown = (text, query) => bestPassage(text, parseTerms(query), "markdown");
+const inMarkdown = (markdown, query) => {
+  const { text, heading, line } = bestPassage(markdown, parseTerms(query), "markdown");
+  return { text, heading, line };
+};
 
 Deno.test("the passage is the whole sentence with most of the query, under its heading", () => {
   const html = "<h2>Plan</h2><p>The batch is late.</p><h3>R&amp;D</h3>" +

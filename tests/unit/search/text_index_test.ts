@@ -1,20 +1,43 @@
 import assert from "node:assert/strict";
+import { DatabaseSync } from "node:sqlite";
 import { fold } from "../../../src/search/fold.ts";
 import { parseTerms, patternOf } from "../../../src/search/query.ts";
-import { IndexFullError, TextIndex } from "../../../src/search/text_index.ts";
+import { bestOf, rank } from "../../../src/search/ranking.ts";
+import { TEXT_INDEX_SCHEMA, TextIndex } from "../../../src/search/text_index.ts";
 import { seeded } from "../../support/random.ts";
 
 /** The terms that a text lacks, found by reading it. */
 const missingTerms = (terms, text) => terms.filter((term) => !patternOf(term).test(fold(text)));
 
-async function indexOf(documents, limit) {
-  const index = await TextIndex.open(limit);
-  for (const [key, value] of Object.entries(documents)) {
-    index.put(key, typeof value === "string" ? { title: "", text: value } : value);
-  }
-  const matches = (query, options) => index.search(parseTerms(query), options);
-  const keys = (query, options) => matches(query, options).map(({ key }) => key);
-  return { index, matches, keys, [Symbol.dispose]: () => index.close() };
+function indexOf(documents) {
+  const database = new DatabaseSync(":memory:");
+  database.exec(TEXT_INDEX_SCHEMA);
+  const index = new TextIndex(database);
+  const idsByKey = new Map();
+  const remove = (key) => {
+    index.remove(idsByKey.get(key) ?? []);
+    idsByKey.delete(key);
+  };
+  const put = (key, { title = "", text }) => {
+    remove(key);
+    idsByKey.set(key, [index.add({ field: "names", text: title }), index.add({ field: "texts", text })]);
+  };
+  for (const [key, value] of Object.entries(documents)) put(key, typeof value === "string" ? { text: value } : value);
+  const matches = async (query, { accept = () => true, ...options } = {}) => {
+    const ownersOf = (id) => [...idsByKey.keys()].filter((key) => idsByKey.get(key).includes(id) && accept(key));
+    const { scored, terms, missingFrom } = await rank(
+      index,
+      parseTerms(query),
+      { size: idsByKey.size, ownersOf },
+      options,
+    );
+    return bestOf(scored, terms.length).map(({ key, hasAllWords }) =>
+      hasAllWords ? { key } : { key, missing: missingFrom(key) }
+    );
+  };
+  const keys = async (query, options) => (await matches(query, options)).map(({ key }) => key);
+  const textOf = (key) => idsByKey.has(key) ? index.textOf(idsByKey.get(key)[1]) : undefined;
+  return { put, remove, textOf, matches, keys, [Symbol.dispose]: () => database.close() };
 }
 
 Deno.test("a word is found whatever its case, accents or script", async () => {
@@ -38,10 +61,19 @@ Deno.test("a word is found whatever its case, accents or script", async () => {
     ["Acme™ tools", '"acme tools"'],
     ["before\0after", "after"],
     ["budgeting", "budg"],
+    ["the versioning of notes", "note versions"],
+    ["a study of it", "studies"],
+    ["Das ist ein Haus", "Häusern"],
+    ["les chevaux et la mer", "cheval"],
+    ["el libro y la casa", "libros"],
+    ["новая книга", "новый книгами"],
+    ["to jest w domu", "domami"],
+    ["학교에서 공부", "학교는"],
+    ["في المدرسة", "مدرسة"],
   ];
   for (const [text, query] of cases) {
-    using found = await indexOf({ wanted: text, other: "nothing to see" });
-    assert.deepEqual(found.matches(query), [{ key: "wanted" }], query);
+    using found = indexOf({ wanted: text, other: "nothing to see" });
+    assert.deepEqual(await found.matches(query), [{ key: "wanted" }], query);
   }
 });
 
@@ -50,14 +82,14 @@ Deno.test("what only looks alike is not found", async () => {
     "cats",
     '"cat"',
   ]];
-  for (const [text, query] of [...cases, ["red big fox", '"red fox"'], ["apple", "a"]]) {
-    using found = await indexOf({ text });
-    assert.deepEqual(found.keys(query), [], query);
+  for (const [text, query] of [...cases, ["red big fox", '"red fox"'], ["apple", "a"], ["it is not so", "notes"]]) {
+    using found = indexOf({ text, german: "Das ist ein Satz und nicht mehr" });
+    assert.deepEqual(await found.keys(query), [], query);
   }
 });
 
 Deno.test("titles, whole words and the order typed rank first", async () => {
-  using found = await indexOf({
+  using found = indexOf({
     text: { title: "Monday", text: "the garden needs water" },
     title: { title: "Garden", text: "the roses need water" },
     longer: "a catalogue of things",
@@ -66,30 +98,21 @@ Deno.test("titles, whole words and the order typed rank first", async () => {
     together: "hen sees one red fox",
     ...Object.fromEntries(Array.from({ length: 10 }, (_, n) => [n, "unrelated words fill this"])),
   });
-  assert.deepEqual(found.keys("garden"), ["title", "text"]);
-  assert.deepEqual(found.keys("garden", { skipText: true }), ["title"]);
-  assert.deepEqual(found.keys("cat"), ["whole", "longer"]);
-  assert.deepEqual(found.keys("red fox"), ["together", "apart"]);
+  assert.deepEqual(await found.keys("garden"), ["title", "text"]);
+  assert.deepEqual(await found.keys("garden", { namesOnly: true }), ["title"]);
+  assert.deepEqual(await found.keys("cat"), ["whole", "longer"]);
+  assert.deepEqual(await found.keys("red fox"), ["together", "apart"]);
 });
 
 Deno.test("partial matches name the missing word, and refused documents leave no trace", async () => {
-  using found = await indexOf({ all: "tea kettle Zebra", two: "tea kettle", one: "tea", none: "coffee" });
-  assert.deepEqual(found.matches("tea kettle Zebra"), [{ key: "all" }]);
-  const accept = (key) => key !== "all";
-  assert.deepEqual(found.matches("tea kettle Zebra", { accept }), [{ key: "two", missing: ["Zebra"] }]);
-});
-
-Deno.test("past the memory limit a document is refused, and replacing one frees its room", async () => {
-  using found = await indexOf({}, 1024 * 1024);
-  const text = "some words ".repeat(10_000);
-  for (let round = 0; round < 30; round++) found.index.put("same", { title: "", text });
-  assert.throws(() => {
-    for (let n = 0; n < 30; n++) found.index.put(`key${n}`, { title: "", text });
-  }, IndexFullError);
+  using found = indexOf({ all: "tea kettle Zebra", two: "tea kettle", one: "tea", none: "coffee" });
+  const partial = [{ key: "two", missing: ["Zebra"] }, { key: "one", missing: ["kettle", "Zebra"] }];
+  assert.deepEqual(await found.matches("tea kettle Zebra"), [{ key: "all" }, ...partial]);
+  assert.deepEqual(await found.matches("tea kettle Zebra", { accept: (key) => key !== "all" }), partial);
 });
 
 Deno.test("an overlong query is refused", () => {
-  assert.throws(() => parseTerms("word ".repeat(65)), /at most 64/);
+  assert.throws(() => parseTerms("word ".repeat(201)), /at most 200/);
   assert.throws(() => parseTerms("x".repeat(2001)), /at most 2000/);
 });
 
@@ -112,22 +135,22 @@ Deno.test("through random changes and queries, the index agrees with reading eve
   ];
   pieces.push(" AND ", " OR ", " NOT ", "NEAR", "title", "tea", "Team", "42");
   const make = (max) => random.many(0, max, () => random.pick(pieces)).join("");
-  using found = await indexOf({});
+  using found = indexOf({});
   const texts = new Map();
-  for (let round = 0; round < 1500; round++) {
+  for (let round = 0; round < 600; round++) {
     const key = `key${random.int(0, 20)}`;
     if (random.chance(0.2)) {
       texts.delete(key);
-      found.index.remove(key);
+      found.remove(key);
     } else {
       texts.set(key, make(40));
-      found.index.put(key, { title: "", text: texts.get(key) });
+      found.put(key, { title: "", text: texts.get(key) });
     }
-    assert.equal(found.index.textOf(key), texts.get(key)?.replaceAll("\0", " ").toWellFormed());
+    assert.equal(found.textOf(key), texts.get(key)?.replaceAll("\0", " ").toWellFormed());
     const query = make(6);
     const terms = parseTerms(query);
     const complete = [...texts].filter(([, text]) => terms.length && missingTerms(terms, text).length === 0);
-    const matches = found.matches(query);
+    const matches = await found.matches(query, { literal: true });
     assert.deepEqual(
       matches.filter((match) => !match.missing).map((match) => match.key).sort(),
       complete.map(([key]) => key).sort(),

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { UserError } from "../../../src/lib/errors.ts";
 import { parseQuery } from "../../../src/trilium/api/query/parse.ts";
-import { isPlainQuery } from "../../../src/trilium/api/query/types.ts";
 import { quoteValue, writeQuery } from "../../../src/trilium/api/query/write.ts";
 import { seeded } from "../../support/random.ts";
 
@@ -16,7 +15,7 @@ Deno.test("what people type as words stays words", () => {
   };
   for (const [text, words] of Object.entries(cases)) {
     assert.deepEqual(parseQuery(text).words, words);
-    assert.ok(isPlainQuery(parseQuery(text)));
+    assert.equal(parseQuery(text).condition, undefined);
   }
 });
 
@@ -27,15 +26,15 @@ Deno.test("any text is read or refused with a reason, and what is read can be wr
   let read = 0;
   for (let round = 0; round < 5_000; round++) {
     const text = random.many(1, 6, () => random.pick(pieces)).join(random.pick([" ", " ", ""]));
-    let query;
+    let query, written;
     try {
       query = parseQuery(text);
+      written = writeQuery(query);
     } catch (error) {
       assert.ok(error instanceof UserError, `${text}: ${error}`);
       continue;
     }
     read++;
-    const written = writeQuery(query);
     assert.deepEqual(parseQuery(written).words, query.words, text);
     assert.equal(writeQuery(parseQuery(written)).toLowerCase(), written.toLowerCase(), text);
   }

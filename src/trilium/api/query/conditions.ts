@@ -1,8 +1,8 @@
 import { quote } from "../../../lib/errors.ts";
 import type { Scanner } from "./scanner.ts";
-import { type Condition, ORDER_ONLY_PROPERTIES, PROPERTIES, type Test } from "./types.ts";
+import { type Condition, firstStepOf, ORDER_ONLY_PROPERTIES, PROPERTIES, type Test } from "./types.ts";
 
-const OPERATORS = ["=", "!=", "*=*", "=*", "*=", "%=", ">", ">=", "<", "<="];
+const OPERATORS = ["=", "!=", "*=*", "=*", "*=", "%=", ">", ">=", "<", "<=", "~=", "~*"];
 const COMPARABLE = new Set([...PROPERTIES, "content", "rawContent", "text"].map((name) => name.toLowerCase()));
 const END = /^(?:$|\)|order\s?by\b|limit\b)/i;
 const MAX_DEPTH = 20;
@@ -40,15 +40,15 @@ function endOf(scanner: Scanner, path: string[], written: string): string {
   const [step = "", ...rest] = path;
   if (step === "labels" && rest.length === 1) return "label";
   if (step === "relations" && rest.length === 1) return "relation";
-  if (step === "relations" && rest.length > 1) return endOf(scanner, rest.slice(1), written);
-  if (["parents", "children", "ancestors"].includes(step) && rest.length > 0) return endOf(scanner, rest, written);
+  const walk = firstStepOf(path);
+  if (walk) return endOf(scanner, path.slice(walk.length), written);
   if (COMPARABLE.has(step) && rest.length === 0) return step;
   if (ORDER_ONLY_PROPERTIES.some((name) => name.toLowerCase() === step)) {
     scanner.fail(`Trilium can order by ${written}, but finds nothing with a condition on it.`);
   }
   return scanner.fail(
     `${quote(written)} is not a property. There are note.content, text, labels.NAME, parents.…, children.…, ` +
-      `ancestors.…, ${PROPERTIES.slice(0, 12).join(", ")}.`,
+      `ancestors.…, links.…, backlinks.…, ${PROPERTIES.slice(0, 12).join(", ")}.`,
   );
 }
 
@@ -64,6 +64,9 @@ function parseTest(scanner: Scanner, path: string[], written: string): Test {
   if (end === "text" && operator !== "*=*") scanner.fail("note.text takes only *=*.");
   const isContent = end === "content" || end === "rawcontent";
   if (isContent && /[<>]/.test(operator)) scanner.fail(`${written} cannot be compared with ${operator}.`);
+  if (operator.startsWith("~") && !isContent && end !== "title" && end !== "label") {
+    scanner.fail(`${operator} compares a title, a label or content.`);
+  }
 
   const relative = isContent || end === "text"
     ? undefined
@@ -83,13 +86,5 @@ function checkPattern(scanner: Scanner, pattern: string): void {
     new RegExp(pattern);
   } catch {
     scanner.fail(`${quote(pattern)} is not a regular expression.`);
-  }
-  if (/\\[BDSW]/.test(pattern)) {
-    scanner.fail("Trilium lower-cases patterns. For \\D, \\S or \\W write [^\\d] and so on.");
-  }
-  // Trilium runs patterns on its only thread, with no time limit.
-  const bare = pattern.replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, "x");
-  if (/[*+}|].*\)[*+{]/.test(bare) || (bare.match(/[*+]|,\}/g)?.length ?? 0) > 4) {
-    scanner.fail("a pattern with nested or many repeats could hang Trilium. Simplify it.");
   }
 }

@@ -1,7 +1,7 @@
 import { quote, UserError } from "../../../lib/errors.ts";
 import { parseConditions } from "./conditions.ts";
 import { Scanner } from "./scanner.ts";
-import { type Condition, ORDER_ONLY_PROPERTIES, type OrderKey, PROPERTIES, type Query } from "./types.ts";
+import { ORDER_ONLY_PROPERTIES, type OrderKey, PROPERTIES, type Query } from "./types.ts";
 
 const MAX_LENGTH = 2_000;
 const CONDITION = /^(?:(?:not\s*)?\(\s*)*(?:#|~!?[\p{L}_]|note\.\p{L})/iu;
@@ -18,21 +18,21 @@ export function parseQuery(text: string): Query {
   const exact = scanner.take(/^=(?=[^=\s])/) !== undefined;
   const quoted: string[] = [];
   const alternatives = parseWords(scanner, quoted);
-  const conditions: Condition[] = [];
-  // Between plain words Trilium would look for the word "or".
-  if (alternatives.length > 1) conditions.push({ kind: "or", of: alternatives.map(containsAll) });
+  const anyOf = alternatives.length > 1 ? alternatives : undefined;
+  anyOf?.forEach(checkAlternative);
 
   scanner.take(/^#(?=[\s(]|$)/);
-  if (scanner.rest && !scanner.sees(ORDER_BY)) conditions.push(parseConditions(scanner));
+  const condition = scanner.rest && !scanner.sees(ORDER_BY) ? parseConditions(scanner) : undefined;
   const order = scanner.take(/^order\s?by\b/i) ? parseOrder(scanner) : [];
   const limit = scanner.take(/^limit\s+([1-9]\d*)/i)?.[1];
   if (scanner.sees(/^\)/)) scanner.fail("this ) closes nothing.");
   if (scanner.rest) scanner.fail("expected the end, after `orderBy note.PROPERTY asc|desc` and `limit N`.");
   return {
-    words: alternatives.length > 1 ? [] : alternatives[0]!,
+    words: anyOf ? [] : alternatives[0]!,
+    anyOf,
     quoted,
     exact,
-    condition: conditions.length > 1 ? { kind: "and", of: conditions } : conditions[0],
+    condition,
     order,
     limit: limit === undefined ? undefined : Number(limit),
   };
@@ -62,13 +62,11 @@ function parseWords(scanner: Scanner, quoted: string[]): string[][] {
   return groups;
 }
 
-function containsAll(words: string[]): Condition {
+function checkAlternative(words: string[]): void {
   if (words.length === 0) throw new UserError("The search is malformed: OR needs a word on each side.");
   if (words.some((word) => /^\([^)]*$|^[^(]*\)$/.test(word))) {
     throw new UserError("Parentheses cannot group plain words. Write `a b OR a c`, or conditions: note.text *=* a.");
   }
-  const of = words.map((value): Condition => ({ kind: "test", path: ["text"], operator: "*=*", value }));
-  return of.length > 1 ? { kind: "and", of } : of[0]!;
 }
 
 function parseOrder(scanner: Scanner): OrderKey[] {

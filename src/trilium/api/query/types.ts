@@ -20,7 +20,9 @@ export interface OrderKey {
 export interface Query {
   /** Words and phrases, all of which must occur. */
   words: string[];
-  /** Those of `words` that stood in quotes. */
+  /** In place of `words`, where `OR` stood between them: all the words of any one group must occur. */
+  anyOf?: string[][];
+  /** Those of the words that stood in quotes. */
   quoted: string[];
   /** It began with `=`: the words must be whole. */
   exact: boolean;
@@ -43,9 +45,27 @@ export const ORDER_ONLY_PROPERTIES: readonly string[] = [
   "revisionCount",
 ];
 
-/** Only words and phrases: nothing in it needs Trilium's own search. */
-export function isPlainQuery(query: Query): boolean {
-  return query.words.length > 0 && !query.exact && !query.condition;
+/** The condition that a note's title or content holds all the words of any group. */
+export function containsAny(groups: string[][]): Condition {
+  const joined = (kind: "and" | "or", of: Condition[]): Condition => of.length > 1 ? { kind, of } : of[0]!;
+  const contains = (value: string): Test => ({ kind: "test", path: ["text"], operator: "*=*", value });
+  return joined("or", groups.map((words) => joined("and", words.map(contains))));
+}
+
+/** The start of a path that leads to other notes, such as `["parents"]` or `["relations", "author"]`. */
+export function firstStepOf(path: string[]): string[] | undefined {
+  if (path[0] === "relations") return path.length > 2 ? path.slice(0, 2) : undefined;
+  return /^(?:parents|children|ancestors|links|backlinks)$/.test(path[0]!) && path.length > 1 ? [path[0]!] : undefined;
+}
+
+/** The kind of each step, and last what is tested: `["relations", "parents", "title"]`. */
+export function stepsOf(path: string[]): string[] {
+  const step = firstStepOf(path);
+  return [path[0]!, ...step ? stepsOf(path.slice(step.length)) : []];
+}
+
+export function isContentTest({ path }: Test): boolean {
+  return /^(?:content|rawcontent|text)$/.test(stepsOf(path).at(-1)!);
 }
 
 export function testsOf(condition: Condition | undefined): Test[] {

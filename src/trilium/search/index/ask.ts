@@ -1,130 +1,148 @@
+// A search in the index: rank, have Trilium confirm the hits, and rank again if that showed the index to be behind.
 import { setTimeout as delay } from "node:timers/promises";
-import type { Term } from "../../../search/query.ts";
-import type { Match } from "../../../search/text_index.ts";
+import { BackendError } from "../../../lib/errors.ts";
+import { counted } from "../../../lib/text.ts";
+import { FEW_WORDS } from "../../../search/query.ts";
 import * as access from "../../access/mod.ts";
-import type { Query } from "../../api/query/types.ts";
 import type { Note } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
 import { needsAttributes, type Sortable, sortNotes } from "../order.ts";
-import { depthTest, type SearchScope } from "../search.ts";
-import { type Feed, waitBriefly } from "./feed.ts";
-import { IDS_AT_ONCE } from "./listing.ts";
-import type { Mirror } from "./mirror.ts";
+import { notesMeeting } from "./content.ts";
+import { catchUp } from "./listing.ts";
+import { type Matches, matchesFor, type Question } from "./matches.ts";
+import type { OpenIndex } from "./mod.ts";
+import { IDS_AT_ONCE } from "./update.ts";
 
-/** The hits from `start` up to but not including `end`. */
-export interface Range {
-  start: number;
-  end: number;
+export interface Answer extends Matches {
+  /** The hits in the question's range, with their current metadata, unfiltered. */
+  notes: Note[];
 }
 
-export interface Hits {
-  /** Those in the range, with their current metadata, unfiltered. */
-  hits: { note: Note; missing?: string[] }[];
-  total: number;
-}
+const MAX_ROUNDS = 6;
+/** A search waits for the index for this long, or for less when more notes than `BACKLOG_NOTES` are left to read. */
+const WAIT_MS = 3_000;
+const BACKLOG_WAIT_MS = 500;
+const BACKLOG_NOTES = 1_500;
+const SWEEP_WAIT_MS = 1_500;
 
-export interface Question {
-  query: Query;
-  terms: Term[];
-  scope: SearchScope;
-  range: Range;
-}
-
-/** While notes keep changing under a search, it is left to Trilium. */
-const MAX_ROUNDS = 20;
-
-/** The index's answer, or undefined where it cannot give a complete one. */
-export async function askIndex(call: TriliumCall, feed: Feed, question: Question): Promise<Hits | undefined> {
+/** Waits for background work, but not past `ms`. If Trilium fails meanwhile, the search goes on with what there is. */
+async function waitAtMost(ms: number, work: Promise<void>): Promise<void> {
+  const timer = new AbortController();
   try {
-    if (!await feed.isComplete()) return undefined;
-    const { noteId: ancestorId } = await access.visibleNote(call, question.scope.ancestorNoteId ?? "root");
-    const { root } = call.grant.trilium;
-    // The index holds what lies in the tree, and Trilium's hidden subtree does not.
-    if (ancestorId !== root && !feed.mirror.get(ancestorId)) return undefined;
-    const search = matcher(feed.mirror, question, ancestorId, ancestorId === root);
-    // Mostly nothing has changed, so the ranking is done while Trilium lists. The pause lets that request leave first.
-    const [{ reach, seen }] = await Promise.all([feed.listing.catchUp(call, ancestorId), delay(1).then(search)]);
-    const found = await checkedHits(call, feed, question, search, seen);
-    if (!found || reach === "everything") return found;
-
-    const { changes } = feed.mirror;
-    // Before saying that no note has the words, let a sweep that is due look for one that came by sync, and the structure for a label.
-    const isMiss = found.total === 0 || found.hits[0]?.missing !== undefined;
-    if (isMiss) await waitBriefly(feed.work());
-    // A total that was too large to confirm must still count no note that has left the configured root.
-    const mayLeak = reach === "none" && found.total > IDS_AT_ONCE && root !== "root";
-    if (mayLeak || (isMiss && reach !== "whole")) {
-      await feed.listing.catchUp(call, ancestorId, { wholeStructure: true });
-    }
-    return feed.mirror.changes === changes ? found : await checkedHits(call, feed, question, search, []);
+    await Promise.race([work, delay(ms, undefined, { signal: timer.signal })]);
   } catch (error) {
-    if (feed.failed(error)) return undefined;
-    throw error;
+    if (!(error instanceof BackendError)) throw error;
+  } finally {
+    timer.abort();
   }
 }
 
-/** Gives the matches below the ancestor, and works them out again only after the mirror has changed. */
-function matcher(mirror: Mirror, { terms, scope }: Question, ancestorId: string, isRoot: boolean): () => Match[] {
-  const atDepth = scope.ancestorDepth === undefined ? undefined : depthTest(scope.ancestorDepth);
-  let last: { changes: number; matches: Match[] } | undefined;
-  return () => {
-    if (last?.changes === mirror.changes) return last.matches;
-    const depths = !isRoot || atDepth ? mirror.depthsBelow(ancestorId) : undefined;
-    const among = depths && new Set(depths.keys().filter((id) => atDepth?.(depths.get(id)!) ?? true));
-    last = { changes: mirror.changes, matches: mirror.search(terms, { ...scope, among }) };
-    return last.matches;
-  };
+/** Waits until every note below the top has been read. */
+export async function readAll(call: TriliumCall, { feed, top }: OpenIndex): Promise<void> {
+  const total = feed.pending("text", top).length;
+  for (let left = total; left > 0; left = feed.pending("text", top).length) {
+    call.signal.throwIfAborted();
+    if (left < total) call.progress(total - left, total);
+    await Promise.race([feed.readTexts(call, top), delay(1_000, undefined, { ref: false })]);
+  }
 }
 
-/**
- * Searches, has Trilium confirm the matches that are not among those just `seen`, and searches again for as long as that
- * shows the mirror to be behind.
- */
-async function checkedHits(
-  call: TriliumCall,
-  feed: Feed,
-  { query, range }: Question,
-  search: () => Match[],
-  seen: Note[],
-): Promise<Hits | undefined> {
-  const { mirror, listing } = feed;
-  const current = new Map(seen.map((note) => [note.noteId, note]));
-  const confirm = async (ids: Iterable<string>): Promise<void> => {
-    const unconfirmed = [...ids].filter((id) => !current.has(id));
-    for (const note of await listing.recheck(call, unconfirmed)) current.set(note.noteId, note);
-  };
-  const sortable = async (id: string): Promise<Sortable> => {
-    const note = current.get(id)!;
-    return { ...note, attributes: await access.shownAttributes(call, note) };
-  };
+function waitForReading(call: TriliumCall, index: OpenIndex, { scope, isBulk }: Question): Promise<void> | undefined {
+  const { feed, top } = index;
+  if (scope.fastSearch) return;
+  if (isBulk) return readAll(call, index);
+  const [texts, attachments] = [feed.pending("text", top).length, feed.pending("attachments", top).length];
+  if (texts + attachments + feed.pending("files", top).length === 0) return;
+  const work = feed.readTexts(call, top).then(() => feed.readFiles(call, top));
+  if (texts > BACKLOG_NOTES) return waitAtMost(BACKLOG_WAIT_MS, work);
+  work.catch(() => {});
+  return waitAtMost(WAIT_MS, attachments > BACKLOG_NOTES ? feed.readTexts(call, top) : work);
+}
 
-  for (let round = 0; round < MAX_ROUNDS && await feed.isComplete(); round++) {
-    const { changes } = mirror;
-    const matches = search();
-    let keys = matches.map(({ key }) => key);
-    let entries: Sortable[] = query.order.length > 0 ? keys.map((id) => mirror.get(id)!) : [];
-    if (needsAttributes(query.order)) {
-      await confirm(keys);
-      if (mirror.changes !== changes) continue;
-      entries = await Promise.all(keys.map(sortable));
-    }
-    if (entries.length > 0) keys = (await sortNotes(call, entries, query.order)).map((entry) => entry.noteId);
-    keys = keys.slice(0, query.limit);
+function reportProgress(call: TriliumCall, { feed, top }: OpenIndex): void {
+  const unread = feed.pending("text", top).length;
+  const unfiled = new Set([...feed.pending("files", top), ...feed.pending("attachments", top)]).size;
+  if (unread > 0) {
+    const total = feed.mirror.tree.entriesBelow(top).filter(({ details }) => details).length;
+    call.notices.add(
+      `The index is still being built: the text of ${total - unread} of ${total} notes was searched, and all titles ` +
+        "and labels. Search again shortly for the rest.",
+    );
+  } else if (unfiled > 0) {
+    call.notices.add(`All notes were searched, but the files of ${counted(unfiled, "note")} are still being indexed.`);
+  }
+}
 
-    const shown = keys.slice(range.start, range.end);
-    let counted = keys;
-    if (keys.length > IDS_AT_ONCE && round < 3) {
+export async function askIndex(call: TriliumCall, index: OpenIndex, question: Question): Promise<Answer> {
+  const { feed, update, root, top } = index;
+  const { mirror } = feed;
+  const { query, scope, range, isBulk } = question;
+  const place = { root, top, dependsOnDepth: scope.ancestorDepth !== undefined };
+  // A change is made once, so it cannot leave a note that came by sync to the next search.
+  if (isBulk) await feed.sweepIfDue(call, root);
+
+  let listed: "nothing" | "for hits" | "for a miss" = "nothing";
+  let allowed: Set<string> | undefined;
+  if (query.condition) {
+    await catchUp(call, mirror, update, { ...place, isMiss: true, isLarge: true });
+    listed = "for a miss";
+    await waitForReading(call, index, question);
+    allowed = await notesMeeting(call, index, question);
+  }
+
+  let matches: Matches;
+  for (let round = 1;; round++) {
+    const { version } = mirror;
+    matches = await matchesFor(index, question, allowed);
+    const needsAll = needsAttributes(query.order);
+    if (!needsAll) matches.noteIds = await inOrder(call, index, question, matches.noteIds);
+    const isLarge = matches.noteIds.length + matches.archivedIds.length > IDS_AT_ONCE;
+    const { isMiss } = matches;
+
+    // The ancestors of a hit say where it lies now, and are needed for its path anyway.
+    const shown = needsAll ? matches.noteIds : matches.noteIds.slice(range.start, range.end);
+    let countedIds = [...matches.noteIds, ...matches.archivedIds];
+    if (isLarge) {
       // Too many to confirm each time, yet the total must count no hidden note.
       const hidden = await access.hiddenNotes(call);
-      counted = keys.filter((id) => hidden.has(id));
+      countedIds = [...mirror.tree.withAncestors(countedIds.filter((id) => hidden.has(id)))];
     }
-    // Their ancestors say where the hits lie now, and are needed for the paths anyway.
-    await confirm(mirror.withAncestors(shown).union(new Set(counted)));
-    if (mirror.changes !== changes) continue;
+    const toConfirm = [...new Set([...mirror.tree.withAncestors(shown), ...countedIds])];
 
-    const missing = new Map(matches[0]?.missing ? matches.map((match) => [match.key, match.missing]) : []);
-    const notes = shown.map((id) => current.get(id)!).filter((note) => !access.isConcealed(note));
-    return { hits: notes.map((note) => ({ note, missing: missing.get(note.noteId) })), total: keys.length };
+    let hasChanged: boolean;
+    if (listed === "nothing" || (isMiss && listed === "for hits")) {
+      listed = isMiss ? "for a miss" : "for hits";
+      hasChanged = await catchUp(call, mirror, update, { ...place, isMiss, isLarge }, toConfirm);
+      if (isMiss && !isBulk && matches.terms.length <= FEW_WORDS) {
+        // Before saying that no note has the words, look for one that came by sync, and for a new attachment.
+        await waitAtMost(SWEEP_WAIT_MS, feed.sweepIfDue(call, root));
+        await feed.checkAttachmentCount(call, root);
+      }
+    } else {
+      update.want(toConfirm);
+      hasChanged = await update.commit();
+    }
+    const withFiles = isBulk || needsAll ? [] : shown.filter((id) => mirror.tree.get(id)?.attachments?.length);
+    hasChanged = await feed.listAttachments(call, withFiles) || hasChanged;
+    if (hasChanged || (round === 1 && !allowed)) await waitForReading(call, index, question);
+    // After the first round, what the background adds is left to the next search.
+    if (round < MAX_ROUNDS && (hasChanged || (round === 1 && mirror.version !== version))) continue;
+    if (needsAll) matches.noteIds = await inOrder(call, index, question, matches.noteIds);
+    break;
   }
-  return undefined;
+
+  if (!scope.fastSearch && !isBulk) reportProgress(call, index);
+  const notes = matches.noteIds.slice(range.start, range.end).flatMap((id) => update.seen.get(id) ?? []);
+  // The index may have been changed under this search, so the last word on each hit is the access rules'.
+  const verdicts = await Promise.all(notes.map((note) => access.isVisible(call, note)));
+  return { ...matches, notes: notes.filter((_, at) => verdicts[at]) };
+}
+
+async function inOrder(call: TriliumCall, index: OpenIndex, { query }: Question, ids: string[]): Promise<string[]> {
+  if (query.order.length === 0) return ids.slice(0, query.limit);
+  const withAttributes = async (note: Note) => ({ ...note, attributes: await access.shownAttributes(call, note) });
+  const notes: Sortable[] = needsAttributes(query.order)
+    ? await Promise.all(ids.flatMap((id) => index.update.seen.get(id) ?? []).map(withAttributes))
+    : ids.flatMap((id) => index.feed.mirror.tree.get(id)?.details ?? []);
+  return (await sortNotes(call, notes, query.order)).slice(0, query.limit).map(({ noteId }) => noteId);
 }

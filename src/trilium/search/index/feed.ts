@@ -1,140 +1,187 @@
 import { setTimeout as delay } from "node:timers/promises";
+import pMap from "p-map";
 import { newCall } from "../../../journal/call.ts";
-import { BackendError, NotFoundError, UserError } from "../../../lib/errors.ts";
-import type { Grant } from "../../../lib/grant.ts";
-import { log } from "../../../lib/log.ts";
-import { IndexFullError, TextIndex } from "../../../search/text_index.ts";
-import { type TriliumBackend, type TriliumCall, triliumCall } from "../../backend.ts";
-import { Listing } from "./listing.ts";
-import { Mirror } from "./mirror.ts";
-import { readNoteText } from "./note_text.ts";
+import { ifFound, NotFoundError } from "../../../lib/errors.ts";
+import { MB } from "../../../lib/limits.ts";
+import type { IndexFile } from "../../../search/index_file.ts";
+import { type TriliumCall, triliumCall } from "../../backend.ts";
+import { isFile, type Source, unreadOf } from "./entry.ts";
+import { sweep } from "./listing.ts";
+import { type Content, Mirror } from "./mirror.ts";
+import { OutdatedError, readContent, searchableAttachments } from "./reading.ts";
+import type { Tree } from "./tree.ts";
+import { Update } from "./update.ts";
 
 const SWEEP_INTERVAL_MS = 60_000;
-/** A search waits for this many notes to be read, for this long. Past either, Trilium answers it. */
-const BACKLOG_NOTES = 300;
-const MAX_WAIT_MS = 1_500;
+const DAY_MS = 24 * 60 * 60_000;
 /** Trilium has one thread, so its UI never waits for more than this many small reads. */
 const READS_AT_ONCE = 2;
+/** Notes that are read under one hold of the lock, and so at most lost to a kill. */
+const BATCH_NOTES = 100;
+const BATCH_BYTES = 2 * MB;
+/** Listing all attachments again takes a request for each note, so each note past the first 500 makes it this much rarer. */
+const ATTACHMENTS_MS_PER_NOTE = 100;
 
-/** Fills the mirror from Trilium. It has no timer: only a search sets it working, and it stops when it has caught up. */
+type Work = keyof Tree["pending"];
+
+/**
+ * Fills the mirror from Trilium. It has no timer: only a search sets it working, and it stops when it has caught up. Each
+ * step holds a lock and then looks at what is left, so processes that share the file never do the same work twice.
+ */
 export class Feed {
   readonly mirror: Mirror;
-  readonly listing: Listing;
-  /** Set once the notes have proved too large for the index, which is then closed. */
-  full: IndexFullError | undefined;
-  /** When the latest complete sweep began; 0 before the first. */
-  #sweptAt = 0;
+  /** Searches that are running. A sweep that nobody waits for gives way to them. */
+  searches = 0;
   readonly #stop = new AbortController();
-  /** Outlives the call that set it working. */
-  readonly #background: TriliumCall;
-  /** Notes whose content Trilium failed to give. They are found by their titles, and read again after each sweep. */
-  readonly #retries = new Set<string>();
-  #sweeping: Promise<void> | undefined;
-  #reading: Promise<void> | undefined;
+  readonly #running = new Map<string, Promise<void>>();
+  /** Notes whose content Trilium failed to give. They are tried again after the next sweep. */
+  readonly #failed = new Set<string>();
+  #isSweepAwaited = false;
 
-  static async open(backend: TriliumBackend, grant: Grant): Promise<Feed> {
-    return new Feed(backend, grant, new Mirror(await TextIndex.open()));
-  }
-
-  private constructor(backend: TriliumBackend, grant: Grant, mirror: Mirror) {
-    this.mirror = mirror;
-    this.listing = new Listing(mirror);
-    this.#background = triliumCall(backend, newCall(grant, { signal: this.#stop.signal }));
-  }
-
-  get closed(): boolean {
-    return this.#stop.signal.aborted;
-  }
-
-  get isBuilding(): boolean {
-    return this.#sweptAt === 0 || this.mirror.unread.size > 0;
-  }
-
-  /** Starts whatever background work is due. Resolves when that has ended, however it did. */
-  async work(): Promise<void> {
-    await this.sweepIfOlder();
-    await this.#read();
-  }
-
-  /** Sweeps unless the last sweep is younger than `maxAgeMs`. Returns false if a sweep was due and failed. */
-  async sweepIfOlder(maxAgeMs: number = SWEEP_INTERVAL_MS): Promise<boolean> {
-    const last = this.#sweptAt;
-    if (this.closed) return false;
-    if (Date.now() - last < maxAgeMs) return true;
-    await (this.#sweeping ??= this.#sweep({ throttle: maxAgeMs > 0 }).finally(() => this.#sweeping = undefined));
-    return this.#sweptAt > last;
-  }
-
-  /** Whether every note is indexed, after a short wait where little is missing. */
-  async isComplete(): Promise<boolean> {
-    if (this.closed || this.#sweptAt === 0 || this.mirror.unread.size > BACKLOG_NOTES) return false;
-    await waitBriefly(this.#read());
-    return !this.closed && this.mirror.unread.size === 0 && !this.#reading;
-  }
-
-  /** Gives up the index for good if it is full. Returns whether `error` was caused by the index being closed. */
-  failed(error: unknown): boolean {
-    if (error instanceof IndexFullError && !this.closed) {
-      this.full = error;
-      log(`${error.message} Trilium answers searches instead.`);
-      this.close();
-    }
-    return this.closed;
+  constructor(file: IndexFile) {
+    this.mirror = new Mirror(file);
   }
 
   close(): void {
     this.#stop.abort();
-    this.mirror.close();
   }
 
-  async #sweep(options: { throttle: boolean }): Promise<void> {
-    const startedAt = Date.now();
-    try {
-      await this.listing.sweep(this.#background, options);
-      this.#sweptAt = startedAt;
-      for (const id of this.#retries) if (this.mirror.get(id)?.concealed === false) this.mirror.unread.add(id);
-      this.#retries.clear();
-    } catch (error) {
-      this.#report(error);
-    }
+  /** The notes below `top` that still need this work. */
+  pending(work: Work, top: string): string[] {
+    const { tree } = this.mirror;
+    if (tree.pending[work].size === 0) return [];
+    const below = tree.depthsBelow(top);
+    return [...tree.pending[work]].filter((id) => below.has(id) && !this.#failed.has(id));
   }
 
-  async #read(): Promise<void> {
-    // A read that is under way may end just before the latest notes were added, so there can be a second round.
-    await this.#reading;
-    if (this.mirror.unread.size === 0) return await this.#reading;
-    await (this.#reading ??= Promise.all(Array.from({ length: READS_AT_ONCE }, () => this.#readEach()))
-      .then(() => this.#reading = undefined));
+  /** Does all that is due below `root`. */
+  async work(call: TriliumCall, root: string): Promise<void> {
+    const { sweptAt } = this.mirror.root(root) ?? {};
+    await this.sweepIfDue(call, root, { isAwaited: false });
+    await this.readTexts(call, root);
+    if (this.mirror.root(root)!.sweptAt !== sweptAt) await this.checkAttachmentCount(call, root);
+    await this.readFiles(call, root);
   }
 
-  async #readEach(): Promise<void> {
-    const { mirror } = this;
-    for (const noteId of mirror.unread) {
-      mirror.unread.delete(noteId);
-      const entry = mirror.get(noteId)!;
-      try {
-        const read = await readNoteText(this.#background.etapi, entry);
-        mirror.fill(entry, typeof read === "string" ? undefined : read);
-        if (read === "failed") this.#retries.add(noteId);
-      } catch (error) {
-        if (error instanceof NotFoundError || (error instanceof BackendError && error.code === "NOTE_IS_PROTECTED")) {
-          mirror.drop(noteId);
-        } else {
-          if (mirror.get(noteId)?.concealed === false) mirror.unread.add(noteId);
-          return this.#report(error);
-        }
+  async sweepIfDue(asker: TriliumCall, root: string, { isAwaited = true } = {}): Promise<void> {
+    const isDue = (): boolean => Math.abs(Date.now() - (this.mirror.root(root)?.sweptAt ?? 0)) >= SWEEP_INTERVAL_MS;
+    if (!isDue()) return;
+    this.#isSweepAwaited ||= isAwaited;
+    await this.#repeat(asker, "sweep", root, isDue, async (call) => {
+      const isFirst = !this.mirror.root(root)?.sweptAt;
+      this.mirror.setRoot(root, { usedAt: Date.now() });
+      this.mirror.dropUnusedRoots();
+      if (isFirst) await this.checkAttachmentCount(call, root);
+      await sweep(call, this.mirror, root, () => this.#giveWay());
+      this.#failed.clear();
+    }).finally(() => this.#isSweepAwaited = false);
+  }
+
+  readTexts(asker: TriliumCall, top: string): Promise<void> {
+    return this.#repeat(asker, "text", top, () => this.pending("text", top).length > 0, (call) => {
+      // The latest first, so that an edit does not wait for the whole build.
+      const sources = this.#unread(this.pending("text", top).slice(-BATCH_NOTES)).filter((each) => !isFile(each));
+      return this.#read(call, sources);
+    });
+  }
+
+  /** Lists attachments, and reads them and the file notes. */
+  readFiles(asker: TriliumCall, top: string): Promise<void> {
+    const isLeft = (): boolean => this.pending("files", top).length + this.pending("attachments", top).length > 0;
+    return this.#repeat(asker, "files", top, isLeft, async (call) => {
+      const [file] = this.#unread(this.pending("files", top).slice(-1)).filter(isFile);
+      if (file) return await this.#read(call, [file]);
+      const due = this.pending("attachments", top);
+      const first = due.filter((id) => this.mirror.tree.get(id)!.attachmentsDue === "first");
+      await this.listAttachments(call, (first.length > 0 ? first : due).slice(-BATCH_NOTES));
+    });
+  }
+
+  /** Returns whether any have changed. */
+  async listAttachments(call: TriliumCall, noteIds: string[]): Promise<boolean> {
+    const list = async (id: string) => searchableAttachments(await ifFound(call.etapi.attachments(id)) ?? []);
+    const lists = await pMap(noteIds, (id) => list(id), { concurrency: READS_AT_ONCE });
+    return lists.length > 0 && this.mirror.setAttachments(noteIds.map((id, at) => [id, lists[at]!]));
+  }
+
+  /** Attaching a file need not change its note. So when Trilium's count changes, all notes' attachments are listed again. */
+  async checkAttachmentCount(call: TriliumCall, root: string): Promise<void> {
+    const below = this.mirror.tree.depthsBelow(root);
+    const last = this.mirror.root(root)!;
+    const age = Math.abs(Date.now() - last.attachmentsAt);
+    if (age < (below.size - 500) * ATTACHMENTS_MS_PER_NOTE) return;
+    const attachmentCount = await call.etapi.attachmentCount();
+    if (attachmentCount === last.attachmentCount && age < (attachmentCount ? DAY_MS : SWEEP_INTERVAL_MS)) return;
+    this.mirror.markAttachmentsDue(below.keys());
+    this.mirror.setRoot(root, { attachmentsAt: Date.now(), attachmentCount });
+  }
+
+  /** Runs `step` while anything is left. It outlives the call that asked, and a second asker joins it. */
+  #repeat(
+    { backend, grant }: TriliumCall,
+    lock: string,
+    top: string,
+    isLeft: () => boolean,
+    step: (call: TriliumCall) => Promise<void>,
+  ): Promise<void> {
+    const key = `${lock} ${top}`;
+    const run = async (): Promise<void> => {
+      while (isLeft()) {
+        const call = triliumCall(backend, newCall(grant, { signal: this.#stop.signal }));
+        call.signal.throwIfAborted();
+        await backend.state.locks.hold(call, `index ${this.mirror.file.name} ${lock}`, async () => {
+          this.mirror.sync();
+          if (isLeft()) await step(call);
+        });
+        // A step may have had nothing to wait for, and other calls must get their turn.
+        await delay(0);
       }
+    };
+    return this.#running.getOrInsertComputed(key, () => run().finally(() => this.#running.delete(key)));
+  }
+
+  /** Leaves Trilium to its UI for a moment, and to our searches for up to two seconds. */
+  async #giveWay(): Promise<void> {
+    for (let turn = 0, calm = 0; turn < 40 && calm < 4 && !this.#isSweepAwaited; turn++) {
+      await delay(50, undefined, { signal: this.#stop.signal });
+      calm = this.searches > 0 ? 0 : calm + 1;
     }
   }
 
-  /** The next search tries again. Only our own messages are logged, since another could quote a note. */
-  #report(error: unknown): void {
-    if (this.failed(error)) return;
-    log(`Indexing has paused. ${error instanceof UserError ? error.message : (error as Error).name}`);
+  #unread(noteIds: string[]): Source[] {
+    return noteIds.flatMap((id) => unreadOf(this.mirror.tree.get(id)!));
   }
-}
 
-/** Waits for `work`, but not for long enough to hold up an answer. */
-export async function waitBriefly(work: Promise<void>): Promise<void> {
-  await Promise.race([work, delay(MAX_WAIT_MS, undefined, { ref: false })]);
+  async #read(call: TriliumCall, sources: Source[]): Promise<void> {
+    const { mirror } = this;
+    const reads: { source: Source; content?: Content }[] = [];
+    const outdated: Source[] = [];
+    let size = 0;
+    try {
+      await pMap(sources, async (source) => {
+        try {
+          if (mirror.documentFor(source) !== undefined) return void reads.push({ source });
+          const content = await readContent(call, source);
+          if (!content) return void this.#failed.add(source.noteId);
+          reads.push({ source, content });
+          size += content.stored?.length ?? content.text.length;
+        } catch (error) {
+          if (!(error instanceof OutdatedError || error instanceof NotFoundError)) throw error;
+          outdated.push(source);
+        }
+        if (size < BATCH_BYTES) return;
+        size = 0;
+        mirror.fill(reads.splice(0));
+      }, { concurrency: READS_AT_ONCE });
+    } finally {
+      if (!call.signal.aborted) mirror.fill(reads.splice(0));
+    }
+    if (outdated.length === 0) return;
+    const update = new Update(call, mirror);
+    update.want(outdated.map(({ noteId }) => noteId));
+    const hasChanged = await update.commit();
+    const owners = outdated.filter((source) => source.attachmentId).map(({ noteId }) => noteId);
+    if (await this.listAttachments(call, owners) || hasChanged) return;
+    for (const { noteId } of outdated) this.#failed.add(noteId);
+  }
 }

@@ -1,195 +1,137 @@
-import { setTimeout as delay } from "node:timers/promises";
-import pLimit from "p-limit";
-import pMap from "p-map";
-import { ifFound } from "../../../lib/errors.ts";
+// What Trilium is asked, to keep the mirror's metadata current. docs/search.md says what this promises.
+import { UserError } from "../../../lib/errors.ts";
 import * as access from "../../access/mod.ts";
-import { isSystemId } from "../../api/ids.ts";
 import { EVERY_NOTE, quoteValue } from "../../api/query/write.ts";
 import type { Note } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
+import type { Place } from "./entry.ts";
 import type { Mirror } from "./mirror.ts";
-import { displaced, type Structure, structureOf } from "./structure.ts";
+import { batchesOf, Update } from "./update.ts";
 
-/** Ids in one search. More would pass the 8 KB that proxies allow a request line. */
-export const IDS_AT_ONCE = 400;
 /** Listing a subtree of this size costs about as much as asking for the latest edits, and leaves nothing in it stale. */
-export const SMALL_SUBTREE = 1_000;
+const SMALL_SUBTREE = 1_000;
 /** Listing this many notes adds about 0.1 s to a search. */
 const STRUCTURE_NOTES = 2_000;
-/** Up to here, a request for each note is quicker than one search. */
-const FEW = 16;
-/** A sweep asks for about this many notes at a time, so that Trilium's one thread is never held for long. */
-const SLICE_NOTES = 1_500;
-const FIRST_SLICES = 12;
-const MAX_PAUSE_MS = 500;
-const ID_CHARS = [..."0123456789abcdefghijklmnopqrstuvwxyz"];
 /** Asking again for the latest edits also catches those that a device with another clock syncs in between them. */
 const OVERLAP = 30;
+/** Trilium's history ends after this many rows. */
+const HISTORY_ROWS = 500;
 
-export interface CaughtUp {
-  /** What was listed beside the edits. */
-  reach: "everything" | Structure["reach"];
-  seen: Note[];
+/** Where a search looks: `top` lies at or below `root`. */
+export interface Scope {
+  root: string;
+  top: string;
 }
 
-/** Patterns that share out all ids by their last character. */
-function slices(count: number): string[] {
-  const groups = Array.from({ length: count - 1 }, (_, at) => ID_CHARS.filter((_, n) => n % count === at).join(""));
-  return [...groups.map((chars) => `[${chars}]$`), count > 1 ? `[^${groups.join("")}]$` : ".$"];
+/** What the hits so far say about how much must be listed. */
+export interface Needs {
+  /** No note has all the words. */
+  isMiss?: boolean;
+  /** The hits are too many to confirm each. */
+  isLarge?: boolean;
+  dependsOnDepth?: boolean;
 }
 
-/** Keeps the mirror's metadata current. One request's answer is taken in before the next is sent, so none is outdated. */
-export class Listing {
-  /** Notes that this process has written to. */
-  readonly written: Set<string> = new Set();
-  readonly #mirror: Mirror;
-  readonly #queue = pLimit(1);
-  /** Notes whose descendants must be looked at: moving, deleting or labelling a note changes no date below it. */
-  readonly #subtreesToList = new Set<string>();
-  /** Every edit made in Trilium from now on gets this date or a later one. */
-  #since: string | undefined;
+/** Notes that show the changes which have no date, as Trilium selects them and as the mirror does. */
+interface Part {
+  condition: string;
+  holds(place: Place): boolean;
+}
 
-  constructor(mirror: Mirror) {
-    this.#mirror = mirror;
+const PARENTS: Part = { condition: "note.childrenCount > 0", holds: (place) => place.hasChildren };
+const LABELLED: Part = { condition: "note.ownedLabelCount > 0", holds: (place) => place.hasLabels };
+const HIDING_PARENTS: Part = {
+  condition: `(note.childrenCount > 0 AND (#archived OR #${access.EXCLUDE_LABEL}))`,
+  holds: (place) => place.hasChildren && (place.isArchived ?? place.exclusion !== undefined),
+};
+
+/** The date from which the next look must list edits. */
+function sinceAfter(call: TriliumCall, notes: Note[], since: string): string {
+  // A date in the future, from a device whose clock is wrong, would hide every edit until then.
+  const now = new Date(call.etapi.serverTime() + 1_000).toISOString().replace("T", " ");
+  const dates = notes.map((note) => note.utcDateModified).filter((date) => date <= now && date >= since).sort();
+  return dates.at(-OVERLAP) ?? since;
+}
+
+/** Lists every note below `root`, which also finds an old edit that was synced late. `pause` runs between requests. */
+export async function sweep(
+  call: TriliumCall,
+  mirror: Mirror,
+  root: string,
+  pause: () => Promise<void>,
+): Promise<void> {
+  const sweptAt = Date.now();
+  const update = new Update(call, mirror, { keepsNotes: false });
+  const known = mirror.tree.depthsBelow(root);
+  let since: string | undefined;
+  for await (const notes of update.list(EVERY_NOTE, root, known.size)) {
+    since ??= sinceAfter(call, notes, mirror.root(root)!.since);
+    await pause();
   }
+  update.want(known.keys());
+  await update.commit();
+  mirror.setRoot(root, { sweptAt, since });
+}
 
-  /** Lists every note, which also finds what no date gives away: deletions, moves, labels, and old edits synced late. */
-  async sweep(call: TriliumCall, { throttle }: { throttle: boolean }): Promise<void> {
-    const needed = this.#since === undefined
-      ? FIRST_SLICES
-      : Math.ceil(this.#mirror.size / (throttle ? SLICE_NOTES : 3 * SLICE_NOTES));
-    let tookMs = 0;
-    for (const slice of slices(Math.max(1, Math.min(needed, ID_CHARS.length)))) {
-      // Half of Trilium's time is left to its UI and to searches.
-      if (throttle && tookMs > 0) await delay(Math.min(tookMs, MAX_PAUSE_MS), undefined, { signal: call.signal });
-      await this.#inTurn(async () => {
-        const start = performance.now();
-        const notes = await access.findAll(call, `# note.noteId %= ${quoteValue(slice)}`, call.grant.trilium.root);
-        if (this.#since === undefined) this.#advanceSince(notes);
-        const listed = new Set(notes.map((note) => note.noteId));
-        const pattern = new RegExp(slice, "i");
-        for (const id of this.#mirror.ids()) if (pattern.test(id) && !listed.has(id)) this.#mirror.drop(id);
-        for (const note of notes) this.#mirror.absorb(note);
-        tookMs = performance.now() - start;
-      });
-    }
-  }
-
-  /** Takes in our own writes, and what was done in Trilium below `topId`. With `wholeStructure`, whatever that costs. */
-  catchUp(
-    call: TriliumCall,
-    topId: string,
-    { wholeStructure = false }: { wholeStructure?: boolean } = {},
-  ): Promise<CaughtUp> {
-    return this.#inTurn(async () => {
-      const isRoot = topId === call.grant.trilium.root;
-      const below = [...isRoot ? this.#mirror.ids() : this.#mirror.depthsBelow(topId).keys()];
-      let reach: CaughtUp["reach"] = "everything";
-      let listed: Note[] = [];
-      if (!isRoot && below.length <= SMALL_SUBTREE) {
-        this.#subtreesToList.add(topId);
-      } else {
-        const structure = structureOf(this.#mirror, below, wholeStructure ? Infinity : STRUCTURE_NOTES);
-        reach = structure.reach;
-        const conditions = [`note.utcDateModified >= ${quoteValue(this.#since!)}`, ...structure.conditions];
-        listed = await access.findAll(call, `# ${conditions.join(" OR ")}`, topId);
-        call.notes.add(listed);
-        this.#absorb(listed);
-        if (isRoot) this.#advanceSince(listed);
-        await this.#recheck(call, displaced(this.#mirror, structure, listed));
-      }
-      const written = [...this.written];
-      this.written.clear();
-      try {
-        await this.#recheck(call, written);
-      } catch (error) {
-        for (const id of written) this.written.add(id);
-        throw error;
-      }
-      return { reach, seen: listed.concat(await this.#listSubtrees(call)) };
-    });
-  }
-
-  /** The current metadata of those notes that still lie under the root, hidden ones included. */
-  recheck(call: TriliumCall, noteIds: string[]): Promise<Note[]> {
-    return this.#inTurn(async () => {
-      const notes = await this.#recheck(call, noteIds);
-      await this.#listSubtrees(call);
-      return notes;
-    });
-  }
-
-  #inTurn<T>(task: () => Promise<T>): Promise<T> {
-    return this.#queue(task);
-  }
-
-  #absorb(notes: Note[]): void {
-    for (const note of notes) if (this.#mirror.absorb(note)) this.#subtreesToList.add(note.noteId);
-  }
-
-  #advanceSince(notes: Note[]): void {
-    // A date in the future, from a device whose clock is wrong, would hide every edit until then.
-    const now = new Date(Date.now()).toISOString().replace("T", " ");
-    const dates = notes.map((note) => note.utcDateModified).filter((date) => date <= now).sort();
-    this.#since = dates.at(-OVERLAP) ?? this.#since ?? "0000-00-00";
-  }
-
-  async #recheck(call: TriliumCall, noteIds: string[]): Promise<Note[]> {
-    const notes = await currentNotes(call, noteIds);
-    this.#absorb(notes);
-    for (const id of new Set(noteIds).difference(new Set(notes.map((note) => note.noteId)))) {
-      if (this.#mirror.get(id)?.hasChildren) this.#subtreesToList.add(id);
-      this.#mirror.drop(id);
-    }
-    return notes;
-  }
-
-  async #listSubtrees(call: TriliumCall): Promise<Note[]> {
-    let seen: Note[] = [];
-    for (const id of this.#subtreesToList) {
-      // One list of everything is cheaper than many subtrees.
-      const all = this.#subtreesToList.size > FEW;
-      const top = all ? call.grant.trilium.root : id;
-      const notes = this.#mirror.get(top) ? await access.findAll(call, EVERY_NOTE, top) : [];
-      const known = new Set(all ? this.#mirror.ids() : this.#mirror.depthsBelow(top).keys());
-      call.notes.add(notes);
-      for (const note of notes) this.#mirror.absorb(note);
-      const listed = new Set(notes.map((note) => note.noteId));
-      // They may be gone, or only be somewhere else.
-      await this.#recheck(call, [...known.difference(listed)]);
-      for (const done of all ? this.#subtreesToList : known.union(listed)) this.#subtreesToList.delete(done);
-      seen = seen.concat(notes);
-    }
-    return seen;
+/** The notes deleted since `time`, or undefined where Trilium's history cannot tell. */
+async function deletedSince(call: TriliumCall, time: number): Promise<string[] | undefined> {
+  try {
+    const rows = await call.etapi.history("root");
+    if (rows.length >= HISTORY_ROWS && Date.parse(rows.at(-1)!.utcDate) > time) return undefined;
+    return rows.filter((row) => row.current_isDeleted).map((row) => row.noteId);
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
   }
 }
 
-async function currentNotes(call: TriliumCall, noteIds: string[]): Promise<Note[]> {
-  if (noteIds.length <= FEW) {
-    const notes = await pMap(noteIds, async (id) => {
-      // Not `call.notes`: what this call saw earlier may be older than what the mirror has.
-      const note = await ifFound(call.etapi.note(id));
-      if (note) call.notes.add([note]);
-      const inTree = note && (id === call.grant.trilium.root || !note.parentNoteIds.every(isSystemId));
-      return inTree && await access.isInRoot(call, note) ? [note] : [];
-    }, { concurrency: access.REQUESTS_AT_ONCE });
-    return notes.flat();
+/** Adds to `update` what has changed below the scope's top, and the notes `toConfirm`. Mostly that is one request. */
+export async function catchUp(
+  call: TriliumCall,
+  mirror: Mirror,
+  update: Update,
+  { root, top, ...needs }: Scope & Needs,
+  toConfirm: string[] = [],
+): Promise<boolean> {
+  const below = mirror.tree.entriesBelow(top);
+  update.want(toConfirm);
+  if (top !== root && below.length <= SMALL_SUBTREE) {
+    for await (const _ of update.list(EVERY_NOTE, top));
+    update.want(below.map(({ noteId }) => noteId));
+    return await update.commit();
   }
-  const notes: Note[] = [];
-  const wanted = new Set(noteIds);
-  // Each search walks all notes, so past a few of them one list of everything is cheaper.
-  const searches = noteIds.length > 8 * IDS_AT_ONCE ? [EVERY_NOTE] : batchesOf(noteIds).map(access.idCondition);
-  for (const search of searches) {
-    for (const note of await access.findAll(call, search, call.grant.trilium.root)) {
-      if (wanted.delete(note.noteId)) notes.push(note);
-    }
-  }
-  call.notes.add(notes);
-  return notes;
-}
 
-/** Ids that Trilium makes have 12 characters, but chosen ones may have 128. */
-function batchesOf(noteIds: string[]): string[][] {
-  let length = 0;
-  return [...Map.groupBy(noteIds, (id) => Math.floor((length += id.length + 3) / (IDS_AT_ONCE * 17))).values()];
+  const { since, sweptAt } = mirror.root(root)!;
+  const idsIn = (parts: Part[]): string[] =>
+    below.filter(({ place }) => parts.some(({ holds }) => holds(place))).map(({ noteId }) => noteId);
+  const fits = (...parts: Part[]): boolean => idsIn(parts).length <= STRUCTURE_NOTES;
+  let parts = [PARENTS, LABELLED];
+  if (!fits(...parts)) {
+    // In a search of the whole notebook a move matters only out of a folder that hides, and the history names deletions.
+    let needsParents = top !== "root" || needs.dependsOnDepth;
+    if (!needsParents && needs.isLarge) {
+      const deleted = await deletedSince(call, sweptAt);
+      update.want(deleted?.filter((id) => mirror.tree.get(id)) ?? []);
+      needsParents = !deleted;
+    }
+    // A large total must count no note that has left the configured root.
+    const atAnyCost = needs.isMiss || (needs.isLarge && root !== "root");
+    parts = [
+      needsParents && (atAnyCost || fits(PARENTS)) ? PARENTS : HIDING_PARENTS,
+      ...needs.isMiss ? [LABELLED] : [],
+    ];
+  }
+
+  const expected = new Set(idsIn(parts));
+  update.want(expected);
+  const [ids] = batchesOf(toConfirm.filter((id) => !expected.has(id) && !update.seen.has(id)));
+  const conditions = [`note.utcDateModified >= ${quoteValue(since || "0000-00-00")}`];
+  conditions.push(...parts.map(({ condition }) => condition), ...ids ? [access.idCondition(ids).slice(2)] : []);
+  let next: string | undefined;
+  for await (const notes of update.list(`# ${conditions.join(" OR ")}`, top, expected.size)) {
+    next ??= sinceAfter(call, notes, since);
+  }
+  const hasChanged = await update.commit();
+  if (top === root && next !== since) mirror.setRoot(root, { since: next });
+  return hasChanged;
 }

@@ -1,202 +1,281 @@
-import type { Term } from "../../../search/query.ts";
-import type { Match, TextIndex } from "../../../search/text_index.ts";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { toText } from "../../../lib/text.ts";
+import { DamageError, type IndexFile, UNUSED_MS } from "../../../search/index_file.ts";
 import * as access from "../../access/mod.ts";
-import { labelOf, ownedAttributes } from "../../api/attributes.ts";
-import { isSystemId } from "../../api/ids.ts";
-import type { Note } from "../../api/types.ts";
-import type { Sortable } from "../order.ts";
-import { isDescriptiveLabel, type NoteText } from "./note_text.ts";
+import {
+  contentKeyOf,
+  documentsOf,
+  type Entry,
+  type IndexedAttachment,
+  isSame,
+  type Sighting,
+  type Source,
+} from "./entry.ts";
+import { Tree } from "./tree.ts";
 
-type Version = Pick<Note, "noteId" | "type" | "blobId" | "utcDateModified">;
+/** Each write gives its rows in `notes` a new version, so other processes load only those. A removed note keeps its id. */
+export const MIRROR_SCHEMA = `
+  CREATE TABLE notes (noteId TEXT PRIMARY KEY, version INTEGER, entry TEXT);
+  CREATE INDEX notes_by_version ON notes (version);
+  CREATE TABLE contents (documentId INTEGER PRIMARY KEY, key TEXT UNIQUE, hasTasks INTEGER, stored BLOB);
+  CREATE TABLE roots (
+    noteId TEXT PRIMARY KEY, usedAt INTEGER, sweptAt INTEGER DEFAULT 0, since TEXT DEFAULT '',
+    attachmentsAt INTEGER DEFAULT 0, attachmentCount TEXT DEFAULT ''
+  );
+  CREATE TABLE suspects (id INTEGER PRIMARY KEY AUTOINCREMENT, noteId TEXT UNIQUE)`;
 
-/** What is kept of a note. Of a hidden one only its place, since visible notes may lie below it. */
-export interface Entry extends Version, Sortable {
-  parentNoteIds: string[];
-  hasChildren: boolean;
-  hasLabels: boolean;
-  concealed: boolean;
-  exclusion?: access.Exclusion;
-  archived: boolean;
-  /** The inheritable labels that hide or archive the notes below. */
-  passesDown: string;
-  keywords: string;
-  /** Set once this version's content has been asked for; `unknown` where that gave no text. */
-  content?: "plain" | "tasks" | "unknown";
+/** A note that some configuration or grant has as its root. The index holds only what lies below one. */
+export interface Root {
+  usedAt: number;
+  /** When the latest sweep began; 0 before the first. */
+  sweptAt: number;
+  /** Every edit that the index lacks has this date or a later one. */
+  since: string;
+  /** When all notes were last marked for listing their attachments, and Trilium's count of those then. */
+  attachmentsAt: number;
+  attachmentCount: string;
 }
 
-export interface Filter {
-  /** Only these notes can match. */
-  among?: ReadonlySet<string>;
-  includeArchivedNotes?: boolean;
-  fastSearch?: boolean;
+export interface Content {
+  /** In the `lines` format of `bestPassage`. */
+  text: string;
+  /** Absent for a file, and for a note that is too large to read. */
+  hasTasks?: boolean;
+  /** The content as Trilium stores it, where that differs from `text`. */
+  stored?: Uint8Array;
+  refersToAttachments?: boolean;
 }
 
-const HIDING_LABELS = new Set(["archived", access.EXCLUDE_LABEL.toLowerCase()]);
-
-function entryOf(note: Note): Entry {
-  const { noteId, type, mime, blobId, dateCreated, dateModified, utcDateCreated, utcDateModified, parentNoteIds } =
-    note;
-  const concealed = access.isConcealed(note);
-  const labels = concealed ? [] : ownedAttributes(note).filter(isDescriptiveLabel);
-  return {
-    noteId,
-    type,
-    mime,
-    blobId,
-    dateCreated,
-    dateModified,
-    utcDateCreated,
-    utcDateModified,
-    parentNoteIds,
-    hasChildren: note.childNoteIds.length > 0,
-    hasLabels: ownedAttributes(note).some(({ type }) => type === "label"),
-    concealed,
-    exclusion: access.exclusionOf(note),
-    archived: labelOf(note, "archived") !== undefined,
-    passesDown: note.attributes.filter(({ name, isInheritable }) =>
-      isInheritable && HIDING_LABELS.has(name.toLowerCase())
-    )
-      .map(({ name, value }) => name + value).join(),
-    title: concealed ? "" : note.title,
-    keywords: labels.map(({ name, value }) => `${name} ${value}`).join("\n"),
-    content: undefined,
-  };
-}
-
-const isSameVersion = (a: Version, b: Version): boolean =>
-  a.blobId === b.blobId && a.utcDateModified === b.utcDateModified && a.type === b.type;
-
-/** The notes under the root as they were last seen, and the index of their words. It sends no request. */
+/** The notes as they were last seen, in the file that all processes share. It sends no request. */
 export class Mirror {
-  /** The notes whose content is still to be read. */
-  readonly unread: Set<string> = new Set();
-  /** Grows with every change that could alter the answer to a search. */
-  changes = 0;
-  readonly #entries = new Map<string, Entry>();
-  readonly #index: TextIndex;
-  /** Worked out from the parents when first needed, and again after any of those has changed. */
-  #children: Map<string, string[]> | undefined;
+  readonly file: IndexFile;
+  tree: Tree = new Tree();
+  /** Grows with every change of an entry. */
+  version = 0;
+  /** Documents that lost an owner in the running write. */
+  readonly #released = new Set<number>();
 
-  constructor(index: TextIndex) {
-    this.#index = index;
+  constructor(file: IndexFile) {
+    this.file = file;
   }
 
-  get size(): number {
-    return this.#entries.size;
-  }
-
-  ids(): Iterable<string> {
-    return this.#entries.keys();
-  }
-
-  get(noteId: string): Entry | undefined {
-    return this.#entries.get(noteId);
-  }
-
-  /** Takes the current metadata of a note under the root. Says whether the notes below it may have changed with it. */
-  absorb(note: Note): boolean {
-    if (isSystemId(note.noteId)) return false;
-    const old = this.#entries.get(note.noteId);
-    const entry = entryOf(note);
-    const samePlace = old?.concealed === entry.concealed && old.archived === entry.archived &&
-      old.exclusion === entry.exclusion &&
-      old.passesDown === entry.passesDown && old.parentNoteIds.join() === entry.parentNoteIds.join();
-    const sameText = old?.concealed === entry.concealed && isSameVersion(old, entry);
-    const sameNames = old?.title === entry.title && old.keywords === entry.keywords;
-    if (samePlace && sameText && sameNames) {
-      old.hasChildren = entry.hasChildren;
-      old.hasLabels = entry.hasLabels;
-      return false;
+  /** Loads what other processes have written. */
+  sync(): void {
+    const rows = this.file.sql("SELECT * FROM notes WHERE version > ? ORDER BY version").iterate(this.version);
+    try {
+      for (const { noteId, version, entry } of rows) {
+        this.tree.set(String(noteId), JSON.parse(String(entry)) ?? undefined);
+        this.version = Number(version);
+      }
+    } catch (cause) {
+      throw cause instanceof SyntaxError || cause instanceof TypeError ? new DamageError("", { cause }) : cause;
     }
-    this.changes++;
-    this.#entries.set(note.noteId, entry);
-    if (!samePlace) this.#children = undefined;
-    if (sameText) {
-      entry.content = old.content;
-      if (entry.content && !sameNames) this.#put(entry, this.#index.textOf(note.noteId)!);
-    } else {
-      this.#index.remove(note.noteId);
-      if (entry.concealed) this.unread.delete(note.noteId);
-      else this.unread.add(note.noteId);
+  }
+
+  root(noteId: string): Root | undefined {
+    return this.file.sql("SELECT * FROM roots WHERE noteId = ?").get(noteId) as Root | undefined;
+  }
+
+  setRoot(noteId: string, fields: Partial<Root>): void {
+    this.file.sql("INSERT OR IGNORE INTO roots (noteId, usedAt) VALUES (?, ?)").run(noteId, Date.now());
+    for (const [name, value] of Object.entries(fields)) {
+      this.file.sql(`UPDATE roots SET ${name} = ? WHERE noteId = ?`).run(value, noteId);
     }
-    return entry.hasChildren && !samePlace;
   }
 
-  /** Forgets a note that is deleted or has left the root. */
-  drop(noteId: string): void {
-    if (!this.#entries.delete(noteId)) return;
-    this.changes++;
-    this.#children = undefined;
-    this.#index.remove(noteId);
-    this.unread.delete(noteId);
+  dropUnusedRoots(): void {
+    const { changes } = this.file.sql("DELETE FROM roots WHERE usedAt < ?").run(Date.now() - UNUSED_MS);
+    if (changes > 0) this.#write(() => this.#prune());
   }
 
-  /** Indexes what was read for a version, unless the note has changed or been hidden meanwhile. */
-  fill(version: Version, read: NoteText | undefined): void {
-    const entry = this.#entries.get(version.noteId);
-    if (!entry || entry.concealed || !isSameVersion(entry, version)) return;
-    this.changes++;
-    this.#put(entry, read?.text ?? "");
-    entry.content = !read ? "unknown" : read.hasTasks ? "tasks" : "plain";
+  /** Has the next search, in any process, fetch these notes whatever their dates say. */
+  markSuspect(noteIds: Iterable<string>): void {
+    for (const id of noteIds) this.file.sql("REPLACE INTO suspects (noteId) VALUES (?)").run(id);
   }
 
-  #put({ noteId, title, keywords }: Entry, text: string): void {
-    this.#index.put(noteId, { title, keywords, text });
+  /** Removes all but the place of notes that were found to be hidden. */
+  conceal(noteIds: string[]): void {
+    // Mostly there is nothing to do, and the tree need not be loaded.
+    const holdsDetails = this.file.sql("SELECT 1 FROM notes WHERE noteId = ? AND entry -> 'details' IS NOT NULL");
+    const held = noteIds.filter((id) => holdsDetails.get(id));
+    if (held.length === 0) return;
+    this.#write(() => {
+      for (const entry of held.flatMap((id) => this.tree.get(id) ?? [])) {
+        this.#set(entry.noteId, { noteId: entry.noteId, place: entry.place });
+      }
+      this.markSuspect(held);
+    });
   }
 
-  /** The text of exactly this version, if it is here. */
-  textOf(note: Version): NoteText | undefined {
-    const entry = this.#entries.get(note.noteId);
-    if (!entry?.content || entry.content === "unknown" || !isSameVersion(entry, note)) return undefined;
-    return { text: this.#index.textOf(note.noteId)!, hasTasks: entry.content === "tasks" };
+  isKnown(noteId: string, { place, details }: Sighting): boolean {
+    const entry = this.tree.get(noteId);
+    return entry !== undefined && isSame(entry.place, place) && isSame(entry.details, details);
   }
 
-  search(terms: Term[], { among, includeArchivedNotes, fastSearch }: Filter): Match[] {
-    const excluded = access.excludedIdsIn(this.#entries);
-    const wanted = (noteId: string): boolean => {
-      const entry = this.#entries.get(noteId);
-      return entry !== undefined && !entry.concealed && !excluded.has(noteId) &&
-        (includeArchivedNotes || !entry.archived) &&
-        (among?.has(noteId) ?? true);
-    };
-    const matches = this.#index.search(terms, { among, accept: wanted, skipText: fastSearch });
-    // As in Trilium, an id finds its note.
-    const key = terms.length === 1 ? terms[0]!.text : "root";
-    return key !== "root" && wanted(key) ? [{ key }, ...matches.filter((match) => match.key !== key)] : matches;
+  /**
+   * Takes in notes' current metadata, or `undefined` for those that are gone. Returns the notes that have come out of
+   * hiding with an ancestor, whose details are therefore missing.
+   */
+  absorb(sightings: ReadonlyMap<string, Sighting | undefined>): string[] {
+    return this.#write(() => {
+      // Places first: they decide which notes may enter.
+      let hasMoved = false;
+      const before = new Map(sightings.keys().map((id) => [id, this.tree.get(id)]));
+      for (const [noteId, sighting] of sightings) {
+        if (isSame(before.get(noteId)?.place, sighting?.place)) continue;
+        hasMoved = true;
+        this.#set(noteId, sighting && { ...before.get(noteId), noteId, place: sighting.place });
+      }
+      const hidden = hasMoved ? this.#prune() : this.#hiddenIds();
+      for (const [noteId, sighting] of sightings) {
+        const entry = this.tree.get(noteId);
+        if (entry && sighting?.details && !hidden.has(noteId)) this.#setDetails(entry, sighting.details);
+      }
+      return [...this.tree.entries.values()].filter((each) => !each.details && !hidden.has(each.noteId))
+        .map((each) => each.noteId);
+    });
   }
 
-  childrenOf(noteId: string): readonly string[] {
-    return (this.#children ??= this.#childrenByParent()).get(noteId) ?? [];
+  /** Stores what was read, for each source that still has that content. Without `content`, it is stored already. */
+  fill(reads: { source: Source; content?: Content }[]): void {
+    this.#write(() => {
+      for (const { source, content } of reads) {
+        const entry = this.tree.get(source.noteId);
+        const attachment = entry?.attachments?.find((each) => each.attachmentId === source.attachmentId);
+        const current = source.attachmentId ? attachment && { ...source, ...attachment } : entry?.details;
+        if (!entry || !current || contentKeyOf(current) !== contentKeyOf(source)) continue;
+        const id = this.documentFor(source) ?? (content && this.#addContent(source, content));
+        const attachments = entry.attachments?.map((each) => each === attachment ? { ...each, content: id } : each);
+        const attachmentsDue = entry.attachmentsDue && content?.refersToAttachments ? "first" : entry.attachmentsDue;
+        this.#set(entry.noteId, attachment ? { ...entry, attachments } : { ...entry, content: id, attachmentsDue });
+      }
+    });
   }
 
-  /** A note and all below it, each with its fewest steps from there. */
-  depthsBelow(ancestorId: string): Map<string, number> {
-    const depths = new Map([[ancestorId, 0]]);
-    for (const [noteId, depth] of depths) {
-      for (const childId of this.childrenOf(noteId)) if (!depths.has(childId)) depths.set(childId, depth + 1);
+  /** Returns whether any of them differ from what was known. */
+  setAttachments(listed: [noteId: string, IndexedAttachment[]][]): boolean {
+    return this.#write(() =>
+      listed.filter(([noteId, current]) => {
+        const entry = this.tree.get(noteId);
+        if (!entry?.details) return false;
+        const known = entry.attachments ?? [];
+        const attachments = current.map((each) => ({
+          ...each,
+          content: known.find(({ blobId }) => blobId === each.blobId)?.content,
+        }));
+        if (isSame(attachments, known)) {
+          if (entry.attachmentsDue) this.#set(noteId, { ...entry, attachmentsDue: undefined });
+          return false;
+        }
+        const keywords = attachments.map(({ title }) => title).join("\n");
+        const attachmentNames = keywords ? this.file.add({ field: "names", text: "", keywords }) : undefined;
+        this.#set(noteId, { ...entry, attachments, attachmentNames, attachmentsDue: undefined });
+        return true;
+      }).length > 0
+    );
+  }
+
+  markAttachmentsDue(noteIds: Iterable<string>): void {
+    this.#write(() => {
+      for (const noteId of noteIds) {
+        const entry = this.tree.get(noteId);
+        if (entry?.details && !entry.attachmentsDue) this.#set(noteId, { ...entry, attachmentsDue: "later" });
+      }
+    });
+  }
+
+  documentFor(source: Source): number | undefined {
+    const row = this.file.sql("SELECT documentId FROM contents WHERE key = ?").get(contentKeyOf(source));
+    return row?.documentId as number | undefined;
+  }
+
+  /** Undefined for a file, and for a note that was too large to read. */
+  hasTasks(documentId: number): boolean | undefined {
+    const value = this.file.sql("SELECT hasTasks FROM contents WHERE documentId = ?").get(documentId)?.hasTasks;
+    return typeof value === "number" ? value === 1 : undefined;
+  }
+
+  /** A note's content as Trilium stores it. */
+  storedText(documentId: number): string {
+    const stored = this.file.sql("SELECT stored FROM contents WHERE documentId = ?").get(documentId)?.stored;
+    return stored ? toText(inflateRawSync(stored as Uint8Array)) : this.file.textOf(documentId);
+  }
+
+  #write<T>(work: () => T): T {
+    try {
+      return this.file.write(() => {
+        this.sync();
+        const result = work();
+        const orphans = [...this.#released].filter((id) => this.tree.ownersOf(id).length === 0);
+        for (const id of orphans) this.file.sql("DELETE FROM contents WHERE documentId = ?").run(id);
+        this.file.remove(orphans);
+        return result;
+      });
+    } catch (error) {
+      // The file was rolled back, so the tree is loaded from it afresh.
+      this.tree = new Tree();
+      this.version = 0;
+      throw error;
+    } finally {
+      this.#released.clear();
     }
-    return depths;
   }
 
-  #childrenByParent(): Map<string, string[]> {
-    const children = new Map<string, string[]>();
-    for (const { noteId, parentNoteIds } of this.#entries.values()) {
-      for (const parentId of parentNoteIds) children.get(parentId)?.push(noteId) ?? children.set(parentId, [noteId]);
+  #set(noteId: string, entry: Entry | undefined): void {
+    const old = this.tree.get(noteId);
+    if (old) { for (const id of documentsOf(old)) this.#released.add(id); }
+    if (old?.details && !entry?.details) this.file.eraseLog();
+    this.tree.set(noteId, entry);
+    this.file.sql("REPLACE INTO notes VALUES (?, ?, ?)").run(noteId, ++this.version, JSON.stringify(entry ?? null));
+  }
+
+  #setDetails(entry: Entry, details: NonNullable<Entry["details"]>): void {
+    const old = entry.details;
+    if (isSame(old, details)) return;
+    const keepsNames = old?.title === details.title && old.labels === details.labels;
+    this.#set(entry.noteId, {
+      ...entry,
+      details,
+      names: keepsNames
+        ? entry.names
+        : this.file.add({ field: "names", text: details.title, keywords: details.labels }),
+      content: old && contentKeyOf(old) === contentKeyOf(details) ? entry.content : undefined,
+      attachmentsDue: old?.utcDateModified === details.utcDateModified ? entry.attachmentsDue : "later",
+    });
+  }
+
+  #addContent(source: Source, { text, hasTasks, stored }: Content): number {
+    const id = this.file.add({ field: "texts", text });
+    this.file.sql("INSERT INTO contents VALUES (?, ?, ?, ?)").run(
+      id,
+      contentKeyOf(source),
+      hasTasks === undefined ? null : Number(hasTasks),
+      stored ? deflateRawSync(stored, { level: 1 }) : null,
+    );
+    return id;
+  }
+
+  #hiddenIds(): Set<string> {
+    const entries = [...this.tree.entries.values()];
+    const hidden = entries.some(({ place }) => place.exclusion === "excluded")
+      ? access.excludedIdsIn(new Map(entries.map(({ noteId, place }) => [noteId, place])))
+      : new Set<string>();
+    for (const { noteId, place } of entries) if (place.isProtected) hidden.add(noteId);
+    return hidden;
+  }
+
+  /** Removes the notes that lie below no root, and all but the place of hidden ones. Returns the ids of those. */
+  #prune(): Set<string> {
+    const subtrees = this.file.sql("SELECT noteId FROM roots").all().map(({ noteId }) => String(noteId))
+      .filter((id) => this.tree.get(id)).map((id) => this.tree.depthsBelow(id));
+    for (const id of [...this.tree.entries.keys()]) {
+      if (!subtrees.some((each) => each.has(id))) this.#set(id, undefined);
     }
-    return children;
-  }
-
-  withAncestors(noteIds: readonly string[]): Set<string> {
-    const all = new Set(noteIds);
-    for (const noteId of all) {
-      for (const id of this.#entries.get(noteId)?.parentNoteIds ?? []) if (this.#entries.has(id)) all.add(id);
+    const hidden = this.#hiddenIds();
+    for (const noteId of hidden) {
+      const { details, place } = this.tree.get(noteId)!;
+      if (details) this.#set(noteId, { noteId, place });
     }
-    return all;
-  }
-
-  close(): void {
-    this.#entries.clear();
-    this.unread.clear();
-    this.#index.close();
+    return hidden;
   }
 }

@@ -1,48 +1,126 @@
-import type { LRUCache } from "lru-cache";
-import { ifFound } from "../../../lib/errors.ts";
+import { UserError } from "../../../lib/errors.ts";
+import { log } from "../../../lib/log.ts";
 import type { Settings } from "../../../lib/settings.ts";
-import { indexCache } from "../../../search/idle.ts";
-import { isSystemId } from "../../api/ids.ts";
+import { IndexHolder } from "../../../search/index_file.ts";
+import type { State } from "../../../state/mod.ts";
+import * as access from "../../access/mod.ts";
 import type { Note } from "../../api/types.ts";
-import type { TriliumCall } from "../../backend.ts";
+import { notebookIdOf, type TriliumBackend, type TriliumCall } from "../../backend.ts";
 import { Feed } from "./feed.ts";
-import { readNoteText } from "./note_text.ts";
+import type { Scope } from "./listing.ts";
+import { MIRROR_SCHEMA } from "./mirror.ts";
+import { Update } from "./update.ts";
 
-/** One index for each root that is searched, so that none holds a note that its callers may not see. */
+/** The index, opened for one search. `update` has seen the top and its ancestors. */
+export interface OpenIndex extends Scope {
+  feed: Feed;
+  update: Update;
+}
+
+/** One index for each notebook, shared by all processes and grants. Each search filters it by the caller's root. */
 export class Indexes {
-  readonly #isOn: boolean;
-  readonly #feeds: LRUCache<string, Promise<Feed>>;
+  readonly isOn: boolean;
+  readonly #holder: IndexHolder<Feed>;
+  /** Notes that this process has written to, and has not yet marked in the file. */
+  readonly #written = new Set<string>();
+  #open: Feed | undefined;
+  #isClosed = false;
 
-  constructor(settings: Pick<Settings, "searchIndex" | "http">) {
-    this.#isOn = settings.searchIndex;
-    this.#feeds = indexCache(settings);
+  constructor(settings: Pick<Settings, "searchIndex">, { folder }: State) {
+    this.isOn = settings.searchIndex;
+    this.#holder = new IndexHolder(folder, MIRROR_SCHEMA, (file) => this.#open = new Feed(file));
   }
 
-  /** The index of the caller's root, made if need be. Returns undefined where the owner has switched it off. */
-  open({ backend, grant }: TriliumCall): Promise<Feed> | undefined {
-    const { root } = grant.trilium;
-    if (!this.#isOn || isSystemId(root)) return undefined;
-    if (!this.#feeds.has(root)) this.#feeds.set(root, Feed.open(backend, grant));
-    return this.#feeds.get(root);
-  }
-
-  /** The index of the caller's root, if a search has already started one. */
-  existing({ grant }: TriliumCall): Promise<Feed> | undefined {
-    return this.#feeds.peek(grant.trilium.root);
+  /** Runs `task` on the index, with every note's title and labels in it, and then starts the work that is due. */
+  async use<T>(call: TriliumCall, ancestorNoteId: string, task: (index: OpenIndex) => Promise<T>): Promise<T> {
+    const [name, top] = await Promise.all([
+      fileNameOf(call.backend),
+      access.visibleNote(call, ancestorNoteId),
+    ]);
+    let { root } = call.grant.trilium;
+    const result = await this.#holder.use(name, async (feed) => {
+      feed.searches++;
+      try {
+        const index = await this.#enter(call, feed, top);
+        root = index.root;
+        return await task(index);
+      } finally {
+        feed.searches--;
+      }
+    });
+    // Only now, so that this search's own requests do not queue behind it.
+    this.#holder.use(name, (feed) => feed.work(call, root)).catch((error) => this.#report(error));
+    return result;
   }
 
   noteChanged(noteId: string): void {
-    this.#feeds.forEach((feed) => feed.then(({ listing }) => listing.written.add(noteId), () => {}));
+    if (this.isOn) this.#written.add(noteId);
+    try {
+      if (this.#open) this.#markWritten(this.#open);
+    } catch {
+      // The write has been made. The next search meets this fault of the index, and marks the note then.
+    }
+  }
+
+  /** Takes notes that any call has found to be protected or excluded out of the index, if there is one. */
+  async forget(backend: TriliumBackend, noteIds: string[]): Promise<void> {
+    try {
+      if (noteIds.length === 0 || !this.#holder.mayExist(FILE_PREFIX)) return;
+      const name = await fileNameOf(backend);
+      if (!this.#holder.mayExist(name)) return;
+      await this.#holder.use(name, ({ mirror }) => Promise.resolve(mirror.conceal(noteIds)));
+    } catch (error) {
+      this.#report(error);
+    }
   }
 
   close(): void {
-    this.#feeds.clear();
+    this.#isClosed = true;
+    this.#holder.close();
+  }
+
+  #markWritten({ mirror }: Feed): void {
+    mirror.markSuspect(this.#written);
+    this.#written.clear();
+  }
+
+  async #enter(call: TriliumCall, feed: Feed, top: Note): Promise<OpenIndex> {
+    const { mirror } = feed;
+    let { root } = call.grant.trilium;
+    mirror.sync();
+    if (!mirror.root(root)?.sweptAt) await feed.sweepIfDue(call, root);
+
+    const update = new Update(call, mirror);
+    const ancestry = new Map([[top.noteId, top]]);
+    for (const note of ancestry.values()) {
+      for (const id of note.noteId === root ? [] : note.parentNoteIds) {
+        const parent = await call.notes.get(id);
+        if (parent && await access.isInRoot(call, parent)) ancestry.set(id, parent);
+      }
+    }
+    update.add([...ancestry.values()]);
+    this.#markWritten(feed);
+    const rows = mirror.file.sql("SELECT id, noteId FROM suspects").all();
+    const suspects = rows.map(({ noteId }) => String(noteId));
+    update.want(suspects);
+    await update.commit();
+    if (rows.length > 0) mirror.markAttachmentsDue(suspects);
+    for (const { id } of rows) mirror.file.sql("DELETE FROM suspects WHERE id = ?").run(id!);
+
+    // Trilium's hidden subtree is not part of the tree, so a note in it becomes a root of its own.
+    if (!mirror.tree.depthsBelow(root).has(top.noteId)) await feed.sweepIfDue(call, root = top.noteId);
+    return { feed, update, root, top: top.noteId };
+  }
+
+  /** The next search tries again. Only our own messages are logged, since another could quote a note. */
+  #report(error: unknown): void {
+    if (this.#isClosed) return;
+    log(`Indexing has paused. ${error instanceof UserError ? error.message : (error as Error).name}`);
   }
 }
 
-/** The words of a visible note's content: from the index if it has this version, and otherwise from Trilium. */
-export async function textOf(call: TriliumCall, note: Note): Promise<string | undefined> {
-  const kept = (await call.backend.indexes.existing(call))?.mirror.textOf(note);
-  const read = kept ?? await ifFound(readNoteText(call.etapi, note));
-  return typeof read === "object" ? read.text : undefined;
+const FILE_PREFIX = "index-trilium-";
+
+async function fileNameOf(backend: TriliumBackend): Promise<string> {
+  return `${FILE_PREFIX}${await notebookIdOf(backend)}.db`;
 }
