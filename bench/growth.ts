@@ -13,7 +13,7 @@ const undone = (tool, argsFor) => async (server, scratch) => {
   await server.call("undo", { operationId });
 };
 
-/** These use the index once there is one. */
+/** These use the index, unless it is switched off. */
 const SEARCHING = [
   ["`search_notes`, words", calling("search_notes", { search: "budget review" })],
   ["`list_tasks`", calling("list_tasks", {})],

@@ -36,13 +36,15 @@ export async function openNotebook(address, token, size, noteBytes) {
   return notebook;
 }
 
-/** Has the server build its index, and calls `meanwhile` five times a second until that answers. */
-export async function buildIndex(server, meanwhile = () => {}) {
-  // Below a leaf and without content, so that asking costs Trilium next to nothing.
-  const probe = { search: "the", fastSearch: true, ancestorNoteId: "bench001999", debug: true };
-  for (const deadline = Date.now() + INDEXING_MS; Date.now() < deadline;) {
-    if (JSON.parse(await server.call("search_notes", probe)).debug.answeredBy === "index") return;
-    for (let count = 0; count < 5; count++) await Promise.all([delay(200), meanwhile()]);
+/** Has the server build its index. Gives the seconds until all notes' text is in it, and until their files are too. */
+export async function buildIndex(server) {
+  const start = performance.now();
+  const seconds = () => (performance.now() - start) / 1_000;
+  let text;
+  for (const deadline = Date.now() + INDEXING_MS; Date.now() < deadline; await delay(2_000)) {
+    const { notice = "" } = JSON.parse(await server.call("search_notes", { search: "corpus", limit: 1 }));
+    if (!/still being built/.test(notice)) text ??= seconds();
+    if (!/still being/.test(notice)) return { text, files: seconds() };
   }
   throw new Error("The index was not built in time.");
 }

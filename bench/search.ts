@@ -1,7 +1,9 @@
-// The index beside Trilium's own search, on the largest notebook.
+// The index beside Trilium's own search.
 import assert from "node:assert/strict";
+import { join } from "node:path";
+import { tempDir } from "../tests/support/process.ts";
 import { corpusId, corpusNote, corpusWord } from "./corpus.ts";
-import { atMost, figure, interleaved, median, table, timed } from "./measure.ts";
+import { atMost, delay, figure, interleaved, print, table, timed } from "./measure.ts";
 import { buildIndex } from "./notebook.ts";
 
 const QUERIES = [
@@ -11,38 +13,97 @@ const QUERIES = [
   ["Two words", { search: "budget review" }],
   ["A quoted sentence", { search: `"${corpusNote(1_234).sentence}"` }],
   ["Three words, one of them in no note", { search: "budget review xyzzy" }],
+  ["A question", { search: "When will we review the budget for the garden project?" }],
   ["A common word, by title", { search: "budget", orderBy: "title" }],
   ["A common word, in a large subtree", { search: "budget", ancestorNoteId: corpusId(3) }],
   ["A common word, in a small subtree", { search: "budget", ancestorNoteId: corpusId(20) }],
 ];
 
-export async function search({ notebook: small, large: notebook = small, source, bundle }) {
-  const built = table(`Indexing ${figure(notebook.size)} notes`, "", "Seconds", "A request to Trilium meanwhile, ms");
+/** Calls that list or read many notes. */
+const HEAVY = [
+  ["search_notes", { search: "*" }],
+  ["search_notes", { search: "garden #status = open" }],
+  ["search_notes", { search: "note.content %= '.*budget.*'" }],
+  ["list_tasks", {}],
+];
+
+/** Runs `task`, and gives the longest that a small request had to wait for Trilium meanwhile. */
+async function longestHold(notebook, task) {
+  let [longest, isDone] = [0, false];
+  const knocking = async () => {
+    for (; !isDone; await delay(20)) longest = Math.max(longest, await timed(() => notebook.etapi("GET", "app-info")));
+  };
+  await Promise.all([knocking(), task().finally(() => isDone = true)]);
+  return longest;
+}
+
+const indexMb = (folder) =>
+  [...Deno.readDirSync(folder)].filter(({ name }) => name.startsWith("index-"))
+    .reduce((sum, { name }) => sum + Deno.statSync(join(folder, name)).size, 0) / 2 ** 20;
+
+const ask = (server, query) =>
+  timed(async () => {
+    const found = JSON.parse(await server.call("search_notes", { ...query, debug: true }));
+    assert.ok(found.debug.answeredBy === "index" && found.results.some((hit) => hit.passage));
+    assert.doesNotMatch(found.notice ?? "", /still being built/);
+  });
+
+const askTrilium = (notebook, query) => timed(() => notebook.etapi("GET", `notes?${new URLSearchParams(query)}`));
+
+export async function search({ notebook, large, clippings, source, bundle }) {
+  using stack = new DisposableStack();
+  const notebooks = [["2,000 notes", notebook, 220], ["20,000 notes", large, 220], ["3,000 of 60 KB", clippings, 300]]
+    .filter(([, each]) => each)
+    .map(([name, each, limitMb]) => ({ ...each, name, limitMb, env: { MCP_STATE_DIR: stack.use(tempDir()).path } }));
+
+  const built = table(
+    "Building the index, from source",
+    ...["Notebook", "All text, s", "With attachments, s", "Index, MB", "Longest hold of Trilium, ms (500)"],
+    ...["`garden`, ms", "Peak MB (220, or 300 at 60 KB)"],
+  );
+  for (const each of notebooks) {
+    await using server = await each.start(source, each.env);
+    let seconds;
+    const held = await longestHold(each, async () => seconds = await buildIndex(server));
+    const [ms] = await interleaved(5, [() => ask(server, { search: "garden" })]);
+    const size = indexMb(each.env.MCP_STATE_DIR);
+    built(each.name, seconds.text, seconds.files, size, atMost(500, held), ms, atMost(each.limitMb, server.peakMb()));
+  }
+
+  if (!large) print("\nTRILIUM_LARGE_URL is not set, and the targets below are meant for its 20,000 notes.");
+  await besideTrilium(notebooks[large ? 1 : 0], [source, bundle]);
+
+  const heavy = table("Calls on all notes", "Notebook", "Call", "ms", "Longest hold of Trilium, ms (500)", "Peak MB");
+  for (const each of notebooks.slice(1)) {
+    for (const [tool, args] of HEAVY) {
+      await using server = await each.start(source, each.env);
+      let ms;
+      const held = await longestHold(each, async () => ms = await timed(() => server.call(tool, args)));
+      heavy(each.name, `\`${args.search ?? tool}\``, ms, atMost(500, held), atMost(each.limitMb, server.peakMb()));
+    }
+  }
+}
+
+async function besideTrilium(notebook, programs) {
+  const row = table(
+    `Searching ${figure(notebook.size)} notes, ms`,
+    ...["Query", "Source", "Bundle", "Trilium", "Source over Trilium (0.2 for the first, then 0.033)"],
+  );
+  const compare = async (name, limit, query, tasks) => {
+    const [first, second, own] = await interleaved(5, [...tasks, () => askTrilium(notebook, query)]);
+    row(name, first, second, own, atMost(limit, first / own));
+  };
+  const firstSearch = (program) => async () => {
+    await using server = await notebook.start(program, notebook.env);
+    return await ask(server, { search: "budget" });
+  };
+  await compare("A new process's first search", 0.2, { search: "budget" }, programs.map(firstSearch));
+
   await using stack = new AsyncDisposableStack();
   const servers = [];
-  for (const program of [source, bundle]) {
-    const server = stack.use(await notebook.start(program));
-    servers.push(server);
-    const waits = [];
-    const knock = async () => waits.push(await timed(() => notebook.etapi("GET", "notes/root")));
-    const ms = await timed(() => buildIndex(server, knock));
-    built(program.name, ms / 1_000, `median ${figure(median(waits))}, longest ${figure(Math.max(...waits))}`);
-  }
-
-  const row = table("Warm search, ms", "Query", "Hits", "Source", "Bundle", "Trilium", "Source over Trilium (0.1)");
+  for (const program of programs) servers.push(stack.use(await notebook.start(program, notebook.env)));
   for (const [name, query] of QUERIES) {
-    let total;
-    const ask = (server) => async () => {
-      const found = JSON.parse(await server.call("search_notes", { ...query, debug: true }));
-      assert.ok(found.debug.answeredBy === "index" && found.results.some((hit) => hit.passage));
-      total = found.total;
-    };
-    const tasks = [...servers.map(ask), () => notebook.etapi("GET", `notes?${new URLSearchParams(query)}`)];
-    const [first, second, own] = await interleaved(5, tasks.map((task) => () => timed(task)));
-    row(name, total.toLocaleString("en"), first, second, own, atMost(0.1, first / own));
+    await compare(name, 1 / 30, query, servers.map((server) => () => ask(server, query)));
   }
-
-  const memory = table("Memory with the index, MB (300)", "", "Source", "Bundle");
-  memory("After those searches", ...servers.map((server) => atMost(300, server.residentMb())));
-  memory("Peak", ...servers.map((server) => atMost(300, server.peakMb())));
+  row("Peak MB (220)", ...servers.map((server) => atMost(220, server.peakMb())), "", "");
 }

@@ -18,8 +18,10 @@ export async function silverbullet({ source }) {
     const markdown = htmlToText(content).replaceAll(HEADING_MARK, "## ").replaceAll("\n", "\n\n");
     return space.put(`${noteId.slice(0, -2)}/${noteId}.md`, markdown);
   }, { concurrency: 4 });
-  await using server = await start(source, { SB_URL: space.url, SB_AUTH_TOKEN: space.token, SB_PREFIX: space.prefix });
-  const ask = (query) => timed(async () => assert.match(await server.call("sb_search", { query }), /^total: [1-9]/));
+  const env = { SB_URL: space.url, SB_AUTH_TOKEN: space.token, SB_PREFIX: space.prefix };
+  await using server = await start(source, env);
+  const ask = (query, asked = server) =>
+    timed(async () => assert.match(await asked.call("sb_search", { query }), /^total: [1-9]/));
   const list = () => timed(async () => await (await space.send("GET")).bytes());
 
   const row = table(
@@ -30,6 +32,8 @@ export async function silverbullet({ source }) {
     "Beyond (100)",
   );
   row("The first, which reads every page", await ask("budget"), "", "");
+  await using second = await start(source, env);
+  row("A new process's first", await ask("budget", second), "", "");
   for (const [name, query] of QUERIES) {
     const [search, listing] = await interleaved(21, [() => ask(query), list]);
     row(name, search, listing, atMost(100, search - listing));

@@ -11,16 +11,15 @@ const VERSION = 1;
 /** A root or prefix that nobody has searched for this long loses its part of the index. */
 export const UNUSED_MS = 30 * 24 * 60 * 60_000;
 
-/** SQLite's codes for a missing table, a short read, a malformed file and a file that is no database. */
-const DAMAGE_CODES = new Set([1, 10, 11, 26]);
-const DISK_FULL = 13;
-
-const codeOf = (error: unknown): number => ((error as { errcode?: number })?.errcode ?? 0) & 0xff;
+/** Goes by the message, since `exec` gives no code. */
+const isSqliteError = (error: unknown, message: RegExp): boolean =>
+  error instanceof Error && "code" in error && error.code === "ERR_SQLITE_ERROR" && message.test(error.message);
 
 /** What a back end stores in the file cannot be read. */
 export class DamageError extends Error {}
 
-const isDamage = (error: unknown): boolean => error instanceof DamageError || DAMAGE_CODES.has(codeOf(error));
+const isDamage = (error: unknown): boolean =>
+  error instanceof DamageError || isSqliteError(error, /malformed|not a database|corrupt|no such|file format|vtable/);
 
 function inodeOf(path: string | undefined): number | null | undefined {
   try {
@@ -92,7 +91,7 @@ export class IndexHolder<T extends object> {
         if (opened.name === name && opened.inode === inodeOf(this.#pathOf(name))) return await task(opened.index);
       } catch (error) {
         if (!opened && this.#opening === opening) this.#opening = undefined;
-        if (codeOf(error) === DISK_FULL) throw new UserError("The disk that holds the search index is full.");
+        if (isSqliteError(error, /is full/)) throw new UserError("The disk that holds the search index is full.");
         damaged = isDamage(error);
         if (!opened || attempt > 2 || (!damaged && opened.database.isOpen)) throw error;
       }

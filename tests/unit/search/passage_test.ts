@@ -62,7 +62,7 @@ Deno.test("a planted word is always quoted, briefly, with its own line and headi
     lines[at].splice(random.int(0, lines[at].length), 0, "Zébra");
     const markdown = inMarkdown(lines.map((line, n) => `## H${n}\n${line.join(" ")}`).join("\n"), "zebra");
     const html = inHtml(lines.map((line, n) => `<h2>H${n}</h2><p>${line.join(" ")}</p>`).join(""), "zebra");
-    assert.deepEqual(html, markdown);
+    assert.deepEqual({ text: html.text, heading: html.heading, line: html.line }, markdown);
     assert.deepEqual([markdown.line, markdown.heading], [2 * at + 2, `H${at}`]);
     assert.ok(markdown.text.includes("Zébra") && markdown.text.length <= 322, markdown.text);
     assert.ok(lines[at].join(" ").includes(markdown.text.replaceAll("…", "")));

@@ -52,7 +52,6 @@ function parseWords(scanner: Scanner, quoted: string[]): string[][] {
       continue;
     }
     const phrase = scanner.takeQuoted();
-    if (phrase === undefined && scanner.sees(/^"/)) scanner.fail("this quote is never closed.");
     const word = phrase?.trim().replace(/\s+/g, " ") ??
       scanner.take(/^\S[^\s、，]*[、，]*/)![0].replace(/(?<=.)[,;?*、，]+$/, "");
     if (phrase !== undefined && !word) scanner.fail("the quotes are empty.");
