@@ -54,6 +54,15 @@ Deno.test("renaming, adding, moving and removing topics keeps ids, styles, arrow
   assert.deepEqual([map.arrows, map.summaries, map.direction], [[], [], 2]);
 });
 
+Deno.test("topics that are added without their indentation become siblings of the match", async () => {
+  await using t = await notebook();
+  const { edit, json } = await mapIn(t);
+  await edit(["- Sencha", "- Sencha\n- Matcha\n  - Usucha"], ["  - Assam", "  - Assam\n  - Keemun"]);
+  assert.deepEqual(shape((await json()).nodeData), {
+    Tea: [{ Green: ["Sencha", { Matcha: ["Usucha"] }] }, { Black: ["Assam", "Keemun", "Ceylon"] }],
+  });
+});
+
 Deno.test("a mind map is created from a list, and appended to at its centre or below a topic", async () => {
   await using t = await notebook();
   const content = "\uFEFF* Green\r\n\t* Sencha\r\n* JavaScript: the good parts\r\n";

@@ -124,7 +124,8 @@ Deno.test("rows do not move under a filter or rule, and stored JSON is recompute
 
 Deno.test("what Trilium could not open, or would erase, is refused", async () => {
   await using t = await notebook();
-  const { noteId } = await sheetIn(t, "| Tea | 2 |");
+  const { noteId, read } = await sheetIn(t, "| Tea | 2 |\n| - | - |");
+  assert.match(await read(), /\| 2 \| - \| - \|/);
   await t.fails("append_to_note", { noteId, content: "Tea, 3" }, /takes table rows/);
   await t.fails("update_note_content", { noteId, content: "Tea, 3" }, /holds JSON/);
   const canvas = await t.note("C", '{"elements":[]}', { type: "canvas" });

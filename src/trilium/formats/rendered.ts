@@ -1,6 +1,6 @@
 import { UserError } from "../../lib/errors.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
-import type { View } from "../../richtext/mod.ts";
+import type { Edit, View } from "../../richtext/mod.ts";
 import { cleanText, type Source } from "../../richtext/source.ts";
 import type { NoteDocument } from "./format.ts";
 import { openPlainText } from "./source.ts";
@@ -15,7 +15,9 @@ export interface Rendering {
   store(text: string): string;
   append(text: string, section?: string): string;
   rewrite(text: string, section?: string): string;
-  /** Each of the three above throws. */
+  /** The edit that was meant, where its text cannot be taken as it stands. */
+  interpret?(edit: Edit): Edit;
+  /** Storing, appending and rewriting throw. */
   isReadOnly?: true;
 }
 
@@ -45,7 +47,10 @@ export async function openRendered(content: string, render: Render): Promise<Not
     applyEdits(edits) {
       // That it cannot be edited matters more than whether a passage is found.
       if (rendering.isReadOnly) rendering.store(source.content);
-      const { content: text, count } = richtext.applyEdits(source, edits);
+      const { content: text, count } = richtext.applyEdits(
+        source,
+        edits.map((edit) => rendering.interpret?.(edit) ?? edit),
+      );
       return { content: store(text), count };
     },
     append(text, section) {
@@ -53,8 +58,10 @@ export async function openRendered(content: string, render: Render): Promise<Not
       throw new UserError("JSON cannot be appended. Append text in the form that read_note shows.");
     },
     rewrite: (text, section) => !section && looksLikeJson(text) ? text : rendering.rewrite(written(text), section),
-    findText: (pattern) => richtext.findText(source, pattern),
+    // An outline cannot be changed, so patterns work on its stored JSON.
+    findText: (pattern) => richtext.findText(rendering.isReadOnly ? plain(content) : source, pattern),
     replaceText(pattern) {
+      if (rendering.isReadOnly) return richtext.replaceText(plain(content), pattern);
       const replaced = richtext.replaceText(source, pattern);
       return { ...replaced, content: store(replaced.content) };
     },

@@ -1,4 +1,5 @@
 import { UserError } from "../../../lib/errors.ts";
+import type { Edit } from "../../../richtext/mod.ts";
 import { findSection, type Heading, type View } from "../../../richtext/sections.ts";
 import type { NoteFormat } from "../format.ts";
 import { jsonNote, readJson, valuesOf } from "../json.ts";
@@ -49,6 +50,18 @@ function rootOf(tops: Topic[], centre: string): Topic {
   return { topic: centre, children: hasCentre ? [...childrenOf(first), ...others] : tops };
 }
 
+/** An edit that leaves out the indentation of its first line leaves it out of that line's new siblings too. */
+function withIndentation(list: string, edit: Edit): Edit {
+  const indentOf = (line: string): number => line.search(/[^ ]/);
+  const [first = "", ...others] = edit.replace.split("\n");
+  const at = list.indexOf(edit.find);
+  if (at < 0 || edit.find.includes("\n") || !others.some((line) => line.trim() && indentOf(line) === indentOf(first))) {
+    return edit;
+  }
+  const missing = " ".repeat(Math.max(0, indentOf(list.slice(list.lastIndexOf("\n", at) + 1)) - indentOf(first)));
+  return { ...edit, replace: [first, ...others.map((line) => line && missing + line)].join("\n") };
+}
+
 function newMap(text: string, title: string): string {
   return JSON.stringify(withTopics({ nodeData: { id: "root", topic: title } }, rootOf(parseList(text), title)));
 }
@@ -76,6 +89,7 @@ function render(content: string): Rendering | undefined {
     view,
     remarks: remarksOn(map),
     store,
+    interpret: (edit) => withIndentation(view.text, edit),
     append: (text, section) => fill(text, section, (children) => children),
     rewrite: (text, section) => section ? fill(text, section, () => []) : store(text),
   };

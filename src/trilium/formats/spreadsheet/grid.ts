@@ -7,6 +7,8 @@ import { cellsOf, type Sheet, unshareFormulas, type Workbook } from "./workbook.
 
 // One sheet as a table, with column letters as its header and row numbers as its first column.
 
+/** `| - | - |` is a row of data. */
+const TABLE_RULE = /^(?=.*(?:--|[|:]-|-:))[\s|:-]+$/;
 const MAX_ROWS = 1_048_576;
 const MAX_COLUMNS = 16_384;
 /** The size that the editor gives a sheet that states none. It shows no cell beyond a sheet's size. */
@@ -55,7 +57,7 @@ export function parseTable(text: string): string[][] {
   if (stray !== undefined) {
     throw new UserError(`A spreadsheet takes table rows, such as \`| Tea | 3 |\`, and ${quote(stray)} is not one.`);
   }
-  return lines.filter((line, at) => !(at === 1 && /^[\s|:]*-[\s|:-]*$/.test(line))).map((line) =>
+  return lines.filter((line, at) => !(at === 1 && TABLE_RULE.test(line))).map((line) =>
     line.replace(/^\||(?<!\\)\|$/g, "").split(/(?<!\\)\|/).map((cell) => fromOneLine(cell.replaceAll("\\|", "|")))
   );
 }
