@@ -10,6 +10,7 @@ export async function loadTextReader(): Promise<(bytes: Uint8Array) => string | 
     const text = decode(bytes);
     // A log may be full of terminal colours.
     const start = text.slice(0, 8_000).replaceAll("\x1b", "");
-    return (start.match(BINARY)?.length ?? 0) > start.length / 200 ? undefined : text;
+    // In compressed data they are one byte in ten. A text may have a stray one.
+    return (start.match(BINARY)?.length ?? 0) > start.length / 40 ? undefined : text;
   };
 }

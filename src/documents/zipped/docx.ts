@@ -46,14 +46,18 @@ export function readDocx(archive: Archive, main: string, flow: Flow): void {
     let style: ParagraphStyle = {};
     let address: string | undefined;
     let noteLabel = "";
+    let isStruck = false;
     archive.read(path, {
       ...common,
       open(name, attributes): void {
         const id = prefixed(attributes, "id") ?? "";
         const letter = NOTE_LETTERS.get(name.replace("Reference", ""));
         if (name === "p") style = {};
+        else if (name === "r") isStruck = false;
+        else if (/^d?strike$/.test(name)) isStruck ||= !/^(0|false|off)$/.test(prefixed(attributes, "val") ?? "");
+        else if (name === "t" && isStruck) flow.text("~~");
         else if (name === "txbxContent") flow.endParagraph();
-        else if (name === "pStyle") style = { ...styles.get(prefixed(attributes, "val") ?? "") };
+        else if (name === "pStyle") style = { ...styles.get(prefixed(attributes, "val") ?? ""), ...style };
         else if (name === "docPr" && attributes.descr) flow.text(`[picture: ${attributes.descr}]`);
         else if (name === "hyperlink" && (address = links.get(id)?.target)) flow.text("[");
         else if (letter !== undefined && name.endsWith("Reference")) flow.text(`[^${letter}${id}]`);
@@ -65,6 +69,7 @@ export function readDocx(archive: Archive, main: string, flow: Flow): void {
       },
       close(name): void {
         if (name === "hyperlink" && address) flow.text(`](${address})`);
+        else if (name === "t" && isStruck) flow.text("~~");
         else if (name === "pPr") {
           const label = labelOf(style);
           if (style.heading) flow.heading(style.heading);

@@ -8,12 +8,13 @@ import { readOpenDocument } from "./open_document.ts";
 import { readPptx } from "./pptx.ts";
 import { readXlsx } from "./xlsx.ts";
 
-/** By the folder of an Office file's main part. */
-const OFFICE_READERS = new Map(Object.entries({ word: readDocx, ppt: readPptx, xl: readXlsx }));
+/** By the name of an Office file's main part. Word for the web calls its own document2.xml. */
+const OFFICE_READERS = new Map(Object.entries({ document: readDocx, presentation: readPptx, workbook: readXlsx }));
 
 function readerOf(archive: Archive): ((flow: Flow) => void) | undefined {
   const [main = ""] = targetsOf(relationshipsOf(archive, ""), "officeDocument");
-  const readOffice = main.endsWith(".xml") && OFFICE_READERS.get(main.split("/")[0]!);
+  const readOffice = !main.startsWith("visio/") &&
+    OFFICE_READERS.get(/([a-z]+)\d*\.xml$/.exec(main.toLowerCase().slice(-100))?.[1] ?? "");
   if (readOffice) return (flow) => readOffice(archive, main, flow);
   if (archive.has("META-INF/container.xml")) return (flow) => readEpub(archive, flow);
   if (archive.has("encrypted-package")) throw new UserError("the file is locked with a password");

@@ -3,7 +3,7 @@ import { UserError } from "../../lib/errors.ts";
 import { type Archive, type Attributes, prefixed } from "./archive.ts";
 import type { Flow } from "./flow.ts";
 
-const SKIPPED = ["automatic-styles", "tracked-changes", "note-citation", "date", "ruby-text", "page-number", "forms"];
+const SKIPPED = ["automatic-styles", "tracked-changes", "note-citation", "ruby-text", "page-number", "forms"];
 /** Shown in brackets, where they stand in the text. */
 const ASIDES = new Map(Object.entries({ note: "footnote", annotation: "comment" }));
 
@@ -17,11 +17,14 @@ export function readOpenDocument(archive: Archive, flow: Flow): void {
   const count = (attributes: Attributes, name: string): number => Number(prefixed(attributes, name) ?? 1);
   const addressOf = (link: Attributes): string | undefined => prefixed(link, "href")?.match(/^\w+:.*/)?.[0];
 
+  // A date is shown in ISO form, since 1/2/24 is ambiguous.
+  const dateOf = (cell: Attributes = {}): string | undefined => prefixed(cell, "date-value");
+
   function open(name: string, attributes: Attributes): void {
     if (!body && ["text", "spreadsheet", "presentation", "drawing"].includes(name)) body = name;
     if (["table-row", "table-cell", "covered-table-cell", "a"].includes(name)) opened.push(attributes);
     if (name === "p" || name === "h") paragraphDepth++;
-    if ((name === "p" || name === "creator") && asideDepth > 0) flow.text(" ");
+    if (["p", "creator", "date"].includes(name) && asideDepth > 0) flow.text(" ");
     if (ASIDES.has(name)) {
       asideDepth++;
       flow.text(` [${ASIDES.get(name)}:`);
@@ -56,13 +59,18 @@ export function readOpenDocument(archive: Archive, flow: Flow): void {
       const attributes = opened.pop() ?? {};
       if (asideDepth > 0) return;
       if (name === "table-row") flow.endRow(count(attributes, "number-rows-repeated"));
-      else flow.endCell({ repeat: count(attributes, "number-columns-repeated") });
+      else {
+        flow.text(dateOf(attributes)?.replace("T", " ") ?? "");
+        flow.endCell({ repeat: count(attributes, "number-columns-repeated") });
+      }
     } else if (asideDepth > 0) return;
     else if (name === "list") listDepth--;
     else if (name === "table") flow.closeTable();
   }
 
   flow.startPart();
-  const text = (text: string): void => void (paragraphDepth + asideDepth > 0 && flow.text(text.replace(/\s+/g, " ")));
+  const text = (text: string): void => {
+    if (asideDepth > 0 || (paragraphDepth > 0 && !dateOf(opened.at(-1)))) flow.text(text.replace(/\s+/g, " "));
+  };
   archive.read("content.xml", { skip: SKIPPED, open, close, text });
 }

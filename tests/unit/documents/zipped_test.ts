@@ -67,6 +67,11 @@ Box
   );
 });
 
+Deno.test("struck text is marked, since it means the opposite", () => {
+  const struck = (value) => `<w:r><w:rPr><w:strike ${value}/></w:rPr><w:t>fish</w:t></w:r>`;
+  assert.equal(textOf(docx(`<w:p>${struck("")}${run(" or ")}${struck('w:val="0"')}</w:p>`)), "~~fish~~ or fish");
+});
+
 Deno.test("a workbook gives each cell in its column, with dates, percentages and leading zeros", () => {
   const styles = '<numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts><cellStyleXfs><xf/></cellStyleXfs>' +
     `<cellXfs>${[0, 14, 22, 10, 164, 20].map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs>`;
