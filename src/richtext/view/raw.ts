@@ -20,6 +20,7 @@ function isHidden(element: Element, attr: Attribute): boolean {
   if (element.attrs[0]!.name === FLAG && STYLING.test(name)) {
     return name !== "class" || !/^(?:figure|code|pre)$/.test(tag);
   }
+  if (tag === "details" && name === "class" && value === "trilium-collapsible") return true;
   if (value === "") return name === "class" || name === "style";
   return tag === "li" && /^(?:\s*ck-list-marker-[\w-]+)+$|^(?:--ck-content-list-marker-[^;]+;\s*)+$/.test(value);
 }

@@ -61,7 +61,7 @@ export function readTable(reader: Reader, outer: Element): Block | undefined {
   const columns = grid[0]?.map(alignmentOf) ?? [];
   const fits = (cell: Element, index: number) =>
     /^t[dh]$/.test(cell.tag) && alignmentOf(cell) === columns[index] && cell.children.every(isText);
-  if (columns.length === 0 || columns.includes(undefined) || groups.some((group) => group.length === 0)) return;
+  if (columns.length === 0 || columns.includes(undefined)) return;
   if (!grid.every((cells) => cells.length === columns.length && cells.every(fits))) return;
 
   const cellOf = (cell: Element, index?: number) =>

@@ -42,8 +42,7 @@ function flagTable(table: Element, flags: Flags): void {
   for (const cells of grid) {
     cells.forEach((cell, index) => {
       if (hasStyling(cell)) flags.set(cell, columns[index]!);
-      const [only, ...others] = childElements(cell);
-      if (only?.tag === "p" && others.length === 0 && attribute(only, "style")) flags.set(only, "");
+      for (const child of childElements(cell)) if (child.tag === "p" && hasStyling(child)) flags.set(child, "");
     });
   }
 }
@@ -120,7 +119,7 @@ function findStyling(root: Element): Flags {
 }
 
 const MAY_HAVE_STYLING =
-  /<(?:span style|span [^<>]* style=|font |colgroup|(?:table|t[dhr]|pre) |figure class="table[^>]{2})/i;
+  /<(?:span style|span [^<>]* style=|font |colgroup|(?:table|t[dhr]|pre) |t[dh]>\s*<p |figure class="table[^>]{2})/i;
 
 export function flagStyling(html: string): string {
   if (html.includes(FLAG) || !(MAY_HAVE_STYLING.test(html) || (html.includes("<pre") && html.includes("<span")))) {

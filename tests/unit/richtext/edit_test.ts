@@ -153,3 +153,11 @@ Deno.test("words can be added at either end of text that is in no element", () =
   assert.equal(edited("two", "two", "one two"), "one two");
   assert.equal(viewOf({ kind: "html", content: edited("a b c", "b", "b\n\n## H\n\nd") }).text, "a b\n\n## H\n\nd c");
 });
+
+Deno.test("a table with several row groups keeps them as rows come and go", () => {
+  const table = `<table><thead>${row("a")}${row("b")}</thead><tbody>${row("c")}${row("d")}</tbody><tfoot>${
+    row("e")
+  }</tfoot></table>`;
+  for (const text of "bcde") assert.equal(edit(table, `| ${text} |`, ""), table.replace(row(text), ""));
+  assert.equal(edit(table, "| d |", "| d |\n| n |"), table.replace("</tbody>", `${row("n")}</tbody>`));
+});

@@ -79,6 +79,11 @@ Deno.test("Markdown as people type it loses nothing", () => {
 
 Deno.test("the view leaves out layout, bookkeeping and embedded data", () => {
   assert.equal(view('<p>&nbsp;</p><ul>\n <li data-list-item-id="e1"><b>a </b>&nbsp;b\n c</li></ul>'), "- **a** b c");
+  assert.equal(view('<details class="trilium-collapsible">a</details>'), "<details>a</details>");
+  assert.equal(
+    view('<table><thead><tr><th></th></tr></thead><tbody><tr><td><p style="margin:0">a</p></td></tr></tbody></table>'),
+    "| |\n|---|\n| a |",
+  );
   assert.match(
     view(`<img src="data:image/png;base64,${"A".repeat(50_000)}">`),
     /^!\[\]\(data:image\/png;base64,…\w{10}\)$/,
