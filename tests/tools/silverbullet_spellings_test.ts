@@ -71,6 +71,7 @@ onEveryServer("a page that is not UTF-8 reads as its text, with the cause, and c
     const { body, fields } = await mcp.ok("sb_read_page", { page: "Old" });
     assert.equal(body, text);
     assert.match(fields.notice, /not UTF-8/);
+    assert.match((await mcp.ok("sb_search", { query: "crémière" })).body, /^Old .*crémière/s);
     const written = await mcp.ok("sb_write_page", { page: "Old", content: body, ifMatch: fields.etag });
     assert.equal(await sb.get("Old.md"), text);
     await mcp.ok("undo", { operationId: written.fields.operationId });

@@ -1,5 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import pMap from "p-map";
+import { decodeText } from "../../lib/decode.ts";
 import { BackendError, quote, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES } from "../../lib/limits.ts";
 import type { Settings } from "../../lib/settings.ts";
@@ -128,7 +130,9 @@ async function readPages(call: SilverBulletCall, file: IndexFile, unread: [strin
       if (entry.size > EDIT_BYTES) return void skipped.push(name);
       const isRecent = Math.abs(Date.now() - entry.lastModified) < CLOCK_TICK_MS;
       const page = await call.folder.read(name, { signal: call.signal, listed: entry });
-      return page && { name, text: toText(page.bytes), version: isRecent ? "" : versionOf(page) };
+      if (!page) return undefined;
+      const text = isUtf8(page.bytes) ? toText(page.bytes) : await decodeText(page.bytes);
+      return { name, text, version: isRecent ? "" : versionOf(page) };
     } catch (error) {
       const serverIsGone = error instanceof BackendError && error.status !== 500 && error.status !== 403;
       if (!(error instanceof UserError) || serverIsGone) throw error;
