@@ -22,7 +22,7 @@ export interface Article extends Omit<Reading, "chosen"> {
 const ARTICLE_CHARACTERS = 120;
 /** With less text than this, Readability gets a second try. */
 const ENOUGH_CHARACTERS = 420;
-const NEEDS_SCRIPTS = "No article was found: the page is empty without its scripts, so only a link to it was saved.";
+const STILL_LOADING = "The page seems to load its content with scripts, which are not run, so the article is missing.";
 
 /** The article of the page at `url` in the editor's markup, or else its whole body. */
 export function extractArticle(html: string, url: string): Article {
@@ -33,26 +33,19 @@ export function extractArticle(html: string, url: string): Article {
       best = second;
     }
   }
-  const { characters, isSitePart, isPlaceholder, ...found } = best;
-  if (isPlaceholder) {
-    if (isSitePart || characters < ARTICLE_CHARACTERS) {
-      return { ...found, parts: linkTo(url), warnings: [NEEDS_SCRIPTS] };
-    }
-    return { ...found, warnings: ["The page loads its main part with scripts, so the article may be missing."] };
-  }
-  if (found.parts.length > 0 && !isSitePart) return found;
+  const { characters: _, isSitePart, isPlaceholder, ...found } = best;
+  if (found.parts.length > 0 && !isSitePart) return isPlaceholder ? { ...found, warnings: [STILL_LOADING] } : found;
 
   const { document: { body }, base } = prepare(html, url);
   for (const frame of body.querySelectorAll("iframe")) frame.remove();
-  const hasScripts = /<script\b/i.test(html);
   const parts = sanitise(body, base);
-  if (parts.length === 0) return { ...found, parts: linkTo(url), warnings: [NEEDS_SCRIPTS] };
-  const caveat = hasScripts ? " Whatever its scripts would load is missing." : "";
-  return { ...found, parts, warnings: [`No article was found, so the whole page was saved.${caveat}`] };
-}
-
-function linkTo(url: string): Part[] {
-  return [`<p>${linkTag(url)}${escapeText(url)}</a></p>`];
+  if (parts.length === 0) {
+    const warning = "No article was found: the page is empty without its scripts, so only a link to it was saved.";
+    return { ...found, parts: [`<p>${linkTag(url)}${escapeText(url)}</a></p>`], warnings: [warning] };
+  }
+  const caveat = /<script\b/i.test(html) ? " Whatever its scripts would load is missing." : "";
+  const warning = isPlaceholder ? STILL_LOADING : `No article was found, so the whole page was saved.${caveat}`;
+  return { ...found, parts, warnings: [warning] };
 }
 
 interface Attempt extends Article {

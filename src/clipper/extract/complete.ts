@@ -29,9 +29,10 @@ export function completeArticle(pieces: Piece[], title: string): void {
     const isInArea = contains(area, piece);
     if (role === "hidden") return false;
     if (INLINE.test(tag) && isSentence) return true;
-    if (role === "clutter" || piece.isTeaser) return false;
+    if (piece.isTeaser) return false;
+    if (role === "clutter") return isBetween && isProse(piece) && (tag === "table" || hasCode(piece));
     if (!CONTENT.test(tag) && piece.media === 0 && piece.text < LABEL && FILLER.test(textOf(piece))) return false;
-    if (role === "footnotes") return isInArea || piece.parent === core.parent;
+    if (role === "footnotes") return isInArea || piece.parent === area.parent;
     if (role === "callout") return (isInArea || piece.parent === core.parent) && (isBetween || isProse(piece));
     if (role === "margin") {
       const isAtEdge = contains(core, piece) || (isInArea && hasMoreText)
@@ -42,6 +43,8 @@ export function completeArticle(pieces: Piece[], title: string): void {
     }
     if (!isBetween && (tag === "article" || piece.hasCallToAction)) return false;
     if (piece.heading && sections.has(sectionKind(piece)) && (piece.signature !== "div" || isInArea)) return true;
+    const isSection = piece.heading && isProse(piece) && paragraphText(piece) > 0;
+    if (isSection && isInArea && area.tag === "article" && piece.start > last) return true;
     if (isBetween) return CONTENT.test(tag) || isProse(piece) || isFlow;
     if (isFlow && contains(core, piece) && (CONTENT.test(tag) || isProse(piece))) return true;
     if (isFlow && CONTENT.test(tag) && (isInArea || piece.parent!.heading)) {
@@ -59,7 +62,7 @@ export function completeArticle(pieces: Piece[], title: string): void {
   visit(pieces[0]!);
   if (titleHeading) keepLede(pieces.slice(titleHeading.end + 1, first));
   keepFootnotes(pieces);
-  keepHeadings(pieces);
+  keepHeadings(pieces, titleHeading);
 }
 
 interface Surroundings {
@@ -164,15 +167,21 @@ function keepFootnotes(pieces: Piece[]): void {
 }
 
 /** A heading belongs to the article if what follows it does. */
-function keepHeadings(pieces: Piece[]): void {
+function keepHeadings(pieces: Piece[], title: Piece | undefined): void {
   const root = keptRoot(pieces[0]!);
   // Backwards, so that a heading can rest on the subheading below it.
   for (const heading of pieces.filter(({ tag, text, kept }) => HEADING.test(tag) && text > 0 && !kept).reverse()) {
-    if (isExcluded(heading) || !contains(root.parent ?? root, heading)) continue;
+    if (
+      heading === title || heading.role === "hidden" || isExcluded(heading.parent!) ||
+      !contains(root.parent ?? root, heading)
+    ) continue;
     const wrapper = closest(heading, ({ parent }) => !parent || parent.kept > 0)!;
     if (wrapper.text > heading.text + LABEL || (heading.isTeaser && wrapper.role)) continue;
     let next = pieces[wrapper.end + 1];
-    while (next && next.parent === wrapper.parent && next.kept === 0 && !(next.heading && next.text > 0)) {
+    // An advertisement can stand between the two, unless the heading's own name says that it heads such a thing.
+    const isPassed = ({ kept, text, heading: own }: Piece): boolean =>
+      kept === 0 && (text === 0 || (!own && heading.role !== "clutter"));
+    while (next && next.parent === wrapper.parent && isPassed(next)) {
       next = pieces[next.end + 1];
     }
     if (!next?.kept || next.parent !== wrapper.parent || (heading.isTeaser && next.kept < SENTENCE)) continue;

@@ -18,6 +18,7 @@ export interface DomElement extends DomNode {
   children: DomElement[];
   parentElement: DomElement | null;
   previousElementSibling: DomElement | null;
+  nextElementSibling: DomElement | null;
   ownerDocument: DomDocument;
   getAttribute(name: string): string | null;
   getAttributeNames(): string[];

@@ -2,11 +2,10 @@
 import { attribute, type DomElement } from "./dom.ts";
 import { closest, contains, HEADING, isLandmark, isLeaf, type Piece, textOf } from "./outline.ts";
 
-const WAITING = new RegExp(
-  "loading|please wait|one moment|just a moment|javascript|wird geladen|lädt|chargement|cargando|carregando|" +
-    "caricamento|laden|загрузка|加载|載入|読み込み|로딩",
-  "i",
-);
+const WAIT = "loading|please wait|one moment|just a moment|wird geladen|lädt|laden|chargement|cargando|carregando|" +
+  "caricamento|загрузка|加载|載入|読み込み|로딩";
+/** Such a word at the start of the text or near its end, or any mention of JavaScript. */
+const WAITING = new RegExp(`^\\P{L}*(${WAIT})|(${WAIT}).?\\P{L}*$|javascript`, "iu");
 const SITE_PART = /^(nav|footer)\b|comments?(?![a-z])|disqus|replies|cookie|consent|gdpr/i;
 const BESIDE_ARTICLE = /^aside|sidebar|footer|related|recommend|newsletter|promo|modal|popup/i;
 /** A longer text is more than a request to wait or to switch on scripts. */

@@ -24,6 +24,7 @@ const CLUTTER_NAMES = oneOf(
 );
 /** These describe what an element has, as in "has-sidebar", or file a post, as in "tag-social". */
 const STATE_CLASSES = /(?<=^|\s)(has|with|no|is|tag|category|topic)[-_]\S+/g;
+const DISCUSSION_ID = /^(comments?|respond|related(.(posts|articles|stories))?|share|newsletter)$/i;
 const MARGIN_NAMES = oneOf("sidebar\\w* rail header footer masthead banner widget");
 const FOOTNOTE_NAMES = oneOf("footnotes? endnotes? sidenotes? marginnote footdef reflist references bibliography");
 const BOX_NAMES = oneOf("admonition\\w* callout alert notice notecard hint custom.block");
@@ -58,8 +59,9 @@ function isAnchor(element: DomElement, classes: string, hasHeading: boolean): bo
   if (/^(h\d|dt|dl|li|p|pre|table|tr|figure|a|span)$/.test(tag)) return true;
   if (!hasHeading) return false;
   // Readers' comments are under a heading too. Unlike a chapter on comments, they come as a list or with a form.
-  const isDiscussion = /^(comments?|respond|related|share|newsletter)/i.test(attribute(element, "id"));
-  if (isDiscussion) return !element.querySelector("form, article, [class*=comment], time") && isNested(element);
+  if (DISCUSSION_ID.test(attribute(element, "id"))) {
+    return !element.querySelector("form, article, [class*=comment], time") && isAmongSections(element);
+  }
   return tag === "section" || /\b(sect\w*|chapter)\b/.test(classes) ||
     attribute(element, "id").toLowerCase().replace(/[^a-z]/g, "") ===
       letters(element.querySelector("h1, h2, h3, h4, h5, h6"));
@@ -69,12 +71,13 @@ function letters(element: DomElement | null): string | undefined {
   return element?.textContent.toLowerCase().replace(/[^a-z]/g, "");
 }
 
-/** Whether the element is one of several sections of its kind. */
-function isNested(element: DomElement): boolean {
-  return [element.parentElement, element.previousElementSibling].some((other) =>
-    other?.tagName === element.tagName && attribute(other, "class") === attribute(element, "class") &&
-    attribute(other, "id") !== ""
-  );
+/** Whether the element is one of several sections of its kind, or the text goes on after it. */
+function isAmongSections(element: DomElement): boolean {
+  return element.nextElementSibling?.matches("p") ||
+    [element.parentElement, element.previousElementSibling, element.nextElementSibling].some((other) =>
+      other?.tagName === element.tagName && attribute(other, "class") === attribute(element, "class") &&
+      attribute(other, "id") !== ""
+    );
 }
 
 function isHidden(element: DomElement): boolean {

@@ -15,6 +15,9 @@ export function simplifyWidgets(document: DomDocument): void {
   }
   for (const section of document.querySelectorAll('[hidden="until-found"]')) show(section);
   labelTabs(document, byId);
+  for (const box of document.querySelectorAll('li input[type="checkbox"][disabled]')) {
+    box.replaceWith(box.getAttribute("checked") === null ? "☐ " : "☑ ");
+  }
 
   for (const tool of document.querySelectorAll(HEADING_TOOLS)) {
     if (tool.matches("span") || !/[\p{L}\p{N}]/u.test(tool.textContent)) tool.remove();

@@ -30,6 +30,16 @@ const KEPT = {
     '<section id="http-headers"><h2>HTTP headers</h2><p>Send few.</p></section>',
     "<h2>HTTP headers</h2><p>Send few.</p>",
   ],
+  "sections and code whose names suggest clutter": [
+    '<h2 class="share-title">Sharing</h2><p>Pour.</p><div class="comment-syntax"><pre># a</pre></div>' +
+    '<section id="related-work"><h2>Related work</h2><p>Lu Yu.</p></section>',
+    '<h2>Sharing</h2><p>Pour.</p><pre><code class="language-text-x-trilium-auto"># a</code></pre>' +
+    "<h2>Related work</h2><p>Lu Yu.</p>",
+  ],
+  "the ticks of a task list": [
+    '<ul><li><input type="checkbox" disabled checked> Boil</li><li><input type="checkbox" disabled> Pour</li></ul>',
+    "<ul><li>☑ Boil</li><li>☐ Pour</li></ul>",
+  ],
   "a warning in an aside": [
     '<aside class="caution"><p>Hot.</p></aside>',
     '<aside class="admonition caution"><p>Hot.</p></aside>',
@@ -139,6 +149,18 @@ Deno.test("the summary under the title and footnotes outside the article are kep
   );
 });
 
+Deno.test("a short section, a box and footnotes after the main text are kept", () => {
+  const { html } = clip(
+    `<title>Tea</title><main><article><h1>Tea</h1><div class="body">${LONG.repeat(4)}</div>` +
+      '<section id="http-headers"><h2>Headers</h2><p>Few.</p></section><aside class="tip">Hot.</aside></article>' +
+      '<aside class="footnotes"><p>1. Lu Yu.</p></aside></main>',
+  );
+  assert.equal(
+    html.replaceAll(LONG, ""),
+    '<h2>Headers</h2><p>Few.</p><aside class="admonition tip"><p>Hot.</p></aside><p>1. Lu Yu.</p>',
+  );
+});
+
 Deno.test("a short article is not passed over for longer text around it", () => {
   const short = `<p>${"The shop stays shut on Monday, since we are painting the walls. ".repeat(3).trim()}</p>`;
   const article = `<main><h1>Closed</h1>${short}</main>`;
@@ -167,6 +189,11 @@ Deno.test("a page that is still loading says so", () => {
       `<div id="app">Please wait</div><div>${LONG.repeat(3)}</div>`,
     ]
   ) assert.match(clip(`${page}<script src="/app.js"></script>`).warnings.join(), /scripts/, page);
+  const notice = clip("<p>The loading dock is shut today.</p>");
+  assert.deepEqual([notice.html, notice.warnings], [
+    "<p>The loading dock is shut today.</p>",
+    ["No article was found, so the whole page was saved."],
+  ]);
 });
 
 Deno.test("a title loses its marks without width, but not those that spell something", () => {
