@@ -58,7 +58,7 @@ export const ROWS: Row[] = [
   setting("MCP_STATE_DIR", "PATH", "The folder for the journal, index and logins, or none", { flags: ["state-dir"] }),
   setting("MCP_JOURNAL_DAYS", "DAYS", "How long changes can be undone (default 30)", { flags: ["journal-days"] }),
   setting("CLIP_ALLOWED_HOSTS", "LIST", "host, host:port, *.domain or public (default public)"),
-  setting("SEARCH_INDEX", "on|off", "The in-memory search index (default on)"),
+  setting("SEARCH_INDEX", "on|off", "The search index (default on)"),
   setting("CA_FILE", "PATH", "A private certificate authority to trust"),
   setting("TZ", "ZONE", 'Decides which day is "today" (default: the system\'s)'),
   setting("TIMEOUT_MS", "MS", "For one request to a back end (default 30000)", { flags: ["timeout"] }),

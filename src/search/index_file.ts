@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { UserError } from "../lib/errors.ts";
@@ -8,7 +9,7 @@ import { TEXT_INDEX_SCHEMA, TextIndex } from "./text_index.ts";
 /** Raise it whenever a table, folding or the text taken from a note changes. An index of another version is rebuilt. */
 const VERSION = 1;
 
-/** A root or prefix that nobody has searched for this long loses its part of the index. */
+/** What nobody has searched for this long leaves the index: a root, a prefix or a whole notebook. */
 export const UNUSED_MS = 30 * 24 * 60 * 60_000;
 
 /** Goes by the message, since `exec` gives no code. */
@@ -21,12 +22,18 @@ export class DamageError extends Error {}
 const isDamage = (error: unknown): boolean =>
   error instanceof DamageError || isSqliteError(error, /malformed|not a database|corrupt|no such|file format|vtable/);
 
-function inodeOf(path: string | undefined): number | null | undefined {
+function statOf(path: string | undefined): Deno.FileInfo | undefined {
   try {
-    return path === undefined ? undefined : Deno.statSync(path).ino;
+    return path === undefined ? undefined : Deno.statSync(path);
   } catch {
     return undefined;
   }
+}
+
+const inodeOf = (path: string | undefined): number | null | undefined => statOf(path)?.ino;
+
+function removeDatabase(path: string): void {
+  for (const file of [`${path}-wal`, `${path}-shm`, path]) rmSync(file, { force: true });
 }
 
 /** An open index file: the full-text index, beside a back end's own tables. */
@@ -104,9 +111,7 @@ export class IndexHolder<T extends object> {
 
   /** Whether an index is open, or the folder holds a file whose name starts so. */
   mayExist(start: string): boolean {
-    const { path } = this.#folder;
-    return this.#opening !== undefined ||
-      (!!path && [...Deno.readDirSync(path)].some(({ name }) => name.startsWith(start)));
+    return this.#opening !== undefined || this.#names().some((name) => name.startsWith(start));
   }
 
   close(): void {
@@ -119,6 +124,7 @@ export class IndexHolder<T extends object> {
   }
 
   async #open(name: string, isRetry = false): Promise<Opened<T>> {
+    this.#removeUnused(name);
     const inodeBefore = inodeOf(this.#pathOf(name));
     let database: DatabaseSync | undefined;
     try {
@@ -140,14 +146,25 @@ export class IndexHolder<T extends object> {
     }
   }
 
+  /** Removes the indexes of other notebooks and spaces that have not been written to for long. */
+  #removeUnused(inUse: string): void {
+    for (const name of this.#names().filter((name) => /^index-.*\.db$/.test(name) && name !== inUse)) {
+      const times = [name, `${name}-wal`].map((each) => statOf(this.#pathOf(each))?.mtime?.getTime() ?? 0);
+      if (Math.max(...times) < Date.now() - UNUSED_MS) removeDatabase(this.#pathOf(name)!);
+    }
+  }
+
+  #names(): string[] {
+    const { path } = this.#folder;
+    return path ? [...Deno.readDirSync(path)].map(({ name }) => name) : [];
+  }
+
   /** Leaves the file alone if another process has replaced it already. */
   #remove(name: string, inode: Opened<T>["inode"]): void {
     const path = this.#pathOf(name);
     if (inodeOf(path) !== inode) return;
     log("The search index is damaged or of another version, and is built again.");
-    for (const file of path ? [`${path}-wal`, `${path}-shm`, path] : []) {
-      if (inodeOf(file) !== undefined) Deno.removeSync(file);
-    }
+    if (path) removeDatabase(path);
   }
 }
 

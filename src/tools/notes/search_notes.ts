@@ -7,7 +7,8 @@ export const searchNotes = defineTool({
   name: "search_notes",
   access: "read",
   compact: true,
-  description: 'Search notes. Words and "phrases" give the best hits, each with its matching sentence. ' +
+  description:
+    'Search notes and files. Words, "phrases" or a question give the best hits, with the matching sentence. ' +
     "Trilium conditions may follow or stand alone: #label, #year >= 2000, note.title *=* plan, " +
     "note.dateModified >= TODAY-7, AND, OR, not(). * matches all.",
   hint: 'Find notes with search_notes: words and "phrases" first, then conditions: #label, #!label, #year >= 2000, ' +

@@ -29,7 +29,7 @@ async function findHidden(asker: TriliumCall): Promise<HiddenNotes> {
     hits.filter((note) => note.isProtected).map((note) => [note.noteId, "protected"]),
   );
   for (const noteId of excludedIdsIn(tree)) hidden.set(noteId, "excluded");
-  void call.backend.indexes.forget(call.backend, [...hidden.keys()]);
+  void call.backend.indexes.forget(call.backend, hidden);
   return hidden;
 }
 

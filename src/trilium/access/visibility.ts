@@ -76,8 +76,8 @@ async function checkedNote(call: TriliumCall, noteId: string, { missing, maxAgeM
   const note = await call.notes.get(resolveId(call, noteId));
   if (!note && noteId === "root") throw new UserError("TRILIUM_ROOT names a note that does not exist.");
   const known = note && await isKnown(call, note, maxAgeMs);
-  if (note && (isConcealed(note) || (!known && await isInRoot(call, note)))) {
-    void call.backend.indexes.forget(call.backend, [note.noteId]);
+  if (note && (known ? note.isProtected : await isInRoot(call, note))) {
+    void call.backend.indexes.forget(call.backend, new Map([[note.noteId, known ? "protected" : "excluded"]]));
   }
   if (!known) throw missing ?? noSuchNote(noteId);
   if (note.isProtected) {

@@ -4,6 +4,7 @@ import { BackendError } from "../../../lib/errors.ts";
 import { counted } from "../../../lib/text.ts";
 import { FEW_WORDS } from "../../../search/query.ts";
 import * as access from "../../access/mod.ts";
+import { isContentTest, testsOf } from "../../api/query/types.ts";
 import type { Note } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
 import { needsAttributes, type Sortable, sortNotes } from "../order.ts";
@@ -47,10 +48,13 @@ export async function readAll(call: TriliumCall, { feed, top }: OpenIndex): Prom
   }
 }
 
-function waitForReading(call: TriliumCall, index: OpenIndex, { scope, isBulk }: Question): Promise<void> | undefined {
+const needsText = ({ query, scope }: Question): boolean =>
+  !scope.fastSearch || testsOf(query.condition).some(isContentTest);
+
+function waitForReading(call: TriliumCall, index: OpenIndex, question: Question): Promise<void> | undefined {
   const { feed, top } = index;
-  if (scope.fastSearch) return;
-  if (isBulk) return readAll(call, index);
+  if (!needsText(question)) return;
+  if (question.isBulk) return readAll(call, index);
   const [texts, attachments] = [feed.pending("text", top).length, feed.pending("attachments", top).length];
   if (texts + attachments + feed.pending("files", top).length === 0) return;
   const work = feed.readTexts(call, top).then(() => feed.readFiles(call, top));
@@ -59,11 +63,17 @@ function waitForReading(call: TriliumCall, index: OpenIndex, { scope, isBulk }: 
   return waitAtMost(WAIT_MS, attachments > BACKLOG_NOTES ? feed.readTexts(call, top) : work);
 }
 
-function reportProgress(call: TriliumCall, { feed, top }: OpenIndex): void {
+function reportProgress(call: TriliumCall, { feed, top }: OpenIndex, { isBulk }: Question): void {
+  const { tree } = feed.mirror;
+  const failed = [...feed.failed.text ?? []].filter((id) => tree.get(id)?.details && tree.depthsBelow(top).has(id));
+  if (failed.length > 0) {
+    call.notices.add(`Trilium failed to give the text of ${counted(failed.length, "note")}, such as ${failed[0]}.`);
+  }
+  if (isBulk) return;
   const unread = feed.pending("text", top).length;
   const unfiled = new Set([...feed.pending("files", top), ...feed.pending("attachments", top)]).size;
   if (unread > 0) {
-    const total = feed.mirror.tree.entriesBelow(top).filter(({ details }) => details).length;
+    const total = tree.entriesBelow(top).filter(({ details }) => details).length;
     call.notices.add(
       `The index is still being built: the text of ${total - unread} of ${total} notes was searched, and all titles ` +
         "and labels. Search again shortly for the rest.",
@@ -131,7 +141,7 @@ export async function askIndex(call: TriliumCall, index: OpenIndex, question: Qu
     break;
   }
 
-  if (!scope.fastSearch && !isBulk) reportProgress(call, index);
+  if (needsText(question)) reportProgress(call, index, question);
   const notes = matches.noteIds.slice(range.start, range.end).flatMap((id) => update.seen.get(id) ?? []);
   // The index may have been changed under this search, so the last word on each hit is the access rules'.
   const verdicts = await Promise.all(notes.map((note) => access.isVisible(call, note)));

@@ -35,7 +35,7 @@ export class Feed {
   readonly #stop = new AbortController();
   readonly #running = new Map<string, Promise<void>>();
   /** Notes whose content Trilium failed to give. They are tried again after the next sweep. */
-  readonly #failed = new Set<string>();
+  readonly failed: Partial<Record<Work, Set<string>>> = {};
   #isSweepAwaited = false;
 
   constructor(file: IndexFile) {
@@ -51,7 +51,7 @@ export class Feed {
     const { tree } = this.mirror;
     if (tree.pending[work].size === 0) return [];
     const below = tree.depthsBelow(top);
-    return [...tree.pending[work]].filter((id) => below.has(id) && !this.#failed.has(id));
+    return [...tree.pending[work]].filter((id) => below.has(id) && !this.failed[work]?.has(id));
   }
 
   /** Does all that is due below `root`. */
@@ -73,7 +73,7 @@ export class Feed {
       this.mirror.dropUnusedRoots();
       if (isFirst) await this.checkAttachmentCount(call, root);
       await sweep(call, this.mirror, root, () => this.#giveWay());
-      this.#failed.clear();
+      this.failed.text = this.failed.files = undefined;
     }).finally(() => this.#isSweepAwaited = false);
   }
 
@@ -148,6 +148,10 @@ export class Feed {
     }
   }
 
+  #fail(source: Source): void {
+    (this.failed[isFile(source) ? "files" : "text"] ??= new Set()).add(source.noteId);
+  }
+
   #unread(noteIds: string[]): Source[] {
     return noteIds.flatMap((id) => unreadOf(this.mirror.tree.get(id)!));
   }
@@ -162,7 +166,7 @@ export class Feed {
         try {
           if (mirror.documentFor(source) !== undefined) return void reads.push({ source });
           const content = await readContent(call, source);
-          if (!content) return void this.#failed.add(source.noteId);
+          if (!content) return this.#fail(source);
           reads.push({ source, content });
           size += content.stored?.length ?? content.text.length;
         } catch (error) {
@@ -182,6 +186,6 @@ export class Feed {
     const hasChanged = await update.commit();
     const owners = outdated.filter((source) => source.attachmentId).map(({ noteId }) => noteId);
     if (await this.listAttachments(call, owners) || hasChanged) return;
-    for (const { noteId } of outdated) this.#failed.add(noteId);
+    for (const source of outdated) this.#fail(source);
   }
 }

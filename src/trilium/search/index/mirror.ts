@@ -2,12 +2,14 @@ import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { toText } from "../../../lib/text.ts";
 import { DamageError, type IndexFile, UNUSED_MS } from "../../../search/index_file.ts";
 import * as access from "../../access/mod.ts";
+import type { HiddenNotes } from "../../caches.ts";
 import {
   contentKeyOf,
   documentsOf,
   type Entry,
   type IndexedAttachment,
   isSame,
+  type Place,
   type Sighting,
   type Source,
 } from "./entry.ts";
@@ -93,16 +95,20 @@ export class Mirror {
     for (const id of noteIds) this.file.sql("REPLACE INTO suspects (noteId) VALUES (?)").run(id);
   }
 
-  /** Removes all but the place of notes that were found to be hidden. */
-  conceal(noteIds: string[]): void {
+  /** Hides notes that some call found to be hidden, until the next search has fetched them. */
+  conceal(hidden: HiddenNotes): void {
     // Mostly there is nothing to do, and the tree need not be loaded.
     const holdsDetails = this.file.sql("SELECT 1 FROM notes WHERE noteId = ? AND entry -> 'details' IS NOT NULL");
-    const held = noteIds.filter((id) => holdsDetails.get(id));
+    const held = [...hidden.keys()].filter((id) => holdsDetails.get(id));
     if (held.length === 0) return;
     this.#write(() => {
       for (const entry of held.flatMap((id) => this.tree.get(id) ?? [])) {
-        this.#set(entry.noteId, { noteId: entry.noteId, place: entry.place });
+        const reason: Partial<Place> = hidden.get(entry.noteId) === "protected"
+          ? { isProtected: true }
+          : { exclusion: "excluded" };
+        this.#set(entry.noteId, { ...entry, place: { ...entry.place, ...reason } });
       }
+      this.#prune();
       this.markSuspect(held);
     });
   }

@@ -6,6 +6,7 @@ import type { State } from "../../../state/mod.ts";
 import * as access from "../../access/mod.ts";
 import type { Note } from "../../api/types.ts";
 import { notebookIdOf, type TriliumBackend, type TriliumCall } from "../../backend.ts";
+import type { HiddenNotes } from "../../caches.ts";
 import { Feed } from "./feed.ts";
 import type { Scope } from "./listing.ts";
 import { MIRROR_SCHEMA } from "./mirror.ts";
@@ -63,12 +64,12 @@ export class Indexes {
   }
 
   /** Takes notes that any call has found to be protected or excluded out of the index, if there is one. */
-  async forget(backend: TriliumBackend, noteIds: string[]): Promise<void> {
+  async forget(backend: TriliumBackend, hidden: HiddenNotes): Promise<void> {
     try {
-      if (noteIds.length === 0 || !this.#holder.mayExist(FILE_PREFIX)) return;
+      if (hidden.size === 0 || !this.#holder.mayExist(FILE_PREFIX)) return;
       const name = await fileNameOf(backend);
       if (!this.#holder.mayExist(name)) return;
-      await this.#holder.use(name, ({ mirror }) => Promise.resolve(mirror.conceal(noteIds)));
+      await this.#holder.use(name, ({ mirror }) => Promise.resolve(mirror.conceal(hidden)));
     } catch (error) {
       this.#report(error);
     }

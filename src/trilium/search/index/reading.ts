@@ -52,7 +52,8 @@ export async function readContent(call: TriliumCall, source: Source): Promise<Co
     if (error instanceof TooLargeError) return { text: "" };
     if (!(error instanceof BackendError)) throw error;
     if (error.code?.endsWith("_IS_PROTECTED")) throw new OutdatedError();
-    if (error.code === "GENERIC") return undefined;
+    // A large file can time out, and a proxy can refuse one note for what it holds.
+    if (error.code === "GENERIC" || error.status === 403 || isFile(source)) return undefined;
     throw error;
   }
   if (isFile(source)) return { text: await fileText(call, source, bytes) };
