@@ -7,8 +7,8 @@ import type { Field, Lookup, TextIndex } from "./text_index.ts";
 /** The notes that are searched. Any other has no effect on which notes match. */
 export interface Collection<Key> {
   size: number;
-  /** The notes that own a document. */
-  ownersOf(documentId: number): Iterable<Key>;
+  /** Visits the notes that own a document. */
+  forOwners(documentId: number, visit: (key: Key) => void): void;
   /** All their documents, where those are few. It saves scoring the others. */
   documentIds?: number[];
 }
@@ -59,7 +59,7 @@ export async function rank<Key>(
 
   const count = (frequencies: Map<Key, number>, field: Field, lookup: Lookup, weight: number): void =>
     index.find(field, lookup, among, (id, frequency) => {
-      for (const key of collection.ownersOf(id)) frequencies.set(key, (frequencies.get(key) ?? 0) + weight * frequency);
+      collection.forOwners(id, (key) => frequencies.set(key, (frequencies.get(key) ?? 0) + weight * frequency));
     });
 
   const totals = new Map<Key, Scored<Key> & { words: number }>();

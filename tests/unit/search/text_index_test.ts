@@ -24,11 +24,11 @@ function indexOf(documents) {
   };
   for (const [key, value] of Object.entries(documents)) put(key, typeof value === "string" ? { text: value } : value);
   const matches = async (query, { accept = () => true, ...options } = {}) => {
-    const ownersOf = (id) => [...idsByKey.keys()].filter((key) => idsByKey.get(key).includes(id) && accept(key));
+    const forOwners = (id, visit) => idsByKey.forEach((ids, key) => ids.includes(id) && accept(key) && visit(key));
     const { scored, terms, missingFrom } = await rank(
       index,
       parseTerms(query),
-      { size: idsByKey.size, ownersOf },
+      { size: idsByKey.size, forOwners },
       options,
     );
     return bestOf(scored, terms.length).map(({ key, hasAllWords }) =>

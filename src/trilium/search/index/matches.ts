@@ -1,7 +1,7 @@
 // What the index says about a query, as it stands. Nothing here sends a request.
 import { bestPassage, type Passage } from "../../../search/passage.ts";
 import { type Term, termsOf } from "../../../search/query.ts";
-import { bestOf, rank, type Scored } from "../../../search/ranking.ts";
+import { bestOf, type Collection, rank, type Scored } from "../../../search/ranking.ts";
 import type { Query } from "../../api/query/types.ts";
 import { byTitle } from "../order.ts";
 import { depthTest, type SearchScope } from "../search.ts";
@@ -51,41 +51,43 @@ export function termGroupsOf({ words, anyOf, quoted, exact }: Query): Term[][] {
     .filter((terms) => terms.length > 0);
 }
 
-/** The visible notes in scope, archived ones included. */
-export function entriesInScope({ feed, top }: OpenIndex, { ancestorDepth }: SearchScope): Entry[] {
-  const { tree } = feed.mirror;
-  const [depths, atDepth] = [tree.depthsBelow(top), ancestorDepth === undefined ? undefined : depthTest(ancestorDepth)];
-  return tree.entriesBelow(top).filter(({ noteId, details }) => details && (atDepth?.(depths.get(noteId)!) ?? true));
+/** Whether a note is visible and in scope. It may be archived. */
+function scopeTest({ feed, top }: OpenIndex, { ancestorDepth }: SearchScope): (entry: Entry) => boolean {
+  const depths = feed.mirror.tree.depthsBelow(top);
+  const atDepth = ancestorDepth === undefined ? undefined : depthTest(ancestorDepth);
+  return ({ noteId, details }) => !!details && depths.has(noteId) && (atDepth?.(depths.get(noteId)!) ?? true);
+}
+
+export function entriesInScope(index: OpenIndex, scope: SearchScope): Entry[] {
+  return index.feed.mirror.tree.entriesBelow(index.top).filter(scopeTest(index, scope));
 }
 
 /** `allowed` are the notes that meet the query's conditions. */
 export async function matchesFor(index: OpenIndex, question: Question, allowed?: Set<string>): Promise<Matches> {
   const { query, scope, isBulk } = question;
   const { tree, file } = index.feed.mirror;
-  const entries = entriesInScope(index, scope).filter(({ noteId }) => allowed?.has(noteId) ?? true);
-  const isShown = (entry: Entry): boolean => scope.includeArchivedNotes || !entry.place.isArchived;
-  const groups = termGroupsOf(query);
+  const isInScope = scopeTest(index, scope);
+  const isSearched = (entry: Entry): boolean => isInScope(entry) && (allowed?.has(entry.noteId) ?? true);
+  const isShown = (noteId: string): boolean => scope.includeArchivedNotes || !tree.get(noteId)?.place.isArchived;
+  const isOwnText = ({ names, content, details }: Entry, id: number): boolean =>
+    id === names || (id === content && !isFile(details!));
 
-  // A snapshot, since background work replaces entries while the stemmers load.
-  const owners = new Map<number, Entry[]>();
-  const ownText = ({ names, content, details }: Entry) => isFile(details!) ? [names] : [names, content];
-  for (const entry of groups.length > 0 ? entries : []) {
-    for (const id of isBulk ? ownText(entry) : documentsOf(entry)) {
-      if (id !== undefined) owners.get(id)?.push(entry) ?? owners.set(id, [entry]);
-    }
-  }
+  const below = tree.entriesBelow(index.top);
+  const isFew = below.length <= Math.min(FEW_NOTES, tree.entries.size / 2);
   const matchCounts = new Map<number, number>();
-  const collection = {
-    size: entries.length,
-    documentIds: entries.length <= FEW_NOTES && entries.length < tree.entries.size / 2 ? [...owners.keys()] : undefined,
-    ownersOf(id: number): Entry[] {
-      const found = owners.get(id) ?? [];
-      if (found[0]?.attachments || found.length > 1) matchCounts.set(id, (matchCounts.get(id) ?? 0) + 1);
-      return found;
+  const collection: Collection<string> = {
+    size: below.length,
+    documentIds: isFew ? below.flatMap(documentsOf) : undefined,
+    forOwners(id, visit): void {
+      for (const entry of tree.ownersOf(id)) {
+        if (!isSearched(entry) || (isBulk && !isOwnText(entry, id))) continue;
+        if (entry.attachments) matchCounts.set(id, (matchCounts.get(id) ?? 0) + 1);
+        visit(entry.noteId);
+      }
     },
   };
   const rankings = [];
-  for (const terms of groups) {
+  for (const terms of termGroupsOf(query)) {
     rankings.push(await rank(file, terms, collection, { namesOnly: scope.fastSearch, literal: isBulk }));
   }
 
@@ -93,30 +95,31 @@ export async function matchesFor(index: OpenIndex, question: Question, allowed?:
   const [only] = rankings.length === 1 ? rankings : [];
   let scored = only?.scored ?? anyOf(rankings.flatMap((ranking) => ranking.scored));
   if (isBulk || query.exact) scored = scored.filter(({ hasAllWords }) => hasAllWords);
-  if (groups.length === 0) {
-    const titled = query.condition ? entries.toSorted((a, b) => byTitle(a.details!, b.details!)) : [];
-    scored = titled.map((key) => ({ key, score: 0, hasAllWords: true }));
+  if (rankings.length === 0) {
+    const notes = below.filter(isSearched).map(({ details }) => details!).sort(byTitle);
+    scored = notes.map(({ noteId }) => ({ key: noteId, score: 0, hasAllWords: true }));
   }
-  const hits = bestOf(scored.filter(({ key }) => isShown(key)), terms.length);
-  let noteIds = hits.map(({ key }) => key.noteId);
+  const [shown, archived] = [[], []] as [Scored<string>[], Scored<string>[]];
+  for (const each of scored) (isShown(each.key) ? shown : archived).push(each);
+  const hits = bestOf(shown, terms.length);
+  let noteIds = hits.map(({ key }) => key);
   // As in Trilium, an id finds its note.
-  const [word] = query.words.length === 1 && query.words[0] !== "root" && tree.get(query.words[0]!) ? query.words : [];
-  const byId = word && entries.find((entry) => entry.noteId === word && isShown(entry));
-  if (byId) noteIds = [...new Set([byId.noteId, ...noteIds])];
+  const byId = query.words.length === 1 && query.words[0] !== "root" ? tree.get(query.words[0]!) : undefined;
+  if (byId && isSearched(byId) && isShown(byId.noteId)) noteIds = [...new Set([byId.noteId, ...noteIds])];
 
-  const partial = new Map(hits.filter((hit) => !hit.hasAllWords).map(({ key }) => [key.noteId, key]));
+  const partial = new Set(hits.filter((hit) => !hit.hasAllWords).map(({ key }) => key));
   return {
     noteIds,
-    archivedIds: scored.filter(({ key, hasAllWords }) => hasAllWords && !isShown(key)).map(({ key }) => key.noteId),
+    archivedIds: archived.filter(({ hasAllWords }) => hasAllWords).map(({ key }) => key),
     isMiss: partial.size === noteIds.length,
     terms,
-    missingFrom: (noteId) => partial.has(noteId) ? only!.missingFrom(partial.get(noteId)!) : [],
+    missingFrom: (noteId) => partial.has(noteId) ? only!.missingFrom(noteId) : [],
     excerptOf: (noteId) => excerptOf(index, noteId, terms, matchCounts),
   };
 }
 
 /** The notes that have all the words of any alternative, with their scores added up. */
-function anyOf(scored: Scored<Entry>[]): Scored<Entry>[] {
+function anyOf(scored: Scored<string>[]): Scored<string>[] {
   return [...Map.groupBy(scored.filter(({ hasAllWords }) => hasAllWords), ({ key }) => key)]
     .map(([key, each]) => ({ key, hasAllWords: true, score: each.reduce((sum, { score }) => sum + score, 0) }));
 }

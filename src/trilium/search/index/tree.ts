@@ -15,6 +15,7 @@ export class Tree {
   /** These two are worked out when first needed, and again after any note's parents have changed. */
   #children: Map<string, string[]> | undefined;
   readonly #depths = new Map<string, Map<string, number>>();
+  #lastBelow: { topId: string; entries: Entry[] } | undefined;
 
   get(noteId: string): Entry | undefined {
     return this.entries.get(noteId);
@@ -23,6 +24,7 @@ export class Tree {
   /** Replaces or removes an entry. */
   set(noteId: string, entry: Entry | undefined): void {
     const old = this.entries.get(noteId);
+    this.#lastBelow = undefined;
     if (this.#children && old?.place.parentNoteIds.join() !== entry?.place.parentNoteIds.join()) {
       this.#children = undefined;
       this.#depths.clear();
@@ -68,8 +70,14 @@ export class Tree {
     });
   }
 
-  entriesBelow(topId: string): Entry[] {
-    return [...this.depthsBelow(topId).keys()].map((id) => this.entries.get(id)).filter((each) => each !== undefined);
+  entriesBelow(topId: string): readonly Entry[] {
+    if (this.#lastBelow?.topId !== topId) {
+      const entries = [...this.depthsBelow(topId).keys()].map((id) => this.get(id)).filter((each) =>
+        each !== undefined
+      );
+      this.#lastBelow = { topId, entries };
+    }
+    return this.#lastBelow.entries;
   }
 
   withAncestors(noteIds: readonly string[]): Set<string> {
