@@ -8,7 +8,7 @@ const ROUNDS = 3;
 const middle = (round) => `<p>The <strong>blue</strong> kettle whistles at ${round} degrees.</p>`;
 const visible = (round) => `The blue kettle whistles at ${round} degrees.`;
 
-function richText(bytes) {
+export function richText(bytes) {
   const parts = [];
   for (let length = 0; length < bytes - 4_000; length += new TextEncoder().encode(parts.at(-1)).length) {
     parts.push(corpusNote(parts.length).content);

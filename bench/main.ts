@@ -6,6 +6,7 @@ import { clipper } from "./clipper.ts";
 import { files } from "./files.ts";
 import { growth } from "./growth.ts";
 import { importing } from "./import.ts";
+import { http } from "./http.ts";
 import { largeNotes } from "./large_notes.ts";
 import { print } from "./measure.ts";
 import { openNotebook } from "./notebook.ts";
@@ -24,6 +25,7 @@ const PARTS = {
   files,
   clipper,
   silverbullet,
+  http,
 };
 
 function notebookAt(prefix, size, noteBytes) {

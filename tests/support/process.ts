@@ -71,6 +71,7 @@ export function spawn(program, { args = [], env = {}, cwd = program.cwd } = {}) 
   const messages = () => output.stdout.split("\n").slice(0, -1).map((line) => JSON.parse(line));
 
   return {
+    pid: child.pid,
     output,
     exited,
     messages,

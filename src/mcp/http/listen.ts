@@ -42,6 +42,7 @@ export async function listen(
   });
   const byName = isIP(host) ? undefined : listenByName(server, host, port);
   if (!byName) await once(server.listen(port, host), "listening");
+  server.on("error", ({ message }) => log(`A connection could not be accepted: ${message}`));
   return {
     port: (byName?.addr ?? server.address() as AddressInfo).port,
     async close(): Promise<void> {
@@ -57,7 +58,7 @@ export async function listen(
 function listenByName(server: Server, hostname: string, port: number): Deno.TcpListener {
   const listener = Deno.listen({ hostname, port });
   server.emit("listening");
-  (async () => {
+  async function accept(): Promise<void> {
     for await (const connection of listener) {
       let timer: ReturnType<typeof setTimeout> | undefined;
       connection.setNoDelay();
@@ -70,7 +71,14 @@ function listenByName(server: Server, hostname: string, port: number): Deno.TcpL
       });
       server.emit("connection", socket);
     }
-  })();
+  }
+  // Running out of file handles must not end the listening.
+  const keepAccepting = (): void =>
+    void accept().catch((error) => {
+      server.emit("error", error);
+      setTimeout(keepAccepting, 1_000);
+    });
+  keepAccepting();
   return listener;
 }
 

@@ -1,5 +1,6 @@
 // The OAuth authorization server: the provider library on our store, with the limits and locks that it leaves to us.
 import type { AuthRequest, ConsentDescription, GrantSummary, OAuthHelpers } from "@cloudflare/workers-oauth-provider";
+import pLimit from "p-limit";
 import { quote, UserError } from "../../lib/errors.ts";
 import type { Sandbox } from "../../sandbox/client.ts";
 import type { Locks } from "../../state/locks.ts";
@@ -50,6 +51,8 @@ export class Provider {
   readonly #server: InstanceType<Library["OAuthAuthorizationServer"]>;
   readonly #api: OAuthHelpers;
   readonly #fetch: LibraryFetch;
+  /** Waiting here is cheaper than waiting for the lock, which matters when a stranger sends many requests. */
+  readonly #queue = pLimit(1);
 
   constructor(library: Library, options: ProviderOptions) {
     this.#library = library;
@@ -184,6 +187,7 @@ export class Provider {
 
   /** The library reads and then writes. Without a lock across processes, one code sent twice would be honoured twice. */
   #alone<T>(work: () => Promise<T>): Promise<T> {
-    return this.#options.locks.hold({ operation: {}, signal: new AbortController().signal }, "oauth", work);
+    const holder = { operation: {}, signal: new AbortController().signal };
+    return this.#queue(() => this.#options.locks.hold(holder, "oauth", work));
   }
 }

@@ -11,7 +11,7 @@ import { loginForm } from "./login.ts";
 import type { Site } from "./site.ts";
 
 export const ACCESS_WORDS: Record<Access, { name: string; meaning: string }> = {
-  read: { name: "Read", meaning: "Search and read notes. Change nothing." },
+  read: { name: "Read", meaning: "Search and read, but change nothing." },
   write: { name: "Read and write", meaning: "Also create, edit and move notes." },
   delete: { name: "Read, write and delete", meaning: "Also delete notes and attachments." },
 };
@@ -162,7 +162,8 @@ function subtreeFields({ settings }: Site, { title, matches, error }: Draft): Ht
       all notes${settings.silverbullet && " and SilverBullet"}.
       ${settings.filesDir && "The files folder comes only with writing to all notes."}
     </p>
-    ${problem(error)} ${options && html`<fieldset aria-label="Matching notes">${options}</fieldset>`}
+    ${options ? html`<p class="notice" role="alert">${error}</p>` : problem(error)} ${options &&
+      html`<fieldset aria-label="Matching notes">${options}</fieldset>`}
   `;
 }
 

@@ -45,6 +45,7 @@ dd { margin: 0; }
 .notice { margin: 1rem 0; padding: .6rem .85rem; border-radius: .5rem; background: var(--warn); font-size: .925rem; white-space: normal; }
 .notice.good { background: var(--good); }
 .notice.bad { background: var(--bad); }
+input + .hint { margin-top: .5rem; }
 fieldset { min-width: 0; margin: 0; padding: 0; border: 0; }
 legend, label[for] { display: block; margin: 0 0 .35rem; padding: 0; font-weight: 600; }
 label[for] { margin-top: 1rem; }

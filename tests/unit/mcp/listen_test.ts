@@ -7,9 +7,10 @@ const head = (path, length) => `POST ${path} HTTP/1.1\r\nHost: a\r\nContent-Leng
 
 for (const host of ["127.0.0.1", "localhost"]) {
   Deno.test(`on ${host}, a connection that stalls anywhere is closed, and a slow call is not`, async () => {
+    let slowCalls = 0;
     const listener = await listen({ host, port: 0, stallMs: 1_000 }, async (request) => {
       if (request.url.endsWith("/refused")) return new Response("no", { status: 401 });
-      if (request.url.endsWith("/slow")) await delay(1_500);
+      if (request.url.endsWith("/slow")) await delay(2_500, slowCalls++);
       return new Response(await request.text().catch(() => "cut"));
     });
     /** Resolves to all that the server sent, once it has closed the connection. */
@@ -33,6 +34,12 @@ for (const host of ["127.0.0.1", "localhost"]) {
     assert.match(refused, /^HTTP\/1.1 401/);
     assert.match(slow, /^HTTP\/1.1 200.*done$/s);
     assert.match(malformed, /^HTTP\/1.1 400/);
+    // The time limits of one request do not carry over to the next on the same connection.
+    for (const path of ["/", "/slow"]) {
+      const answer = await fetch(`http://${host}:${listener.port}${path}`, { method: "POST", body: "done" });
+      assert.equal(await answer.text(), "done");
+    }
+    assert.equal(slowCalls, 2);
     await listener.close();
   });
 }
