@@ -1,5 +1,6 @@
 import { connectClipper } from "../clipper/client.ts";
 import { newCall } from "../journal/call.ts";
+import { Journal } from "../journal/journal.ts";
 import { ifFound, UserError } from "../lib/errors.ts";
 import { ownerGrant } from "../lib/grant.ts";
 import { fetchTrusting } from "../lib/http.ts";
@@ -74,11 +75,13 @@ async function* checkTrilium(trilium: TriliumSettings, settings: Settings): Asyn
 
   // Through the access rules, so that a root which it would hide is found out too. Reading needs no sandbox and no state.
   const sandbox = connectSandbox(new MessageChannel().port1);
+  const state = await openState(undefined);
   const backend = openTrilium(settings, {
     fetch,
     sandbox,
     clipper: connectClipper(sandbox, []),
-    state: await openState(undefined),
+    state,
+    journal: () => Journal.open(state, 1),
   });
   const confined = backend.forCall(newCall(ownerGrant(settings))).operations;
   for (const [noteId, setting] of new Map([[writeRoot, "TRILIUM_WRITE_ROOT"], [root, "TRILIUM_ROOT"]])) {

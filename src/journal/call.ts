@@ -1,26 +1,5 @@
 import type { Grant } from "../lib/grant.ts";
-import type { ChangeRecord } from "./change.ts";
-
-/** What one call has changed. The back ends fill it in, and the call wrapper hands it to the journal. */
-export class Operation {
-  /** Oldest first. */
-  readonly records: ChangeRecord[] = [];
-  /** A write has been sent, so the call can no longer be cancelled. */
-  hasBegun = false;
-  /** A write was sent, and no answer says whether it was carried out. */
-  isInDoubt = false;
-  /** Set by a job whose changes depend on each other, such as a merge: a conflict in one note refuses all of its undo. */
-  isIndivisible = false;
-
-  add(record: ChangeRecord): void {
-    this.records.push(record);
-  }
-
-  /** Forgets the records from `start` on, because they were rolled back or an earlier record covers them. */
-  discardFrom(start: number): void {
-    this.records.length = start;
-  }
-}
+import { Operation } from "./operation.ts";
 
 /** One tool call, as the layers below the tools see it. Plain data: a back end adds its own fields to a copy. */
 export interface Call {
@@ -65,4 +44,9 @@ export function bindCall<C extends Call, Table extends Record<string, (call: C, 
   table: Table,
 ): Bound<Table> {
   return Object.fromEntries(Object.entries(table).map(([name, task]) => [name, task.bind(null, call)])) as Bound<Table>;
+}
+
+/** What the journal calls the caller. */
+export function clientOf({ grant, client }: Call): string {
+  return (grant.name ?? client ?? "unnamed client").slice(0, 100).toWellFormed();
 }

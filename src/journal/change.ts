@@ -1,22 +1,49 @@
-/** One step of a write, as serialisable data. Each back end defines its own kinds. */
+/** One step of a write, as data: JSON values, and byte arrays at the top level. Each back end defines its own kinds. */
 export interface Change {
   kind: string;
   /** Why it cannot be undone, if it cannot. */
   irreversible?: string;
 }
 
+/** `sent`: the request was about to leave or has left, and nothing has shown yet whether it was carried out. */
+export type ChangeState = "sent" | "applied" | "undone";
+
 /** A change as the journal keeps it. */
-export interface ChangeRecord<C extends Change = Change> {
-  backend: "trilium" | "silverbullet";
-  /** The note or page. An operation's changes to one subject are undone together or not at all. */
+export interface ChangeRecord {
+  seq: number;
+  /** The note's id, or the page's whole name. */
   subject: string;
-  change: C;
+  state: ChangeState;
+  change: Change;
+}
+
+/** A subject as one caller may see it. */
+export interface ShownSubject {
+  /** What the caller's tools call it: the note's id, or the page's name. */
+  id: string;
+  title?: string;
+  /** Only its id may be shown, as for a note that the owner has deleted and may have hidden first. */
+  isWithheld?: true;
+}
+
+/** Names for the things that a change alters, and for those that must be as it left them for `conflict` to judge it. */
+export interface Footprint {
+  touches: string[];
+  needs: string[];
 }
 
 /** One row of a back end's table of changes: all that is known about one kind. */
 export interface ChangeKind<Context, C extends Change> {
-  /** What was done, in a few words. */
-  describe(change: C): string;
+  /** What was done, in a few words, naming nothing that the caller may not see. */
+  describe(call: Context, change: C): string | Promise<string>;
+  /** The text before and after, as the caller would read it. */
+  texts?(call: Context, change: C): Promise<[before: string, after: string] | undefined>;
+  footprint(change: C): Footprint;
+  /**
+   * For a change whose operation broke off: the change as far as it was carried out, or undefined if the back end shows
+   * no trace of it. `lastWriteTime` is when the operation sent its last write.
+   */
+  findApplied(call: Context, change: C, lastWriteTime: number): Promise<C | undefined>;
   /** Says what has changed since, if that forbids the undo. Throws where the caller may not undo it. */
   conflict(call: Context, change: C): Promise<string | undefined>;
   /** Takes the change back through the ordinary write path, so that an undo can be undone in turn. */
@@ -25,17 +52,34 @@ export interface ChangeKind<Context, C extends Change> {
   invalidate?(call: Context, change: C): void;
 }
 
-/** A back end's table of changes, bound to one call. */
+/** A back end's side of the journal, bound to one call. */
 export interface ChangeHandler {
-  describe(change: Change): string;
-  conflict(change: Change): Promise<string | undefined>;
-  revert(change: Change): Promise<unknown>;
+  /** Names the notebook that answers at the back end's address now. */
+  notebook(): Promise<string>;
+  mayUpdate: boolean;
+  mayDelete: boolean;
+  /** Returns undefined where the caller may not see the record, by its rights at this moment. */
+  shownSubject(record: ChangeRecord): Promise<ShownSubject | undefined>;
+  /** Runs `use` with the row of the change's kind. */
+  withKind<T>(change: Change, use: <Context>(kind: ChangeKind<Context, Change>, call: Context) => T): T;
 }
 
-export function handlerFor<Context>(call: Context, kinds: Record<string, ChangeKind<Context, never>>): ChangeHandler {
-  return {
-    describe: (change) => kinds[change.kind]!.describe(change as never),
-    conflict: (change) => kinds[change.kind]!.conflict(call, change as never),
-    revert: (change) => kinds[change.kind]!.revert(call, change as never),
-  };
+export type BackendName = "trilium" | "silverbullet";
+
+export function contentsOf(change: object): [string, Uint8Array][] {
+  return Object.entries(change).filter(([, value]) => value instanceof Uint8Array);
+}
+
+export function bytesOf(change: Change): number {
+  return contentsOf(change).reduce((sum, [, bytes]) => sum + bytes.length, 0);
+}
+
+export function withoutContents(change: Change): Change {
+  return Object.fromEntries(Object.entries(change).filter(([, value]) => !(value instanceof Uint8Array))) as Change;
+}
+
+/** The conflict of a text in which a later edit overlaps the change. `passage` is that place as it reads now. */
+export function overlapMessage(what: string, passage: string): string {
+  const shown = JSON.stringify(passage.replace(/\s+/g, " ").trim().slice(0, 300));
+  return `The same passage of ${what} has changed since, at ${shown}.`;
 }

@@ -24,11 +24,25 @@ export class BackendError extends UserError {
   readonly status: number | undefined;
   /** The back end's own name for the error. */
   readonly code: string | undefined;
+  /** False where the request is known never to have left. */
+  readonly mayHaveArrived: boolean;
 
-  constructor(message: string, { status, code }: { status?: number; code?: string } = {}) {
+  constructor(message: string, details: { status?: number; code?: string; mayHaveArrived?: boolean } = {}) {
     super(message);
-    this.status = status;
-    this.code = code;
+    this.status = details.status;
+    this.code = details.code;
+    this.mayHaveArrived = details.mayHaveArrived ?? true;
+  }
+}
+
+/** A write was sent, and neither an answer nor a look at the back end shows that all of it was carried out. */
+export class UnconfirmedError extends BackendError {
+  /** The back end could be looked at afterwards, and did not show the change. */
+  readonly lookedAbsent: boolean;
+
+  constructor(cause: Error, { lookedAbsent }: { lookedAbsent: boolean }) {
+    super(cause.message);
+    this.lookedAbsent = lookedAbsent;
   }
 }
 

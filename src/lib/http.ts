@@ -1,13 +1,17 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { BackendError, quote, UserError } from "./errors.ts";
+import { once } from "./once.ts";
 
-export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+/** With `repeatable` false, the request goes over a connection of its own. */
+export type Fetch = (url: string, init: RequestInit, repeatable: boolean) => Promise<Response>;
 
 /** A `fetch` that also trusts a private certificate authority, if one is given. */
 export function fetchTrusting(caCerts: string | undefined): Fetch {
-  if (caCerts === undefined) return fetch;
-  const client = Deno.createHttpClient({ caCerts: [caCerts] });
-  return (url, init) => fetch(url, { ...init, client });
+  const trusted = { caCerts: caCerts === undefined ? [] : [caCerts] };
+  const forReads = once(() => caCerts === undefined ? undefined : Deno.createHttpClient(trusted));
+  // When a kept-alive connection breaks, Deno sends the request again by itself, even one that had been carried out.
+  const forWrites = once(() => Deno.createHttpClient({ ...trusted, poolMaxIdlePerHost: 0 }));
+  return (url, init, repeatable) => fetch(url, { ...init, client: repeatable ? forReads() : forWrites() });
 }
 
 /** A back end, with the names that messages about it use. */
@@ -29,8 +33,10 @@ export interface Outgoing {
   headers: Record<string, string>;
   body?: string | Uint8Array<ArrayBuffer>;
   signal?: AbortSignal;
-  /** Sending it twice does no harm, so a connection fault is retried. */
+  /** Sending it twice does no harm, so a connection fault or a gateway error is retried. */
   repeatable: boolean;
+  /** Runs right before each attempt, and throws to keep the request back. */
+  lastCheck?: () => Promise<void>;
   /** Gives up once more than this has arrived, with the error that `tooLarge` makes. */
   limit?: { bytes: number; tooLarge(): Error };
   /** Takes the body of an answer that it accepts, as it arrives. The answer's `bytes` are then empty. */
@@ -52,19 +58,51 @@ const RETRY_DELAYS_MS = [50, 250];
 /** Where no network lies between, compressing an answer only costs the back end's time: a third of a small read. */
 const SAME_MACHINE = /^https?:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])(?:[:/]|$)/;
 
-/** One request and its whole answer, within the timeout. A redirect is an error, since it could carry the token away. */
+/**
+ * One request and its whole answer, within the timeout. A redirect is an error, since it could carry the token away. A
+ * 429 says that the request was not carried out, so any request is sent again after the pause that it asks for.
+ */
 export async function exchange(endpoint: Endpoint, request: Outgoing): Promise<Answer> {
-  for (let attempt = 0;; attempt++) {
+  const pause = (ms: number): Promise<void> => delay(ms, undefined, { signal: request.signal });
+  for (let faults = 0, waitedMs = 0;;) {
+    await request.lastCheck?.().catch((error) => {
+      throw error instanceof BackendError ? new BackendError(error.message, { mayHaveArrived: false }) : error;
+    });
+    const retryMs = request.repeatable ? RETRY_DELAYS_MS[faults] : undefined;
     try {
-      return await exchangeOnce(endpoint, request);
+      const answer = await exchangeOnce(endpoint, request);
+      if (answer.status === 429) {
+        const ms = retryAfterMs(answer.headers);
+        if ((waitedMs += ms) > endpoint.timeoutMs) throw rateLimited(endpoint, ms);
+        await pause(ms);
+        continue;
+      }
+      if (retryMs === undefined || answer.status < 502 || answer.status > 504) return answer;
     } catch (error) {
       if (!(error instanceof TypeError)) throw error;
       const cause = `${error.message} ${error.cause instanceof Error ? error.cause.message : ""}`;
-      const pause = request.repeatable && !/certificate/i.test(cause) ? RETRY_DELAYS_MS[attempt] : undefined;
-      if (pause === undefined) throw new BackendError(describeFault(endpoint, cause));
-      await delay(pause);
+      if (retryMs === undefined || /certificate/i.test(cause)) {
+        throw new BackendError(describeFault(endpoint, cause), { mayHaveArrived: !cause.includes("(Connect)") });
+      }
     }
+    faults++;
+    await pause(retryMs);
   }
+}
+
+/** Retry-After holds seconds or a date. */
+function retryAfterMs(headers: Headers): number {
+  const given = headers.get("retry-after")?.trim() ?? "";
+  const now = Date.parse(headers.get("date") ?? "") || Date.now();
+  const ms = /^\d+$/.test(given) ? Number(given) * 1_000 : Date.parse(given) - now;
+  return Number.isNaN(ms) ? 1_000 : Math.max(ms, 100);
+}
+
+function rateLimited({ name, url }: Endpoint, ms: number): BackendError {
+  const advice = `Try again in ${Math.ceil(ms / 1_000)} s.`;
+  return new BackendError(`${name} at ${url}, or a proxy in front of it, limits requests (429). ${advice}`, {
+    status: 429,
+  });
 }
 
 async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answer> {
@@ -79,7 +117,7 @@ async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answ
   const stop = signal ? AbortSignal.any([signal, timeout]) : timeout;
   try {
     const init: RequestInit = { method, headers, body, redirect: "manual", signal: stop };
-    const response = await endpoint.fetch(endpoint.url + request.path, init);
+    const response = await endpoint.fetch(endpoint.url + request.path, init, request.repeatable || sink !== undefined);
     if (response.status >= 300 && response.status < 400) {
       await response.body?.cancel();
       throw redirected(endpoint, response);

@@ -14,8 +14,9 @@ export const BASE64_UPLOAD_BYTES = 25 * MB;
 export const REQUEST_BYTES = 35 * MB;
 /** Notes in one bulk change. */
 export const BULK_NOTES = 1_000;
-export const UNDO_OPERATIONS = 200;
-export const UNDO_BYTES = 64 * MB;
+export const JOURNAL_BYTES = 1024 * MB;
+/** Where there is no state folder. */
+export const MEMORY_JOURNAL_BYTES = 256 * MB;
 
 /** A size for a message. */
 export function formatBytes(bytes: number): string {

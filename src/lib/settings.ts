@@ -18,6 +18,8 @@ export interface TriliumSettings extends BackendSettings {
   root: string;
   /** Equal to `root` unless set. */
   writeRoot: string;
+  /** Tests that are not about the wait for a quiet note set this to 0. */
+  quietMs?: number;
 }
 
 export interface SilverBulletSettings extends BackendSettings {

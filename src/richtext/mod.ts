@@ -19,3 +19,5 @@ export { tagsOf } from "./guard/tags.ts";
 export { type Addition, cutSections, endsOutsideMarkup, joinContent } from "./cut.ts";
 export { codeBlock } from "./markdown/editor_markup.ts";
 export { plainLinesOf } from "./plain_lines.ts";
+export { lineDiff } from "./line_diff.ts";
+export { revertEdit } from "./revert.ts";

@@ -1,4 +1,5 @@
 import type { Call } from "../journal/call.ts";
+import type { Journal } from "../journal/journal.ts";
 import type { Grant, SilverBulletGrant } from "../lib/grant.ts";
 import type { State } from "../state/mod.ts";
 import type { Folder } from "./access/folder.ts";
@@ -12,6 +13,9 @@ export interface SilverBulletBackend {
   transport: Transport;
   files: Files;
   state: State;
+  /** Opens the journal on first use. */
+  journal(): Promise<Journal>;
+  spaceId(): Promise<string>;
   index: PageIndex;
 }
 

@@ -1,93 +1,147 @@
-import { Buffer } from "node:buffer";
-import type { Change, ChangeKind } from "../journal/change.ts";
-import { BackendError, ConflictError, quote } from "../lib/errors.ts";
-import { assertPageWritable } from "./access/rules.ts";
+import { Buffer, isUtf8 } from "node:buffer";
+import { clientOf } from "../journal/call.ts";
+import { type Change, type ChangeHandler, type ChangeKind, overlapMessage } from "../journal/change.ts";
+import { BackendError, ConflictError, quote, UnconfirmedError } from "../lib/errors.ts";
+import { toBytes, toText } from "../lib/text.ts";
+import { loadRichtext } from "../richtext/lazy.ts";
+import { assertNoNewScript, assertPageWritable } from "./access/rules.ts";
+import { addedScript } from "./access/scripts.ts";
 import { type Content, contentOf, type StoredFile } from "./api/files.ts";
 import { type SilverBulletCall, withPages } from "./backend.ts";
 
-/** A page went from one state to another. Where a side is undefined, there was no page. */
+/** A page went from one state to another. Where a side is undefined, there was no page. It is stored in the journal. */
 export interface PageChange extends Change {
   kind: "page";
   /** The whole name in the space. */
   page: string;
+  what: "created" | "changed" | "deleted";
   before?: Content["bytes"];
-  afterEtag?: string;
+  after?: Content["bytes"];
 }
 
-/** A write that is about to be made. Names are relative to the caller's folder. */
+/** A write that is about to be made. The name is relative to the caller's folder. */
 export interface PageWrite {
   name: string;
   before: (Content & Partial<StoredFile>) | undefined;
   after: Content | undefined;
-  /** Writes with one subject are undone together. The page's name by default. */
-  subject?: string;
 }
 
 /** The page was not as it had been read, and was left alone. */
 export class StaleError extends ConflictError {}
 
-const changedSince = (name: string): string => `The page ${quote(name)} has changed since.`;
+const etagOf = (bytes: Content["bytes"] | undefined): string | undefined => bytes && contentOf(bytes).etag;
+
+/** A full disk, or a server that dies while it writes, leaves the beginning of the new text. */
+function isCutFrom(current: Content | undefined, bytes: Uint8Array | undefined): boolean {
+  return !!current && !!bytes && Buffer.compare(current.bytes, bytes.subarray(0, current.bytes.length)) === 0;
+}
+
+/** The write that takes the change back and keeps every later edit, or why there is none. */
+async function reversal(call: SilverBulletCall, { page, before, after }: PageChange): Promise<PageWrite | string> {
+  const name = call.folder.nameOf(page);
+  const current = await call.folder.read(name, { signal: call.signal });
+  // This puts back bytes that the page had, so neither the script guard nor the right to delete applies.
+  if (current?.etag === etagOf(after)) return { name, before: current, after: before && contentOf(before) };
+  if (!current || !after || ![current.bytes, after, before ?? after].every((bytes) => isUtf8(bytes))) {
+    return `The page ${quote(name)} has changed since.`;
+  }
+  const texts = { before: before ? toText(before) : "", after: toText(after), current: toText(current.bytes) };
+  const reverted = (await loadRichtext()).revertEdit(texts, "text");
+  if ("overlap" in reverted) return overlapMessage(`the page ${quote(name)}`, reverted.overlap);
+  if (addedScript(texts.before, reverted.content)) assertNoNewScript(call, texts.current, reverted.content);
+  return { name, before: current, after: contentOf(toBytes(reverted.content)) };
+}
 
 /** The one table of SilverBullet's changes. */
 export const KINDS: { page: ChangeKind<SilverBulletCall, PageChange> } = {
   page: {
-    describe: ({ page, before, afterEtag }) =>
-      `${!afterEtag ? "deleted" : before ? "changed" : "created"} ${quote(page)}`,
-    async conflict({ folder, signal }, { page, afterEtag }) {
-      const name = folder.nameOf(page);
-      return (await folder.read(name, { signal }))?.etag === afterEtag ? undefined : changedSince(name);
+    describe: (_call, { what }) => what,
+    texts: (_call, { before, after }) => Promise.resolve([before ? toText(before) : "", after ? toText(after) : ""]),
+    footprint: ({ page }) => ({ touches: [page], needs: [page] }),
+    async findApplied({ folder, signal }, change) {
+      const current = await folder.read(folder.nameOf(change.page), { signal });
+      if (current?.etag === etagOf(change.before)) return undefined;
+      return isCutFrom(current, change.after) ? { ...change, after: current!.bytes } : change;
     },
-    // This puts back bytes that the page had, so neither the script guard nor the right to delete applies.
-    revert(call, { page, before, afterEtag }) {
-      const name = call.folder.nameOf(page);
-      return withPages(call, [name], async () => {
-        const current = await call.folder.read(name, {});
-        if (current?.etag !== afterEtag) throw new ConflictError(changedSince(name));
-        await writePage(call, { name, before: current, after: before && contentOf(before) });
-      });
+    async conflict(call, change) {
+      const write = await reversal(call, change);
+      return typeof write === "string" ? write : undefined;
     },
+    revert: (call, change) =>
+      withPages(call, [call.folder.nameOf(change.page)], async () => {
+        const write = await reversal(call, change);
+        if (typeof write === "string") throw new ConflictError(write);
+        if (write.before?.etag !== write.after?.etag) await writePage(call, write);
+      }),
     invalidate({ backend }, { page }) {
       backend.index.pageChanged(page);
     },
   },
 };
 
+export function changeHandler(call: SilverBulletCall): ChangeHandler {
+  const { backend, folder, grant } = call;
+  return {
+    notebook: backend.spaceId,
+    mayUpdate: grant.silverbullet.update,
+    mayDelete: grant.silverbullet.delete,
+    shownSubject: ({ subject }) => Promise.resolve(folder.holds(subject) ? { id: folder.nameOf(subject) } : undefined),
+    withKind: (_change, use) => use(KINDS.page as ChangeKind<SilverBulletCall, Change>, call),
+  };
+}
+
 /** The one way to change a page: only from the state that was read, and with a record. The caller holds the page. */
 export async function writePage(call: SilverBulletCall, write: PageWrite): Promise<void> {
   const { name, before, after } = write;
-  const { backend: { files }, folder, operation, signal } = call;
+  const { backend, folder, operation, signal } = call;
   const path = folder.pathOf(name);
   assertPageWritable(call, name, before);
-  const stale = (): Error => new StaleError(`The page ${quote(name)} changed since it was read. Read it again.`);
-  if (!before?.conditional && (await files.readOnce(path, signal))?.etag !== before?.etag) throw stale();
-
+  const [journal, notebook] = await Promise.all([backend.journal(), backend.spaceId()]);
   signal.throwIfAborted();
-  operation.hasBegun = true;
-  const applied = await files.change(path, after?.bytes, before?.etag).catch(async (error) => {
-    const isRefusal = error instanceof BackendError && (error.status ?? 500) < 500;
-    if (!isRefusal && await tookEffect(call, write)) return true;
-    operation.isInDoubt ||= !isRefusal;
+  operation.begin(journal, { backend: "silverbullet", notebook, client: clientOf(call) });
+  const what = !after ? "deleted" : before ? "changed" : "created";
+  const change: PageChange = {
+    kind: "page",
+    page: folder.prefix + name,
+    what,
+    before: before?.bytes,
+    after: after?.bytes,
+  };
+  operation.add(change.page, change, "sent");
+
+  const stale = (): Error => new StaleError(`The page ${quote(name)} changed since it was read. Read it again.`);
+  const lastCheck = async (): Promise<void> => {
+    if (!before?.conditional && (await backend.files.readOnce(path, signal))?.etag !== before?.etag) throw stale();
+    operation.hasBegun = true;
+  };
+  try {
+    const applied = await backend.files.change(path, after?.bytes, before?.etag, lastCheck)
+      .catch((error) => confirmOrThrow(call, write, error));
+    if (!applied) throw stale();
+    operation.confirm(change);
+  } catch (error) {
+    if (!(error instanceof UnconfirmedError)) operation.withdraw(change);
     throw error;
-  });
-  if (!applied) throw stale();
-  record(call, write);
+  } finally {
+    KINDS.page.invalidate!(call, change);
+  }
 }
 
 /** Looks at the page after a request whose outcome is unknown. That is never sent again: an append would double. */
-async function tookEffect(call: SilverBulletCall, write: PageWrite): Promise<boolean> {
-  const { name, before, after } = write;
+async function confirmOrThrow(
+  call: SilverBulletCall,
+  { name, before, after }: PageWrite,
+  error: unknown,
+): Promise<true> {
+  const isRefusal = !(error instanceof BackendError) || !error.mayHaveArrived ||
+    (error.status !== undefined && error.status >= 300 && error.status < 500);
+  if (isRefusal) throw error;
   const current = await call.folder.read(name, {}).catch(() => null);
-  if (current === null) return false;
-  if (current?.etag === after?.etag) return true;
-  // A full disk leaves the beginning of the new text, and then only we have the old one.
-  const isCut = current && after && Buffer.compare(current.bytes, after.bytes.subarray(0, current.bytes.length)) === 0;
-  if (isCut && current.etag !== before?.etag) record(call, { ...write, after: current });
-  return false;
-}
-
-function record(call: SilverBulletCall, { name, before, after, subject = name }: PageWrite): void {
-  const page = call.folder.prefix + name;
-  const change: PageChange = { kind: "page", page, before: before?.bytes, afterEtag: after?.etag };
-  call.operation.add({ backend: "silverbullet", subject, change });
-  KINDS.page.invalidate!(call, change);
+  if (current === null || current?.etag !== after?.etag) {
+    const isAsBefore = current !== null && current?.etag === before?.etag;
+    // A 500 is the server's own last word, so nothing can arrive late.
+    throw isAsBefore && error.status === 500 ? error : new UnconfirmedError(error, { lookedAbsent: isAsBefore });
+  }
+  call.notices.add("SilverBullet's answer was lost on the way. The page shows that the change was made, once.");
+  return true;
 }

@@ -1,13 +1,12 @@
 import { bindCall, type Bound, type Call } from "../journal/call.ts";
-import { type ChangeHandler, handlerFor } from "../journal/change.ts";
+import type { ChangeHandler } from "../journal/change.ts";
 import type { Fetch } from "../lib/http.ts";
 import type { Settings } from "../lib/settings.ts";
-import type { State } from "../state/mod.ts";
 import { Folder } from "./access/folder.ts";
 import { Files } from "./api/files.ts";
 import { Transport } from "./api/transport.ts";
 import type { SilverBulletBackend, SilverBulletCall } from "./backend.ts";
-import { KINDS } from "./changes.ts";
+import { changeHandler } from "./changes.ts";
 import { movePage } from "./operations/move.ts";
 import { PageIndex } from "./operations/page_index.ts";
 import { listPages, readPage, status } from "./operations/read.ts";
@@ -35,15 +34,19 @@ export interface OpenSilverBullet {
   close(): void;
 }
 
-type Services = { fetch: Fetch; state: State };
+type Services = Pick<SilverBulletBackend, "state" | "journal"> & { fetch: Fetch };
 
 /** Sends no request. */
-export function openSilverBullet(settings: Settings, { fetch, state }: Services): OpenSilverBullet {
+export function openSilverBullet(settings: Settings, { fetch, state, journal }: Services): OpenSilverBullet {
   const transport = new Transport(settings.silverbullet!, fetch);
+  let knownId: string | undefined;
+  const spaceId = async (): Promise<string> => knownId ??= await transport.spaceId();
   const backend: SilverBulletBackend = {
     transport,
     files: new Files(transport),
     state,
+    journal,
+    spaceId,
     index: new PageIndex(settings, state),
   };
   return {
@@ -51,7 +54,7 @@ export function openSilverBullet(settings: Settings, { fetch, state }: Services)
       const grant = plain.grant as SilverBulletCall["grant"];
       const folder = new Folder(backend.files, grant.silverbullet.prefix);
       const call: SilverBulletCall = { ...plain, grant, backend, folder };
-      return { operations: bindCall(call, OPERATIONS), changes: handlerFor(call, KINDS) };
+      return { operations: bindCall(call, OPERATIONS), changes: changeHandler(call) };
     },
     close: () => backend.index.close(),
   };

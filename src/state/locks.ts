@@ -1,7 +1,6 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { setTimeout as delay } from "node:timers/promises";
 import { BusyError } from "../lib/errors.ts";
-import type { StateFolder } from "./folder.ts";
 import type { Presence } from "./presence.ts";
 
 const POLL_MS = 3;
@@ -26,11 +25,7 @@ export class Locks {
   readonly #own = new Map<number, Promise<void>>();
   readonly #holders = new Map<string, object>();
 
-  static async open(folder: StateFolder, presence: Presence): Promise<Locks> {
-    return new Locks(await folder.openDatabase("locks.db"), presence);
-  }
-
-  private constructor(database: DatabaseSync, presence: Presence) {
+  constructor(database: DatabaseSync, presence: Presence) {
     this.#database = database;
     this.#presence = presence;
     database.exec("CREATE TABLE IF NOT EXISTS tickets (id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT, process TEXT)");
@@ -65,10 +60,6 @@ export class Locks {
     const ticket = this.#draw(key);
     if (this.#firstInLine(key) === ticket.id) return ticket;
     ticket[Symbol.dispose]();
-  }
-
-  close(): void {
-    this.#database.close();
   }
 
   #draw(key: string): Disposable & { id: number } {

@@ -1,6 +1,7 @@
 import { log } from "../lib/log.ts";
 import { StateFolder } from "./folder.ts";
 import { Locks } from "./locks.ts";
+import { Marks } from "./marks.ts";
 import { Presence } from "./presence.ts";
 
 /** What one process has of the state folder. The journal, the index and the logins open their own files in `folder`. */
@@ -8,6 +9,7 @@ export interface State {
   folder: StateFolder;
   presence: Presence;
   locks: Locks;
+  marks: Marks;
   /** Why the folder could not be opened. The state is then in memory, which is enough for reading. */
   failure?: string;
   close(): void;
@@ -25,13 +27,14 @@ export async function openState(path: string | undefined): Promise<State> {
 
 async function openIn(folder: StateFolder): Promise<State> {
   const presence = new Presence(folder);
-  const locks = await Locks.open(folder, presence);
+  const database = await folder.openDatabase("locks.db");
   return {
     folder,
     presence,
-    locks,
+    locks: new Locks(database, presence),
+    marks: new Marks(database),
     close(): void {
-      locks.close();
+      database.close();
       presence.close();
     },
   };

@@ -1,4 +1,5 @@
 import { type Call, type CallOptions, newCall } from "../journal/call.ts";
+import type { History } from "../journal/history.ts";
 import { type Grant, ownerGrant } from "../lib/grant.ts";
 import type { Settings } from "../lib/settings.ts";
 import type { Sandbox } from "../sandbox/client.ts";
@@ -24,6 +25,8 @@ export interface App {
   toolsFor(grant: Grant): Toolset;
   /** Trilium's operations under the owner's grant, for one lookup by the owner's pages. They are not journalled. */
   trilium(): Promise<ToolContext["trilium"] | undefined>;
+  /** The journal as a grant may see it, for the owner's pages and commands. `client` is who an undo is recorded for. */
+  history(grant: Grant, client?: string): History;
   /** Opens the state folder on first use. */
   state(): Promise<State>;
   /** Refuses new calls, lets the running writes finish, and stops background work. */
@@ -38,15 +41,20 @@ export function createApp(settings: Settings, sandbox: Sandbox): App {
   const state = (): Promise<State> => openedState ??= openState(settings.state.dir);
   const open = (): Promise<Backends> => backends ??= state().then((opened) => openBackends(settings, sandbox, opened));
   const toolsets = new WeakMap<Grant, Toolset>();
-  const runningWrites = new Set<Promise<ToolResult>>();
+  const runningWrites = new Set<Promise<unknown>>();
   let closing = false;
+
+  /** `writes` keeps the server from closing before `task` has ended. */
+  function withContext<T>(call: Call, writes: boolean, task: (context: ToolContext) => Promise<T>): Promise<T> {
+    const result = open().then((opened) => task(opened.contextFor(call)));
+    if (!writes) return result;
+    runningWrites.add(result);
+    return result.finally(() => runningWrites.delete(result));
+  }
 
   function run(registry: Registry, name: string, args: unknown, call: Call): Promise<ToolResult> {
     if (closing) return Promise.resolve(renderError("The server is shutting down. Try again when it is back."));
-    const result = open().then((opened) => callTool(registry, name, args, opened.contextFor(call)));
-    if (!registry.writes(name)) return result;
-    runningWrites.add(result);
-    return result.finally(() => runningWrites.delete(result));
+    return withContext(call, registry.writes(name), (context) => callTool(registry, name, args, context));
   }
 
   function createToolset(grant: Grant): Toolset {
@@ -64,6 +72,16 @@ export function createApp(settings: Settings, sandbox: Sandbox): App {
     toolsFor: (grant) => toolsets.getOrInsertComputed(grant, createToolset),
     trilium: async () => (await open()).contextFor(newCall(app.ownerGrant)).trilium,
     state,
+    history: (grant, client = "the owner") => ({
+      list: (query) => withContext(newCall(grant), false, ({ history }) => history.list(query)),
+      show: (id) => withContext(newCall(grant), false, ({ history }) => history.show(id)),
+      undo: (id) =>
+        withContext(
+          newCall(grant, { client }),
+          true,
+          ({ history, operation }) => operation.run(() => history.undo(id)),
+        ),
+    }),
     async close(): Promise<void> {
       closing = true;
       await Promise.allSettled(runningWrites);

@@ -1,5 +1,6 @@
-import { UserError } from "../lib/errors.ts";
-import { formatBytes, UNDO_BYTES } from "../lib/limits.ts";
+import type { ChangeRecord } from "../journal/change.ts";
+import type { Operation } from "../journal/operation.ts";
+import { UnconfirmedError, UserError } from "../lib/errors.ts";
 import { framesOf, log } from "../lib/log.ts";
 import { runTool } from "./arguments.ts";
 import type { Fields, ToolContext } from "./define.ts";
@@ -16,41 +17,52 @@ export async function callTool(
   const { operation, cancelled } = context;
   try {
     const tool = registry.get(name);
-    const reply = await runTool(tool, args, context, { writes: registry.writes(name) });
-    return renderReply(reply, finish(registry, context));
+    Object.assign(operation.purpose, { tool: name, deletes: tool.access === "delete" });
+    const reply = await operation.run(() => runTool(tool, args, context, { writes: registry.writes(name) }));
+    return renderReply(reply, extraFields(registry, context));
   } catch (error) {
     const message = error instanceof UserError
       ? registry.withoutDeadEnds(error.message.trimEnd())
       : cancelled.aborted
       ? "Cancelled."
       : reportFault(name, error);
+    const outcome = outcomeOf(operation, error) ?? (registry.writes(name) ? "Nothing was changed." : "");
+    // A cancelled call gets no answer, so the log says where its changes are.
+    if (cancelled.aborted && operation.records.length > 0) log(`${name} was cancelled part-way: see ${operation.id}`);
     // The outcome must not read as part of a quoted passage.
-    const failed = (outcome: string): ToolResult =>
-      renderError(message + (message.includes("\n") ? "\n" : " ") + outcome);
-    const { operationId } = finish(registry, context);
-    if (operationId) {
-      // A cancelled call gets no answer, so the log is the only place for its id.
-      if (cancelled.aborted) log(`${name} was cancelled part-way; what it had changed is operation ${operationId}`);
-      return failed(`Part of the change was made; undo takes it back with operationId ${operationId}.`);
-    }
-    if (operation.isInDoubt || operation.records.length > 0) {
-      return failed("The change may have been made: read before you try again.");
-    }
-    return registry.writes(name) ? failed("Nothing was changed.") : renderError(message);
+    return renderError(outcome ? message + (message.includes("\n") ? "\n" : " ") + outcome : message);
   }
 }
 
-/** Hands the call's changes to the journal, and returns the fields that the wrapper adds to a reply. */
-function finish(registry: Registry, { grant, journal, operation, notices }: ToolContext): Fields {
-  const reversible = operation.records.filter(({ change }) => !change.irreversible);
-  const reasons = new Set(operation.records.flatMap(({ change }) => change.irreversible ?? []));
-  const operationId = reversible.length > 0 ? journal.add(grant, reversible) : undefined;
-  if (reversible.length > 0 && !operationId) {
-    reasons.add(`The earlier content is larger than the undo log (${formatBytes(UNDO_BYTES)}).`);
+/** What a call that failed has changed, if anything. */
+function outcomeOf({ id, records }: Operation, error: unknown): string | undefined {
+  const reversible = records.filter(({ change }) => !change.irreversible);
+  const advice = `undo takes it back with operationId ${id}.`;
+  if (reversible.some(({ state }) => state === "applied")) return `Part of the change was made; ${advice}`;
+  if (!records.some(({ state }) => state === "sent")) {
+    return records.length > 0 ? `Nothing else was changed. ${joined(reasonsOf(records))}` : undefined;
   }
-  const joined = (sentences: Set<string>): string => [...sentences].slice(0, 10).join(" ");
-  const notice = registry.withoutDeadEnds(joined(notices), { keepFirst: false });
-  return { operationId, cannotBeUndone: joined(reasons) || undefined, notice: notice || undefined };
+  if (error instanceof UnconfirmedError && error.lookedAbsent) {
+    return `A look afterwards showed that the change was not made.${
+      reversible.length > 0 ? ` Should it arrive late, ${advice}` : ""
+    }`;
+  }
+  return `The change may have been made: read before you try again.${
+    reversible.length > 0 ? ` If it was, ${advice}` : ""
+  }`;
+}
+
+const reasonsOf = (records: ChangeRecord[]): Set<string> =>
+  new Set(records.flatMap(({ change }) => change.irreversible ?? []));
+const joined = (sentences: Set<string>): string => [...sentences].slice(0, 10).join(" ");
+
+/** The fields that the wrapper adds to a reply. */
+function extraFields(registry: Registry, { operation: { id, records }, notices }: ToolContext): Fields {
+  return {
+    operationId: records.some(({ change }) => !change.irreversible) ? id : undefined,
+    cannotBeUndone: joined(reasonsOf(records)) || undefined,
+    notice: registry.withoutDeadEnds(joined(notices), { keepFirst: false }) || undefined,
+  };
 }
 
 function reportFault(name: string, thrown: unknown): string {

@@ -2,8 +2,7 @@ import type { z } from "zod";
 import type { Clipper } from "../clipper/client.ts";
 import type { Picture } from "../documents/mod.ts";
 import type { Call } from "../journal/call.ts";
-import type { Journal } from "../journal/journal.ts";
-import type { UndoOutcome } from "../journal/undo.ts";
+import type { History } from "../journal/history.ts";
 import type { FilesDir } from "../lib/files_dir.ts";
 import type { Space } from "../silverbullet/mod.ts";
 import type { Trilium } from "../trilium/mod.ts";
@@ -22,8 +21,7 @@ export interface ToolContext extends Call {
   space: Space;
   files: FilesDir;
   clipper: Clipper;
-  journal: Journal;
-  undo(operationId: string): Promise<UndoOutcome>;
+  history: History;
   timeZone: string;
 }
 

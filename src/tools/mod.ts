@@ -6,6 +6,7 @@ import { CALENDAR_TOOLS } from "./etapi/calendar.ts";
 import { NOTE_TOOLS } from "./etapi/notes.ts";
 import { REVISION_TOOLS } from "./etapi/revisions.ts";
 import { SYSTEM_TOOLS } from "./etapi/system.ts";
+import { listChanges } from "./journal/list_changes.ts";
 import { undo } from "./journal/undo.ts";
 import { LABELLING_TOOLS } from "./notes/attributes.ts";
 import { getTree, listTasks } from "./notes/browse.ts";
@@ -34,7 +35,7 @@ export const TOOLS: readonly BackendTool[] = [
   ...servedBy("trilium", searchNotes, forSeveralNotes(readNote), getTree, listTasks, checkLinks),
   ...servedBy("trilium", createNote, EDITING_TOOLS, moveNotes, LABELLING_TOOLS, replaceInNotes, clipUrl),
   ...servedBy("trilium", ORGANISING_TOOLS, importFiles, exportNote),
-  ...servedBy("any", undo),
+  ...servedBy("any", undo, listChanges),
   ...servedBy("trilium", NOTE_TOOLS, CALENDAR_TOOLS, BRANCH_TOOLS, ATTRIBUTE_TOOLS, ATTACHMENT_TOOLS),
   ...servedBy("trilium", REVISION_TOOLS, SYSTEM_TOOLS),
   ...servedBy("silverbullet", PAGE_READING_TOOLS, PAGE_WRITING_TOOLS),

@@ -1,10 +1,12 @@
 import type { Clipper } from "../clipper/client.ts";
 import type { Call } from "../journal/call.ts";
+import type { Journal } from "../journal/journal.ts";
 import { ifFound } from "../lib/errors.ts";
 import type { Grant, TriliumGrant } from "../lib/grant.ts";
 import { toBytes } from "../lib/text.ts";
 import type { Sandbox } from "../sandbox/client.ts";
 import type { State } from "../state/mod.ts";
+import { reportProtected } from "./access/journal.ts";
 import { hashOf } from "./api/content.ts";
 import { type Etapi, etapiReader } from "./api/etapi.ts";
 import type { TriliumEndpoint } from "./api/transport.ts";
@@ -17,6 +19,10 @@ export interface TriliumBackend {
   clipper: Clipper;
   sandbox: Sandbox;
   state: State;
+  /** Opens the journal on first use. */
+  journal(): Promise<Journal>;
+  /** How long a note must have been left alone by others before its content is changed. */
+  quietMs: number;
   caches: Caches;
   indexes: Indexes;
   timeZone: string;
@@ -33,7 +39,13 @@ export interface TriliumCall extends Call {
 /** `call` must have a grant for Trilium. */
 export function triliumCall(backend: TriliumBackend, call: Call): TriliumCall {
   const etapi = etapiReader(backend.endpoint, call.signal);
-  return { ...call, grant: call.grant as TriliumCall["grant"], backend, etapi, notes: new NoteCache(etapi) };
+  return {
+    ...call,
+    grant: call.grant as TriliumCall["grant"],
+    backend,
+    etapi,
+    notes: new NoteCache(etapi, (noteIds) => reportProtected(backend, noteIds)),
+  };
 }
 
 /** The lock for every change to the tree: two moves that are each fine could make a cycle together. */

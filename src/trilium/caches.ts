@@ -48,6 +48,8 @@ export class Caches {
     maxSize: 100_000,
     sizeCalculation: ({ links, attachmentIds }) => 1 + links.length + attachmentIds.length,
   });
+  /** The protected notes that the journal was lately found to hold nothing of. */
+  readonly erased: LRUCache<string, true> = new LRUCache({ max: 50_000, ttl: FACTS_MAX_AGE_MS });
   /** The ids of the attachments that we uploaded. */
   readonly uploaded: LRUCache<string, true> = new LRUCache({ max: 5_000 });
   /** Saves fetching a long note for each piece. Used only after the note's current rights and hash were checked. */
@@ -71,14 +73,20 @@ export function rootKey(grant: { trilium: { root: string } }, noteId: string): s
 /** The notes that one call has fetched, hidden or not. It is emptied by each write and each wait for a lock. */
 export class NoteCache {
   readonly #etapi: Etapi;
+  readonly #onProtected: (noteIds: string[]) => Promise<void>;
   readonly #notes = new Map<string, Promise<Note | undefined>>();
 
-  constructor(etapi: Etapi) {
+  constructor(etapi: Etapi, onProtected: (noteIds: string[]) => Promise<void>) {
+    this.#onProtected = onProtected;
     this.#etapi = etapi;
   }
 
   get(noteId: string): Promise<Note | undefined> {
-    return this.#notes.getOrInsertComputed(noteId, () => ifFound(this.#etapi.note(noteId)));
+    return this.#notes.getOrInsertComputed(noteId, async () => {
+      const note = await ifFound(this.#etapi.note(noteId));
+      if (note?.isProtected) await this.#onProtected([noteId]);
+      return note;
+    });
   }
 
   has(noteId: string): boolean {

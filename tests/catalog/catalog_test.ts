@@ -15,7 +15,7 @@ async function listed(options) {
 
 const names = async (options) => (await listed(options)).map(({ name }) => name).sort();
 
-const READERS = `check_links
+const READERS = `check_links list_changes
   get_application_information search_notes get_note get_note_content export_note get_note_attachments
   get_note_history get_note_revisions get_inbox_note get_day_note get_week_note get_month_note get_year_note get_branch
   get_attribute get_attachment get_attachment_content get_revision get_revision_content read_note get_tree list_tasks`;
@@ -38,7 +38,7 @@ Deno.test("TOOLS narrows the list, and never widens what the switches allow", as
     words(`read_note get_tree list_tasks edit_note write_note append_to_note append_to_journal move_notes set_attributes
       remove_attributes replace_in_notes restore_revision undo search_notes create_note update_note_metadata
       get_note_revisions create_attachment get_attachment_content clip_url delete_note
-      check_links merge_notes split_note rename_attribute import_files export_note`),
+      check_links merge_notes split_note rename_attribute import_files export_note list_changes`),
   );
   assert.deepEqual(await names({ tools: ["get_note", "delete_note"] }), ["get_note"]);
 });

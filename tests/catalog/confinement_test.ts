@@ -26,7 +26,7 @@ const OTHER_PARAMETERS = new Set(
   (
     "ancestorDepth attachmentContent backupName content date dateCreated expectedHash find mime name operationId " +
     "orderBy path prefix previewId replace replacePattern role search searchFlags searchPattern section title url " +
-    "newName sections sortBy utcDateCreated"
+    "newName sections since sortBy utcDateCreated"
   ).split(" "),
 );
 

@@ -10,7 +10,7 @@ export const UPDATE = { update: true, delete: false };
 export const ALL_RIGHTS = { update: true, delete: true };
 
 /** Settings with the product's defaults. `trilium` and `silverbullet` each need at least `url` and `token`. */
-export function settingsFor({ trilium, silverbullet, rights = READ_ONLY, stateDir, ...others }) {
+export function settingsFor({ trilium, silverbullet, rights = READ_ONLY, stateDir, quietMs = 0, ...others }) {
   const backend = ({ url, token, headers, timeoutMs = 30_000, rights: own = rights }) => ({
     url,
     token,
@@ -20,7 +20,7 @@ export function settingsFor({ trilium, silverbullet, rights = READ_ONLY, stateDi
   });
   const root = trilium?.root ?? "root";
   return {
-    trilium: trilium && { ...backend(trilium), root, writeRoot: trilium.writeRoot ?? root },
+    trilium: trilium && { ...backend(trilium), root, writeRoot: trilium.writeRoot ?? root, quietMs },
     silverbullet: silverbullet && { ...backend(silverbullet), prefix: silverbullet.prefix ?? "" },
     allowScripts: false,
     allowSharing: false,

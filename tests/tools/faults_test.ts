@@ -95,7 +95,7 @@ Deno.test("a cancelled call closes its request", async () => {
   }
 });
 
-Deno.test("a read is retried after a connection fault, a few times; a write and a 500 never", async () => {
+Deno.test("a read is retried after a connection fault, a few times, and never after a 500", async () => {
   let connections = 0;
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   (async () => {
@@ -108,8 +108,6 @@ Deno.test("a read is retried after a connection fault, a few times; a write and 
   await using mcp = await client(`http://127.0.0.1:${listener.addr.port}`);
   await mcp.fails("get_application_information", {}, /connection failed/);
   assert.equal(connections, 3);
-  await mcp.fails("create_backup", { backupName: "now" }, /may have been made/);
-  assert.equal(connections, 4);
 
   await using broken = serve(() => Response.json({ status: 500, code: "GENERIC", message: "boom" }, { status: 500 }));
   await using other = await client(broken.url);

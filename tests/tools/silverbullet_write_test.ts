@@ -176,7 +176,7 @@ onStandIns("a write whose answer is lost is looked up, not sent twice", async (s
   sb.server.intercept = ({ method }, proceed) => method === "PUT" && proceed() && new Response(null, { status: 502 });
   await mcp.ok("sb_append_to_page", { page: "A", content: "two" });
   sb.server.intercept = ({ method }) => method === "PUT" && new Response(null, { status: 502 });
-  await mcp.fails("sb_append_to_page", { page: "A", content: "three" }, /HTTP 502.*may have been made/);
+  await mcp.fails("sb_append_to_page", { page: "A", content: "three" }, /HTTP 502.*was not made/);
   sb.server.intercept = ({ method }) =>
     method !== "GET" && new Response("<html>", { headers: { "content-type": "text/html" } });
   await mcp.fails("sb_append_to_page", { page: "A", content: "three" }, /not from SilverBullet's API/);

@@ -145,23 +145,10 @@ Deno.test("an undo can be undone, and a bulk undo skips only what has changed", 
   const { previewId } = (await t.ok("replace_in_notes", args)).fields;
   const { operationId } = (await t.ok("replace_in_notes", { ...args, previewId })).fields;
   await t.put(b, "<p>theirs</p>");
-  const undone = await t.ok("undo", { operationId });
-  assert.match(undone.body, new RegExp(`Skipped ${b}: CONFLICT`));
+  const { text } = await t.fails("undo", { operationId }, new RegExp(`^Only part.*\n${b}: CONFLICT.*"theirs"`));
   assert.deepEqual([await t.content(a), await t.content(b)], ["<p>red kite</p>", "<p>theirs</p>"]);
-  await t.ok("undo", { operationId: undone.fields.operationId });
+  await t.ok("undo", { operationId: /operationId (op\d+)/.exec(text)[1] });
   assert.equal(await t.content(a), "<p>grey kite</p>");
-});
-
-Deno.test("the log keeps the latest 200 operations", async () => {
-  await using t = await notebook({ standIn: true });
-  const noteId = await t.note("T");
-  const ids = [];
-  for (let index = 0; index < 201; index++) {
-    ids.push((await t.ok("create_attribute", { noteId, type: "label", name: `l${index}` })).json.operationId);
-  }
-  await t.fails("undo", { operationId: ids[0] }, /older than the latest 200/);
-  await t.ok("undo", { operationId: ids[1] });
-  assert.ok(!(await t.owned(noteId)).includes("l1"));
 });
 
 Deno.test("an undo works after the caches have expired", async () => {

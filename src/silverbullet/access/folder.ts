@@ -25,9 +25,14 @@ export class Folder {
     return `${this.prefix}${name}.md`;
   }
 
+  /** Whether a page of the space lies inside. */
+  holds(wholeName: string): boolean {
+    return wholeName.startsWith(this.prefix);
+  }
+
   /** The relative name of a page of the space, which must lie inside. */
   nameOf(wholeName: string): string {
-    if (!wholeName.startsWith(this.prefix)) throw new NotFoundError("There is no such page.");
+    if (!this.holds(wholeName)) throw new NotFoundError("There is no such page.");
     return wholeName.slice(this.prefix.length);
   }
 

@@ -111,9 +111,15 @@ export class Files {
    * Stores `bytes`, or without them deletes the file. Returns false when the server found that the file was not at
    * `etag` (absent, without one). Servers up to 2.10 do not look.
    */
-  async change(path: string, bytes: Content["bytes"] | undefined, etag: string | undefined): Promise<boolean> {
+  async change(
+    path: string,
+    bytes: Content["bytes"] | undefined,
+    etag: string | undefined,
+    lastCheck?: () => Promise<void>,
+  ): Promise<boolean> {
     const answer = await this.#transport.send(bytes ? "PUT" : "DELETE", route(path), {
       body: bytes,
+      lastCheck,
       headers: {
         "X-Source": "external",
         ...(bytes && { "Content-Type": "text/markdown" }),

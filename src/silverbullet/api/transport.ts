@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { BackendError } from "../../lib/errors.ts";
 import { type Answer, type Endpoint, exchange, type Fetch, type Outgoing } from "../../lib/http.ts";
 import type { SilverBulletSettings } from "../../lib/settings.ts";
@@ -5,6 +6,7 @@ import { toText } from "../../lib/text.ts";
 
 export interface ServerConfig {
   readOnly: boolean;
+  spaceFolderPath?: string;
 }
 
 type Options = Partial<Omit<Outgoing, "method" | "path">>;
@@ -56,6 +58,13 @@ export class Transport {
     if (!isConfig(answer)) throw this.unexpected(answer, "read the space's settings");
     this.#confirmed = true;
     return jsonOf(answer) as ServerConfig;
+  }
+
+  /** Names the space, so that its stored data never goes to another. SilverBullet has no id for one. */
+  async spaceId(): Promise<string> {
+    const address = this.#endpoint.url.replace(/\/\/(?:localhost|\[::1\])(?=[:/]|$)/, "//127.0.0.1");
+    const facts = [address, this.#token, (await this.config()).spaceFolderPath];
+    return createHash("sha256").update(JSON.stringify(facts)).digest("hex").slice(0, 20);
   }
 
   /** An address that lacks the server's URL prefix gets the same 404 as a missing page, so a first 404 proves nothing. */

@@ -27,11 +27,11 @@ export interface PageEdit {
 
 const ATTEMPTS = 6;
 
-export function editPage(call: SilverBulletCall, name: string, edit: PageEdit, subject?: string): Promise<Saved> {
+export function editPage(call: SilverBulletCall, name: string, edit: PageEdit): Promise<Saved> {
   return withPages(call, [name], async () => {
     for (let attempt = 1;; attempt++) {
       try {
-        return await editOnce(call, name, edit, subject);
+        return await editOnce(call, name, edit);
       } catch (error) {
         if (!(error instanceof StaleError) || edit.intent === "whole" || attempt === ATTEMPTS) throw error;
         // At random, so that two writers do not meet again.
@@ -41,7 +41,7 @@ export function editPage(call: SilverBulletCall, name: string, edit: PageEdit, s
   });
 }
 
-async function editOnce(call: SilverBulletCall, name: string, edit: PageEdit, subject?: string): Promise<Saved> {
+async function editOnce(call: SilverBulletCall, name: string, edit: PageEdit): Promise<Saved> {
   const before = await call.folder.read(name, { signal: call.signal });
   if (before) assertSize(name, before.bytes.length);
   if (before && edit.intent === "passage" && !isUtf8(before.bytes)) {
@@ -54,7 +54,7 @@ async function editOnce(call: SilverBulletCall, name: string, edit: PageEdit, su
   if (after.etag === before?.etag) return { ...saved, outcome: "unchanged" };
   assertSize(name, after.bytes.length);
   assertNoNewScript(call, page?.text ?? "", text);
-  await writePage(call, { name, before, after, subject });
+  await writePage(call, { name, before, after });
   return { ...saved, outcome: before ? "updated" : "created" };
 }
 

@@ -1,13 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import pMap from "p-map";
-import { quote, UserError } from "../../lib/errors.ts";
+import { quote, UnconfirmedError, UserError } from "../../lib/errors.ts";
 import { BULK_NOTES } from "../../lib/limits.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import { assertNoNewScript, assertPageWritable, assertRight, assertSize } from "../access/rules.ts";
 import { contentOf, type FileEntry } from "../api/files.ts";
 import { type SilverBulletCall, withPages } from "../backend.ts";
-import { KINDS, type PageChange, writePage } from "../changes.ts";
+import { writePage } from "../changes.ts";
 import { isNamedInScript, type Move, rewriteLinks } from "../syntax/links.ts";
 import { checkNewName, parsePageRef } from "../syntax/page_name.ts";
 import { editPage, type PageEdit } from "./edit.ts";
@@ -59,14 +59,15 @@ export async function movePage(call: SilverBulletCall, page: string, target: str
     throw new UserError(`${linking.length} pages link to ${quote(from)}; one move changes at most ${BULK_NOTES}.`);
   }
 
-  // With one subject the page and its links are undone together, or links would be left pointing at nothing.
+  // The page and its links are undone together, or links would be left pointing at nothing.
+  call.operation.isIndivisible = true;
   await relocate(call, from, to, (text) => relink(from, text));
   const failed = scripted.map((name) => `${name}: a script or query there still names ${quote(move.from)}.`);
   const moved: Moved = { from, to, updated: [], failed };
   await pMap(linking, async (name) => {
     const edit: PageEdit = { intent: "passage", change: ({ text }) => relink(name, text) };
     try {
-      if ((await editPage(call, name, edit, from)).outcome === "updated") moved.updated.push(name);
+      if ((await editPage(call, name, edit)).outcome === "updated") moved.updated.push(name);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       moved.failed.push(`${name}: ${error.message}`);
@@ -96,17 +97,17 @@ function relocate(call: SilverBulletCall, from: string, to: string, relink: (tex
     assertNoNewScript(call, text, relinked);
     const copy = contentOf(relinked === text ? source.bytes : toBytes(relinked));
     const start = operation.records.length;
-    await writePage(call, { name: to, before: undefined, after: copy, subject: from });
+    await writePage(call, { name: to, before: undefined, after: copy });
     try {
-      await writePage(call, { name: from, before: source, after: undefined, subject: from });
+      await writePage(call, { name: from, before: source, after: undefined });
     } catch (error) {
       // The copy goes again only when the original is known to be there still.
-      const keepsCopy = operation.isInDoubt || !await folder.read(from, {});
-      if (!keepsCopy) await KINDS.page.revert(call, operation.records[start]!.change as PageChange);
+      if (error instanceof UnconfirmedError || !await folder.read(from, {})) {
+        throw new UserError(`${(error as Error).message} Its text is now also in ${quote(to)}; no link was changed.`);
+      }
+      await writePage(call, { name: to, before: copy, after: undefined });
       operation.discardFrom(start);
-      if (!keepsCopy) throw error;
-      operation.isInDoubt = true;
-      throw new UserError(`${(error as Error).message} Its text is now also in ${quote(to)}; no link was changed.`);
+      throw error;
     }
   });
 }

@@ -5,6 +5,7 @@ import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { FACTS_MAX_AGE_MS, type HiddenNotes, NoteCache, rootKey } from "../caches.ts";
 import { EXCLUDE_LABEL, excludedIdsIn, exclusionOf, isExcluded, type PlacedNote } from "./exclusion.ts";
+import { reportProtected } from "./journal.ts";
 import { FEW_NOTES, findAll, inParallel, subtreeOf } from "./lookup.ts";
 import { isConcealed, isInRoot, isVisible } from "./visibility.ts";
 
@@ -13,7 +14,7 @@ import { isConcealed, isInRoot, isVisible } from "./visibility.ts";
 async function findHidden(asker: TriliumCall): Promise<HiddenNotes> {
   // Other calls wait for this answer too, so it does not end with the call that asked.
   const etapi = etapiReader(asker.backend.endpoint);
-  const call = { ...asker, etapi, notes: new NoteCache(etapi) };
+  const call = { ...asker, etapi, notes: new NoteCache(etapi, (ids) => reportProtected(asker.backend, ids)) };
   const hits = await findAll(call, `#${EXCLUDE_LABEL} OR note.isProtected = true`);
   call.notes.add(hits);
   // An inheritable label has made hits of the children. Below any other, they are still to be fetched.
@@ -28,6 +29,7 @@ async function findHidden(asker: TriliumCall): Promise<HiddenNotes> {
   const hidden: HiddenNotes = new Map(
     hits.filter((note) => note.isProtected).map((note) => [note.noteId, "protected"]),
   );
+  await reportProtected(asker.backend, [...hidden.keys()]);
   for (const noteId of excludedIdsIn(tree)) hidden.set(noteId, "excluded");
   void call.backend.indexes.forget(call.backend, hidden);
   return hidden;

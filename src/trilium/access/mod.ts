@@ -17,3 +17,4 @@ export * from "./scripts.ts";
 export * from "./sharing.ts";
 export * from "./templates.ts";
 export * from "./visibility.ts";
+export * from "./journal.ts";

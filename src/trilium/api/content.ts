@@ -18,3 +18,24 @@ const TEXT_MIMES = /^text\/|^application\/(x-)?(javascript|json|sql)\b|^image\/s
 export function isText({ type, mime }: { type?: string; mime: string }): boolean {
   return (type !== undefined && type !== "file" && type !== "image") || TEXT_MIMES.test(mime);
 }
+
+export const BOM: Uint8Array<ArrayBuffer> = Uint8Array.of(0xef, 0xbb, 0xbf);
+
+export function startsWithBom(bytes: Uint8Array): boolean {
+  return BOM.every((byte, index) => bytes[index] === byte);
+}
+
+export function withoutBom(bytes: Uint8Array): Uint8Array {
+  return startsWithBom(bytes) ? bytes.subarray(BOM.length) : bytes;
+}
+
+/** Whether `stored` is `sent`, give or take what Trilium respells when it saves: a BOM, links, and copied attachments' ids. */
+export function isSameOnceSaved(stored: Uint8Array, sent: Uint8Array): boolean {
+  const [first, second] = [stored, sent].map((bytes) =>
+    Buffer.from(bytes).toString("latin1")
+      .replace(/^(?:\xef\xbb\xbf)+/, "")
+      .replace(/href="[^"]*attachmentId=[^"]*"|(?<=api\/attachments\/|data-attachment-id=")\w+/g, "")
+      .replace(/(href|src)="[^"]*?(?=#root|api\/(?:images|attachments)\/)/g, '$1="')
+  );
+  return first === second;
+}

@@ -22,7 +22,11 @@ export function notEtapi(endpoint: Endpoint, status: number): BackendError {
 
 export function jsonOf<T>(endpoint: Endpoint, answer: Answer): T {
   if (!isJson(answer)) throw notEtapi(endpoint, answer.status);
-  return JSON.parse(toText(answer.bytes));
+  try {
+    return JSON.parse(toText(answer.bytes)) ?? {};
+  } catch {
+    throw notEtapi(endpoint, answer.status);
+  }
 }
 
 /** Words an answer whose status is 400 or more. */
@@ -75,8 +79,9 @@ export class Transport {
     return Date.parse(this.#lastHeaders?.get("date") ?? "") || Date.now();
   }
 
-  async get<T>(path: string): Promise<T> {
-    return jsonOf(this.#endpoint, await this.#send({ method: "GET", path, repeatable: true }));
+  /** `key` is a field that every real answer has. */
+  async get<T>(path: string, key: string): Promise<T> {
+    return this.#checked(await this.#send({ method: "GET", path, repeatable: true }), key);
   }
 
   async getBytes(path: string, options: ReadOptions = {}): Promise<Bytes> {
@@ -84,17 +89,31 @@ export class Transport {
   }
 
   /** A change that answers with JSON. The calendar's GETs are such changes. */
-  async change<T>(method: string, path: string, json?: object): Promise<T> {
+  async change<T>(method: string, path: string, key: string, json?: object): Promise<T> {
     const headers: Record<string, string> = json ? { "content-type": "application/json" } : {};
     const body = json && JSON.stringify(json);
-    return jsonOf<T>(this.#endpoint, await this.#send({ method, path, headers, body, repeatable: false }));
+    return this.#checked(await this.#send({ method, path, headers, body, repeatable: false }), key);
   }
 
   /** A change that answers 204. Bytes go as octet-stream: under any other type Trilium refuses or mangles them. */
-  async command(method: string, path: string, body?: Bytes): Promise<void> {
-    const headers: Record<string, string> = body ? { "content-type": "application/octet-stream" } : {};
-    const { status } = await this.#send({ method, path, headers, body, repeatable: false });
+  async command(
+    method: string,
+    path: string,
+    content?: Bytes | object,
+    lastCheck?: () => Promise<void>,
+  ): Promise<void> {
+    const isBytes = content instanceof Uint8Array;
+    const type = isBytes ? "application/octet-stream" : "application/json";
+    const headers: Record<string, string> = content ? { "content-type": type } : {};
+    const body = isBytes ? content as Bytes : content && JSON.stringify(content);
+    const { status } = await this.#send({ method, path, headers, body, lastCheck, repeatable: false });
     if (status !== 204) throw notEtapi(this.#endpoint, status);
+  }
+
+  #checked<T>(answer: Answer, key: string): T {
+    const json = jsonOf<T>(this.#endpoint, answer);
+    if (!Object.hasOwn(Object(json), key)) throw notEtapi(this.#endpoint, answer.status);
+    return json;
   }
 
   async #send(request: Omit<Outgoing, "headers"> & Partial<Outgoing>): Promise<Answer> {

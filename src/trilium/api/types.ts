@@ -130,3 +130,6 @@ export interface ContentKind {
 }
 
 export type NoteKind = Pick<Note, "type" | "mime">;
+
+/** A note or an attachment, as far as its content goes. */
+export type Stored = ContentKind & { blobId: string };

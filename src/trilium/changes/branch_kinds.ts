@@ -1,3 +1,4 @@
+import type { Footprint } from "../../journal/change.ts";
 import { ConflictError, ifFound } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { branchIdOf, strongParentIds } from "../api/ids.ts";
@@ -5,6 +6,7 @@ import type { Branch, Placement } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { addBranch, patchBranch, removeBranch } from "../operations/branches.ts";
 import { relocate } from "../operations/move.ts";
+import { partOf } from "./footprint.ts";
 import type { Kinds } from "./kinds.ts";
 import type { Place, TriliumChange } from "./types.ts";
 
@@ -20,6 +22,16 @@ async function isAsLeft(call: TriliumCall, place: Place): Promise<boolean> {
   return branch !== undefined && (branch.prefix ?? "") === (place.prefix ?? "");
 }
 
+async function hasPlacement(call: TriliumCall, place: Place, fields: Placement): Promise<boolean> {
+  const branch = await branchAt(call, place);
+  const names = Object.keys(fields) as (keyof Placement)[];
+  return branch !== undefined && names.every((name) => (branch[name] ?? "") === (fields[name] ?? ""));
+}
+
+function footprintOf(...places: Place[]): Footprint {
+  return partOf(places[0]!.noteId, "place", places.map(({ parentNoteId }) => parentNoteId));
+}
+
 async function cloneConflict(call: TriliumCall, { place }: TriliumChange<"clone">): Promise<string | undefined> {
   const parentIds = strongParentIds(await access.writableNote(call, place.noteId));
   const liesElsewhere = parentIds.some((id) => id !== place.parentNoteId);
@@ -29,7 +41,9 @@ async function cloneConflict(call: TriliumCall, { place }: TriliumChange<"clone"
 async function moveConflict(call: TriliumCall, change: TriliumChange<"move">): Promise<string | undefined> {
   const { noteId, before, after } = change;
   const isBack = (await access.writableNote(call, noteId)).parentNoteIds.includes(before.parentNoteId);
-  if (isBack || !await isAsLeft(call, after)) return `Note ${noteId} has been moved or given another prefix since.`;
+  if (isBack !== (change.isHalfDone ?? false) || !await isAsLeft(call, after)) {
+    return `Note ${noteId} has been moved or given another prefix since.`;
+  }
 }
 
 type Handler<C, Result> = (call: TriliumCall, change: C) => Promise<Result>;
@@ -46,7 +60,9 @@ function withTreeAsLeft<C>(conflictOf: Handler<C, string | undefined>, revert: H
 
 export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement"> = {
   clone: {
-    describe: ({ place }) => `cloned under ${place.parentNoteId}`,
+    describe: async (call, { place }) => `cloned under ${await access.nameOf(call, place.parentNoteId)}`,
+    footprint: ({ place }) => footprintOf(place),
+    findApplied: async (call, change) => await branchAt(call, change.place) && change,
     conflict: cloneConflict,
     revert: withTreeAsLeft(cloneConflict, async (call, { place }) => {
       await access.assertMayLeave(call, await access.writableNote(call, place.noteId));
@@ -59,7 +75,9 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
   },
 
   branchRemoval: {
-    describe: ({ place }) => `removed from ${place.parentNoteId}`,
+    describe: async (call, { place }) => `removed from ${await access.nameOf(call, place.parentNoteId)}`,
+    footprint: ({ place }) => footprintOf(place),
+    findApplied: async (call, change) => await branchAt(call, change.place) ? undefined : change,
     async conflict(call, { noteId, place }) {
       const isAsLeft = await call.notes.get(noteId) && !await branchAt(call, place);
       return isAsLeft ? undefined : `Note ${noteId} has been deleted or put back since.`;
@@ -69,15 +87,28 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
         // The note may have left the caller's reach with this very branch, so only its new place is checked.
         const note = await call.etapi.note(noteId);
         await access.assertMayClone(call, note, await access.cloneTarget(call, place.parentNoteId));
-        await addBranch(call, place, "A clone that was put back goes again only by deleting it.");
+        await addBranch(call, place);
       }),
     invalidate: ({ backend }) => backend.caches.inRoot.clear(),
   },
 
   move: {
-    describe: ({ before, after }) => `moved from ${before.parentNoteId} to ${after.parentNoteId}`,
+    describe: async (call, { before, after }) =>
+      `moved from ${await access.nameOf(call, before.parentNoteId)} to ${await access.nameOf(
+        call,
+        after.parentNoteId,
+      )}`,
+    footprint: ({ before, after }) => footprintOf(after, before),
+    async findApplied(call, change) {
+      const [old, added] = [await branchAt(call, change.before), await branchAt(call, change.after)];
+      return old && !added ? undefined : { ...change, isHalfDone: old !== undefined };
+    },
     conflict: moveConflict,
-    revert: withTreeAsLeft(moveConflict, async (call, { noteId, before, after }) => {
+    revert: withTreeAsLeft(moveConflict, async (call, { noteId, before, after, isHalfDone }) => {
+      if (isHalfDone) {
+        await access.assertMayLeave(call, await access.writableNote(call, noteId));
+        return await removeBranch(call, (await branchAt(call, after))!);
+      }
       const parent = await access.parentFor(call, before.parentNoteId);
       await access.assertMayMove(call, await access.writableNote(call, noteId), parent);
       await relocate(call, (await branchAt(call, after))!, parent, before.notePosition);
@@ -89,13 +120,13 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
   },
 
   placement: {
-    describe: ({ place, after }) => `changed ${Object.keys(after).join(", ")} under ${place.parentNoteId}`,
+    describe: (_call, { noteId, place, after }) =>
+      place.noteId === noteId ? `changed its ${Object.keys(after).join(", ")}` : "moved a sibling to make room",
+    footprint: ({ place }) => footprintOf(place),
+    findApplied: async (call, change) => await hasPlacement(call, change.place, change.before) ? undefined : change,
     async conflict(call, { noteId, place, after }) {
       await access.writableNote(call, noteId);
-      const branch = await branchAt(call, place);
-      const names = Object.keys(after) as (keyof Placement)[];
-      const same = branch && names.every((name) => (branch[name] ?? "") === (after[name] ?? ""));
-      return same ? undefined : `The place of note ${noteId} has changed since.`;
+      return await hasPlacement(call, place, after) ? undefined : `The place of note ${noteId} has changed since.`;
     },
     revert: (call, { noteId, place, before }) =>
       withLock(call, TREE, async () => {

@@ -1,8 +1,11 @@
-import type { ChangeKind } from "../../journal/change.ts";
-import type { TriliumCall } from "../backend.ts";
+import type { Change, ChangeHandler, ChangeKind } from "../../journal/change.ts";
+import { once } from "../../lib/once.ts";
+import * as access from "../access/mod.ts";
+import { notebookIdOf, type TriliumCall } from "../backend.ts";
 import { ATTACHMENT_KINDS } from "./attachment_kinds.ts";
 import { ATTRIBUTE_KINDS } from "./attribute_kinds.ts";
 import { BRANCH_KINDS } from "./branch_kinds.ts";
+import { CONTENT_KIND } from "./content_kind.ts";
 import { NOTE_KINDS } from "./note_kinds.ts";
 import type { KindName, TriliumChange } from "./types.ts";
 
@@ -10,12 +13,15 @@ export type Kinds<Names extends KindName> = { [K in Names]: ChangeKind<TriliumCa
 
 /** The one table of Trilium's changes. Undo, rollback and cache invalidation all read it. */
 export const KINDS: Kinds<KindName> = {
+  ...CONTENT_KIND,
   ...NOTE_KINDS,
   ...BRANCH_KINDS,
   ...ATTRIBUTE_KINDS,
   ...ATTACHMENT_KINDS,
   permanent: {
-    describe: ({ what }) => what,
+    describe: (_call, { what }) => what,
+    footprint: () => ({ touches: [], needs: [] }),
+    findApplied: (_call, change) => Promise.resolve(change),
     conflict: () => Promise.resolve(undefined),
     revert: () => Promise.resolve(),
   },
@@ -23,4 +29,14 @@ export const KINDS: Kinds<KindName> = {
 
 export function kindOf(change: TriliumChange): ChangeKind<TriliumCall, TriliumChange> {
   return KINDS[change.kind];
+}
+
+export function changeHandler(call: TriliumCall): ChangeHandler {
+  return {
+    notebook: once(() => notebookIdOf(call.backend, { fresh: true })),
+    mayUpdate: call.grant.trilium.update,
+    mayDelete: call.grant.trilium.delete,
+    shownSubject: (record) => access.shownSubject(call, record),
+    withKind: (change, use) => use(kindOf(change as TriliumChange) as ChangeKind<TriliumCall, Change>, call),
+  };
 }

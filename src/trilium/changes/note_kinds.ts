@@ -1,16 +1,37 @@
 import { ConflictError, quote } from "../../lib/errors.ts";
+import { counted } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import type { NoteFields } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
-import { fingerprintOf } from "../operations/create.ts";
 import { destroy, revive } from "../operations/delete.ts";
+import { fingerprintOf } from "../operations/fingerprint.ts";
 import { updateNote } from "../operations/metadata.ts";
-import { writeContent } from "../operations/write_content.ts";
+import { viewOf } from "./content_kind.ts";
+import { partOf, wholeNotes } from "./footprint.ts";
 import type { Kinds } from "./kinds.ts";
 import type { TriliumChange } from "./types.ts";
 
 type Arrival = TriliumChange<"creation" | "undeletion">;
+
+/** Between a request leaving us and Trilium dating it, with the error of a clock that comes in whole seconds. */
+const CLOCK_SLACK_MS = 2_500;
+
+const namesOf = (fields: NoteFields): (keyof NoteFields)[] => Object.keys(fields) as (keyof NoteFields)[];
+
+/** A note that was left unfinished has no fingerprint. It is ours as far as nothing in it is younger than our last write. */
+async function findArrival<C extends Arrival>(
+  call: TriliumCall,
+  change: C,
+  lastWriteTime: number,
+): Promise<C | undefined> {
+  const note = await call.notes.get(change.noteId);
+  if (!note || change.fingerprint !== undefined) return note && change;
+  const subtree = await access.subtreeOf(call, note);
+  const cutoff = lastWriteTime + (call.etapi.serverTime() - Date.now()) + CLOCK_SLACK_MS;
+  const isUntouched = subtree.every(({ utcDateModified }) => Date.parse(utcDateModified.replace(" ", "T")) <= cutoff);
+  return { ...change, fingerprint: isUntouched ? await fingerprintOf(call, note) : "edited since" };
+}
 
 async function arrivalConflict(call: TriliumCall, { noteId, fingerprint }: Arrival): Promise<string | undefined> {
   if (fingerprint === undefined || fingerprint === await fingerprintOf(call, await access.writableNote(call, noteId))) {
@@ -30,42 +51,37 @@ function revertArrival(call: TriliumCall, change: Arrival): Promise<unknown> {
     }));
 }
 
-export const NOTE_KINDS: Kinds<"content" | "metadata" | "creation" | "undeletion" | "deletion"> = {
-  content: {
-    describe: () => "changed the content",
-    async conflict(call, { noteId, type, mime, afterHash }) {
-      const note = await access.writableNote(call, noteId);
-      // Under another type the earlier bytes would mean something else, and they go back unchecked.
-      const same = note.blobId === afterHash && note.type === type && note.mime === mime;
-      return same ? undefined : `The content of note ${noteId} has changed since.`;
-    },
-    revert: (call, { noteId, type, mime, before, afterHash }) =>
-      writeContent(call, noteId, {
-        rewrite(_, note) {
-          if (note.type !== type || note.mime !== mime) throw access.changedSince(`Note ${noteId}`);
-          return before;
-        },
-        expectedHash: afterHash,
-        whole: true,
-        restoring: true,
-      }),
-  },
-
+export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletion"> = {
   metadata: {
-    describe: ({ after }) =>
-      `set ${Object.entries(after).map(([name, value]) => `${name} to ${quote(value)}`).join(", ")}`,
+    describe: (_call, { before, after }) =>
+      namesOf(after).map((name) => `changed ${name} from ${quote(before[name]!)} to ${quote(after[name]!)}`).join(", "),
+    // Content is judged under its type, so the two count as one part.
+    footprint: ({ noteId, after }) => partOf(noteId, after.type || after.mime ? "content" : "metadata"),
+    async findApplied(call, change) {
+      const note = await call.notes.get(change.noteId);
+      return namesOf(change.before).every((name) => note?.[name] === change.before[name]) ? undefined : change;
+    },
     async conflict(call, { noteId, after }) {
       const note = await access.writableNote(call, noteId);
-      const changed = (Object.keys(after) as (keyof NoteFields)[]).filter((name) => note[name] !== after[name]);
+      const changed = namesOf(after).filter((name) => note[name] !== after[name]);
       return changed.length > 0 ? `The ${changed.join(" and ")} of note ${noteId} has changed since.` : undefined;
     },
     revert: (call, { noteId, before }) => updateNote(call, noteId, before),
   },
 
-  creation: { describe: ({ title }) => `created ${quote(title)}`, conflict: arrivalConflict, revert: revertArrival },
+  creation: {
+    describe: async (call, { parentNoteId }) => `created under ${await access.nameOf(call, parentNoteId)}`,
+    texts: async (_call, { text, type, mime = "" }) => text && ["", await viewOf({ type, mime }, text)],
+    footprint: ({ noteId, parentNoteId }) => wholeNotes([noteId], [parentNoteId]),
+    findApplied: findArrival,
+    conflict: arrivalConflict,
+    revert: revertArrival,
+  },
 
   undeletion: {
     describe: () => "undeleted",
+    footprint: ({ noteId }) => wholeNotes([noteId]),
+    findApplied: findArrival,
     conflict: arrivalConflict,
     revert: revertArrival,
     invalidate({ backend: { caches } }) {
@@ -75,12 +91,17 @@ export const NOTE_KINDS: Kinds<"content" | "metadata" | "creation" | "undeletion
   },
 
   deletion: {
-    describe: ({ noteId, titles }) => `deleted ${quote(titles[noteId]!)}`,
+    describe(_call, { titles }) {
+      const descendants = Object.keys(titles).length - 1;
+      return descendants > 0 ? `deleted, with ${counted(descendants, "descendant")}` : "deleted";
+    },
+    footprint: ({ titles, parentNoteIds }) => wholeNotes(Object.keys(titles), parentNoteIds),
+    findApplied: async (call, change) => await call.notes.get(change.noteId) ? undefined : change,
     conflict: async (call, { noteId }) => await call.notes.get(noteId) && `Note ${noteId} exists again.`,
     revert: (call, change) =>
       withLock(call, TREE, async () => {
         await access.assertMayRestore(call, change);
-        await revive(call, change.noteId);
+        await revive(call, change.noteId, change.relationIds);
       }),
     invalidate({ grant, backend: { caches } }, { titles }) {
       caches.inRoot.clear();

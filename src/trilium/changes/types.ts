@@ -6,26 +6,41 @@ export type Place = Pick<Branch, "noteId" | "parentNoteId"> & Placement;
 
 export type AttributeState = Omit<Attribute, "utcDateModified" | "position"> & { position?: number };
 
-/** The fields of each kind of change, beside `kind` and `noteId`. */
+/** `after` is kept for text, so that an undo can tell the change from later edits. For other content its hash is enough. */
+export interface ContentVersions {
+  before: Bytes;
+  after?: Bytes;
+  afterHash: string;
+}
+
+/** The fields of each kind of change, beside `kind` and `noteId`. They are stored: see journal/format.ts. */
 interface Fields {
-  content: { type: string; mime: string; before: Bytes; afterHash: string };
+  /** `before` is what an undo puts back. It can have links that the stored version, `beforeHash`, lacked. */
+  content: ContentVersions & { type: string; mime: string; beforeHash: string };
   metadata: { before: NoteFields; after: NoteFields };
-  /** `fingerprint` stands for the finished note with its attributes, attachments and descendants. */
-  creation: { title: string; fingerprint?: string };
+  /** `fingerprint` stands for the finished note with its attributes, attachments and descendants. `text` is only for showing. */
+  creation: { title: string; parentNoteId: string; fingerprint?: string; text?: Bytes; type?: string; mime?: string };
   undeletion: { fingerprint?: string };
-  /** `titles` are those of the note and of the descendants that went with it, by id. */
-  deletion: { parentNoteIds: string[]; wasShared: boolean; titles: Record<string, string> };
+  /** `titles` are those of the note and of the descendants that went with it, by id. `root` is the deleting grant's. */
+  deletion: {
+    parentNoteIds: string[];
+    root: string;
+    wasShared: boolean;
+    titles: Record<string, string>;
+    relationIds: string[];
+  };
   clone: { place: Place };
   branchRemoval: { place: Place };
-  /** `inherits` says that the new parent passes attributes down. */
-  move: { before: Place; after: Place; inherits: boolean };
+  /** `inherits` says that the new parent passes attributes down; `isHalfDone`, that the old branch is still there. */
+  move: { before: Place; after: Place; inherits: boolean; isHalfDone?: boolean };
   /** `place` may be a sibling's, which made room for the note. */
   placement: { place: Place; before: Placement; after: Placement };
-  attribute: { before?: AttributeState; after?: AttributeState };
+  /** A new attribute has no id until Trilium has answered. `twinIds` are the equal ones that the note had before. */
+  attribute: { before?: AttributeState; after?: AttributeState; twinIds?: string[] };
   upload: { attachment: Attachment };
   attachmentMetadata: { before: Attachment; after: Attachment };
-  attachmentContent: { attachment: Attachment; before: Bytes };
-  attachmentDeletion: { attachment: Attachment; before?: Bytes };
+  attachmentContent: ContentVersions & { attachment: Attachment };
+  attachmentDeletion: { attachment: Attachment; before: Bytes; wasReferenced: boolean };
   /** Something that ETAPI cannot take back, such as a saved revision. */
   permanent: { what: string; irreversible: string };
 }

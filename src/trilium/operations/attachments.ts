@@ -1,21 +1,22 @@
 import { NotDocumentError } from "../../documents/mod.ts";
 import { UserError } from "../../lib/errors.ts";
-import { sizeLimit } from "../../lib/http.ts";
-import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
 import { hashMatches } from "../../lib/paging.ts";
 import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import type { OwnedAttachment } from "../access/owned.ts";
 import { hashOf, isText } from "../api/content.ts";
-import type { Attachment, AttachmentPatch, Bytes, NewAttachment, NewContent, Note } from "../api/types.ts";
-import { type TriliumCall, withLock } from "../backend.ts";
+import type { Attachment, AttachmentPatch, NewAttachment, NewContent, Note } from "../api/types.ts";
+import { notebookIdOf, type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, withRollback } from "../changes/apply.ts";
+import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { assertKeptByUi } from "./drawn_notes.ts";
 import { type Content, contentOf, rawContentOf } from "./read_content.ts";
 import { type ReadBytes, viewFile } from "./read_files.ts";
+import { saveRevision } from "./store.ts";
+import { storedContent } from "./stored_content.ts";
 import { assertStorable, isAttachmentAsLeft, losslessMime, upload } from "./uploads.ts";
-import { saveRevision, writeContent } from "./write_content.ts";
+import { writeContent } from "./write_content.ts";
 
 export interface Attached {
   attachment: Attachment;
@@ -50,27 +51,37 @@ export async function readAttachment(
   return { title, ...await rawContentOf(attachment, read) };
 }
 
-/** Uploads a file, and refers to it where the note keeps only what it refers to. `formerId` is the id that it once had. */
-async function attach(call: TriliumCall, note: Note, file: NewAttachment, formerId?: string): Promise<Attached> {
+/** Uploads a file, and refers to it where the note keeps only what it refers to. */
+async function attach(call: TriliumCall, note: Note, file: NewAttachment): Promise<Attached> {
   await access.assertNotScript(call, note);
   return await withRollback(call, async () => {
     const attachment = await upload(call, note.noteId, file);
     const { references } = formatOf(note);
     if (!references) return { attachment };
-    const refer = (content: string): string =>
-      formerId && references.idsIn(content).has(formerId)
-        ? content.replaceAll(formerId, attachment.attachmentId)
-        : references.show(content, attachment);
+    const refer = (content: string): string => references.show(content, attachment);
     const { contentHash } = await writeContent(call, note.noteId, { rewrite: refer, revision: false });
     return { attachment, contentHash };
   });
 }
 
-/** ETAPI cannot choose an attachment's id, so the note's references follow it to its new one. */
-export async function restoreAttachment(call: TriliumCall, deleted: Attachment, bytes: Bytes): Promise<void> {
-  const note = await access.writableNote(call, deleted.ownerId);
+/** ETAPI cannot choose an attachment's id, so the note's references and the journal follow it to its new one. */
+export async function restoreAttachment(
+  call: TriliumCall,
+  deletion: TriliumChange<"attachmentDeletion">,
+): Promise<void> {
+  const { noteId, attachment: deleted, before: bytes, wasReferenced } = deletion;
+  const note = await access.writableNote(call, noteId);
+  await access.assertNotScript(call, note);
   await access.assertNotShared(call, note);
-  await attach(call, note, { ...deleted, bytes }, deleted.attachmentId);
+  await withRollback(call, async () => {
+    const restored = await upload(call, noteId, { ...deleted, bytes });
+    const [oldId, newId] = [deleted.attachmentId, restored.attachmentId];
+    const { references } = formatOf(note);
+    const rewrite = (content: string): string =>
+      content.includes(oldId) ? content.replaceAll(oldId, newId) : references!.show(content, restored);
+    if (references && wasReferenced) await writeContent(call, noteId, { rewrite, revision: false, restoring: true });
+    (await call.backend.journal()).renameId(await notebookIdOf(call.backend), noteId, oldId, newId);
+  });
 }
 
 export async function createAttachment(call: TriliumCall, ownerId: string, file: NewAttachment): Promise<Attached> {
@@ -95,18 +106,13 @@ export function withAttachment<T>(
   });
 }
 
-function bytesOf(call: TriliumCall, { attachmentId }: Attachment): Promise<Bytes> {
-  const tooLarge = `The attachment is over ${formatBytes(PATH_UPLOAD_BYTES)}, too large to change here.`;
-  return call.etapi.attachmentContent(attachmentId, { limit: sizeLimit(PATH_UPLOAD_BYTES, tooLarge) });
-}
-
 export function updateAttachment(call: TriliumCall, id: string, changes: AttachmentPatch): Promise<Attachment> {
   return withAttachment(call, id, async ({ attachment, note }) => {
     const { mime = attachment.mime, role = attachment.role, title = attachment.title } = changes;
     await assertKeptByUi(call, note, { mime, role, title }, id);
     access.assertNotPage(call, { role, mime });
     if (mime !== attachment.mime && (isText({ mime }) || /svg/i.test(mime))) {
-      const bytes = await bytesOf(call, attachment);
+      const bytes = await storedContent(call, attachment);
       assertStorable({ mime }, bytes);
       await access.assertInertFile(call, { mime }, bytes);
     }
@@ -122,33 +128,40 @@ export function replaceAttachmentContent(call: TriliumCall, id: string, content:
   return withAttachment(call, id, async ({ attachment, note }) => {
     assertStorable(attachment, bytes);
     await access.assertInertFile(call, attachment, bytes);
-    const earlier = await bytesOf(call, attachment);
+    const earlier = await storedContent(call, attachment);
     if (expectedHash !== undefined && !hashMatches(expectedHash, hashOf(earlier))) {
       throw access.changedSince(`Attachment ${id}`);
     }
     access.assertSeenWhole(`attachment ${id}`, isText(attachment) ? toText(earlier) : "", expectedHash);
     const blobId = hashOf(bytes);
     if (blobId === hashOf(earlier)) return blobId;
-    // A note's revision holds a copy of its attachments.
-    await saveRevision(call, note);
-    if (!await isAttachmentAsLeft(call, attachment)) throw access.changedSince(`Attachment ${id}`);
-    const after = { ...attachment, blobId };
-    const change = { kind: "attachmentContent", noteId: note.noteId, attachment: after, before: earlier } as const;
-    await applyChange(call, change, (writer) => writer.putAttachmentContent(id, bytes));
+    const versions = { before: earlier, after: isText(attachment) ? bytes : undefined, afterHash: blobId };
+    const change = { kind: "attachmentContent", noteId: note.noteId, attachment, ...versions } as const;
+    await applyChange(call, change, async (writer) => {
+      // A note's revision holds a copy of its attachments.
+      await saveRevision(call, note);
+      await writer.putAttachmentContent(id, bytes, async () => {
+        if (!await isAttachmentAsLeft(call, attachment)) throw access.changedSince(`Attachment ${id}`);
+      });
+    });
     return blobId;
   });
 }
 
-export function deleteAttachment(call: TriliumCall, id: string): Promise<void> {
-  access.assertMayDelete(call);
+/** Also for undoing an upload of ours, which needs no right to delete. Returns the id of a note that still refers to it. */
+export function removeAttachment(call: TriliumCall, id: string): Promise<string | undefined> {
   return withAttachment(call, id, async ({ attachment, note }) => {
     const { noteId } = note;
-    const before = (attachment.contentLength ?? 0) > PATH_UPLOAD_BYTES ? undefined : await bytesOf(call, attachment);
-    const irreversible = before ? undefined : "The attachment is too large to keep for an undo.";
-    const change = { kind: "attachmentDeletion", noteId, attachment, before, irreversible } as const;
+    const before = await storedContent(call, attachment);
+    const wasReferenced = formatOf(note).references?.idsIn(toText(await storedContent(call, note))).has(id) ?? false;
+    const change = { kind: "attachmentDeletion", noteId, attachment, before, wasReferenced } as const;
     await applyChange(call, change, (writer) => writer.deleteAttachment(id));
-    if (formatOf(note).references && !attachment.utcDateScheduledForErasureSince) {
-      call.notices.add(`Its link or image stays in note ${noteId}, and edit_note can remove it.`);
-    }
+    return wasReferenced ? noteId : undefined;
   });
+}
+
+export async function deleteAttachment(call: TriliumCall, id: string): Promise<void> {
+  access.assertMayDelete(call);
+  const noteId = await removeAttachment(call, id);
+  if (noteId) call.notices.add(`Its link or image stays in note ${noteId}, and edit_note can remove it.`);
 }

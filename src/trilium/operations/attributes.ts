@@ -1,9 +1,11 @@
 import * as access from "../access/mod.ts";
-import { type AttributeFields, isPassword, isSameAttribute } from "../api/attributes.ts";
+import { type AttributeFields, isPassword, isSameAttribute, ownedAttributes } from "../api/attributes.ts";
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { applyChange, recordChange } from "../changes/apply.ts";
+import { applyChange } from "../changes/apply.ts";
+import { recordTemplateCopy } from "../changes/template_copy.ts";
 import type { AttributeState, TriliumChange } from "../changes/types.ts";
+import { storedContent } from "./stored_content.ts";
 
 // Changes to a single attribute. The caller holds the note's lock.
 
@@ -22,21 +24,18 @@ export async function addAttribute(call: TriliumCall, note: Note, fields: Attrib
   // Trilium chooses the id: it does not count an attribute that comes with one as new, and would not apply a template.
   const after = stateOf({ ...fields, noteId, attributeId: fields.attributeId ?? "" });
   const irreversible = access.isExclusion(fields) ? "Only the owner can remove #excludeFromLlm again." : undefined;
-  const change: TriliumChange<"attribute"> = { kind: "attribute", noteId, after, irreversible };
+  const twinIds = ownedAttributes(note).filter((each) => isSameAttribute(each, after)).map((each) => each.attributeId);
+  const change: TriliumChange<"attribute"> = { kind: "attribute", noteId, after, twinIds, irreversible };
+  const unfilled = access.isTemplateRelation(fields) ? await call.etapi.note(noteId) : undefined;
+  const unfilledContent = unfilled && await storedContent(call, unfilled);
   const learnt = (stored: Attribute): { after: AttributeState } => ({ after: stateOf(stored) });
   const attribute = await applyChange(
     call,
     change,
-    (writer) => writer.postAttribute({ ...after, attributeId: fields.attributeId }),
+    (writer) => writer.postAttribute({ ...after, attributeId: fields.attributeId }, twinIds),
     learnt,
   );
-  if (access.isTemplateRelation(attribute)) {
-    const { blobId, childNoteIds } = await call.etapi.note(noteId);
-    if (blobId !== note.blobId || childNoteIds.length !== note.childNoteIds.length) {
-      const irreversible = "Content and children that Trilium copied from the template stay after an undo.";
-      recordChange(call, { kind: "permanent", noteId, what: "filled from its template", irreversible });
-    }
-  }
+  if (unfilled) await recordTemplateCopy(call, unfilled, unfilledContent!);
   return attribute;
 }
 

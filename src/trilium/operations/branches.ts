@@ -39,9 +39,9 @@ export function cloneNote(call: TriliumCall, { noteId, parentNoteId, ...placemen
 }
 
 /** The caller holds the TREE lock, and has checked the rules. */
-export function addBranch(call: TriliumCall, place: Place, irreversible?: string): Promise<Branch> {
+export function addBranch(call: TriliumCall, place: Place): Promise<Branch> {
   const { noteId, parentNoteId } = place;
-  const change = { kind: "clone", noteId, place, irreversible } as const;
+  const change = { kind: "clone", noteId, place } as const;
   return applyChange(call, change, (writer) => writer.postBranch(noteId, parentNoteId, place));
 }
 

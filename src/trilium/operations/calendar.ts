@@ -24,8 +24,13 @@ export function calendarNote(call: TriliumCall, period: Period, date: string): P
     const irreversible = "The new journal note stays.";
     const note = await applyChange(
       call,
-      { kind: "permanent", noteId: "root" as string, what: `created the journal note of ${date}`, irreversible },
-      (writer) => writer.openCalendarNote(period, date),
+      { kind: "permanent", noteId: call.grant.trilium.root, what: `created the journal note of ${date}`, irreversible },
+      (writer) =>
+        writer.openCalendarNote(
+          period,
+          date,
+          async () => (await access.notesLabelled(call, { name: access.PERIOD_LABELS[period], value: date }))[0],
+        ),
       ({ noteId }) => ({ noteId }),
     );
     if (!await access.isVisible(call, note)) throw unreachable;

@@ -1,20 +1,23 @@
 import { quote, UserError } from "../../lib/errors.ts";
+import { MB } from "../../lib/limits.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
-import { checkName, isLink, ownedAttributes } from "../api/attributes.ts";
-import { hashOf, isText, newNoteId } from "../api/content.ts";
+import { checkName } from "../api/attributes.ts";
+import { isText, newNoteId } from "../api/content.ts";
 import { hasHistory } from "../api/etapi.ts";
 import type { Attachment, Branch, Bytes, NewNote, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
-import { amendChange, applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
+import { amendChange, applyChange, recordChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import type { AttributePattern } from "./attributes.ts";
 import { noticeSorting } from "./branches.ts";
 import { copyAttachments, referToCopies } from "./copies.ts";
 import { firstContent } from "./drawn_notes.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { addFirstAttributes, planFirstAttributes } from "./first_attributes.ts";
+import { markOwnSave } from "./quiet.ts";
 import { losslessMime, uploadImages } from "./uploads.ts";
 import { assertValidContent } from "./write_content.ts";
 
@@ -81,7 +84,14 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   const text = screened?.render(new Map()) ?? (isSentAsJson ? toText(bytes) : "");
   const noteId = fields.noteId ?? newNoteId();
   const displacing = await planFirstAttributes(call, { ...kind, noteId, parent }, attributes);
-  const creation: TriliumChange<"creation"> = { kind: "creation", noteId, title: fields.title };
+  const creation: TriliumChange<"creation"> = {
+    kind: "creation",
+    noteId,
+    parentNoteId: parent.noteId,
+    title: fields.title,
+    ...kind,
+    text: text && text.length < MB ? toBytes(text) : undefined,
+  };
   const branch = await withRollback(call, async () => {
     const newNote = { ...fields, noteId, mime, parentNoteId: parent.noteId, content: text };
     for (const write of displacing) await write();
@@ -99,6 +109,7 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
     }
     await addFirstAttributes(call, note, attributes);
     if (attributes.some(access.isExclusion)) {
+      markOwnSave(call, note);
       amendChange(call, creation, { irreversible: "The note is now hidden, so only its owner can delete it." });
     }
     // Undoing the creation covers the uploads and attributes.
@@ -109,6 +120,7 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
     call.notices.add(`Trilium will not show the content: the note is ${format.description}.`);
   }
   const note = await call.etapi.note(noteId);
+  markOwnSave(call, note);
   amendChange(call, creation, { fingerprint: await fingerprintOf(call, note) });
   return { note: await access.shownNote(call, note), branch };
 }
@@ -130,18 +142,8 @@ export function findOrCreateChild(call: TriliumCall, title: string): Promise<str
     const start = call.operation.records.length;
     const { note } = await create(call, { parentNoteId: parent.noteId, title, type: "text", content: "" });
     call.operation.discardFrom(start);
+    const irreversible = `The new note ${quote(title)} stays.`;
+    recordChange(call, { kind: "permanent", noteId: note.noteId, what: "created", irreversible });
     return note.noteId;
   });
-}
-
-/** A hash of all that a person could have changed about a note and its descendants. */
-export async function fingerprintOf(call: TriliumCall, top: Note): Promise<string> {
-  const states = await access.inParallel(await access.subtreeOf(call, top), async (note) => [
-    [note.noteId, note.blobId, note.title, note.type, note.mime, note.parentNoteIds.toSorted(), note.childNoteIds],
-    ownedAttributes(note).filter((each) => !isLink(each))
-      .map(({ type, name, value, isInheritable }) => JSON.stringify([type, name, value, isInheritable])).sort(),
-    (await call.etapi.attachments(note.noteId)).map(({ title, mime, blobId }) => [title, mime, blobId].join())
-      .sort(),
-  ]);
-  return hashOf(toBytes(JSON.stringify(states)));
 }

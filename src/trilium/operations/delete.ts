@@ -9,8 +9,10 @@ import { amendChange, applyChange, sendUnrecorded } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
-import { fingerprintOf } from "./create.ts";
+import { fingerprintOf } from "./fingerprint.ts";
+import { relationsAround, removeDoubledInverses } from "./inverses.ts";
 import { sourceParentId } from "./move.ts";
+import { markOwnSave } from "./quiet.ts";
 import { type Backlink, backlinkOf, referrersOf } from "./referrers.ts";
 
 /** Trilium looks at a note again 5 s after storing an image for it, and dies if the note is gone. */
@@ -50,6 +52,8 @@ export async function destroy(call: TriliumCall, note: Note): Promise<Deleted> {
     kind: "deletion",
     noteId,
     parentNoteIds: await access.writableParentIds(call, note),
+    root: call.grant.trilium.root,
+    relationIds: (await relationsAround(call, gone)).map(({ attributeId }) => attributeId),
     wasShared: await access.wouldPublish(call, note),
     titles: Object.fromEntries(gone.map((each) => [each.noteId, each.title])),
     irreversible: await whyIrreversible(call, subtree),
@@ -133,10 +137,12 @@ export function deleteBranch(call: TriliumCall, branchId: string): Promise<Delet
 }
 
 /** Brings a note back, checking no rule. The caller holds the TREE lock. */
-export async function revive(call: TriliumCall, noteId: string): Promise<Note> {
+export async function revive(call: TriliumCall, noteId: string, relationIds?: string[]): Promise<Note> {
   const change: TriliumChange<"undeletion"> = { kind: "undeletion", noteId };
   await applyChange(call, change, (writer) => writer.undelete(noteId));
+  await removeDoubledInverses(call, await call.etapi.note(noteId), relationIds);
   const note = await call.etapi.note(noteId);
+  markOwnSave(call, note);
   amendChange(call, change, { fingerprint: await fingerprintOf(call, note) });
   return note;
 }

@@ -8,7 +8,9 @@ import type { Note, NoteFields } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
-import { assertValidContent, saveRevision } from "./write_content.ts";
+import { isBeingEdited, markOwnSave } from "./quiet.ts";
+import { saveRevision } from "./store.ts";
+import { assertValidContent } from "./write_content.ts";
 
 /** Under a new type or mime the same bytes mean something else, so they are checked as if newly written. */
 async function assertContentFits(call: TriliumCall, note: Note, next: Note): Promise<void> {
@@ -32,6 +34,9 @@ export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields
     const keys = given.filter((key) => (wanted[key] ?? note[key]) !== note[key]);
     if (keys.length === 0) return await access.shownNote(call, note);
     const only = (source: NoteFields): NoteFields => Object.fromEntries(keys.map((key) => [key, source[key]]));
+    if (note.noteId === "root" && keys.includes("utcDateCreated")) {
+      throw new UserError("The root's creation date tells this notebook from others, so it stays.");
+    }
     const next = { ...note, ...only(wanted) };
     await access.assertNotScript(call, note);
     await access.assertNotShared(call, note);
@@ -43,7 +48,10 @@ export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields
     }
     const change = { kind: "metadata", noteId: note.noteId, before: only(note), after: only(wanted) } as const;
     const learnt = (stored: Note): { after: NoteFields } => ({ after: only(stored) });
+    const wasQuiet = !isBeingEdited(call, note);
     const updated = await applyChange(call, change, (writer) => writer.patchNote(note.noteId, only(wanted)), learnt);
+    // Our new date must not cover up a person's save just before it.
+    if (wasQuiet) markOwnSave(call, updated);
     return await access.shownNote(call, updated);
   });
 }

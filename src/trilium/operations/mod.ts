@@ -32,3 +32,4 @@ export { createRevision, getRevision, historyOf, readRevision, restoreRevision, 
 export { splitNote } from "./split.ts";
 export { notebookId, notesTitled, subtreeAt } from "./subtrees.ts";
 export { createBackup, exportNote } from "./system.ts";
+export { journalSubjectOf } from "../access/journal.ts";

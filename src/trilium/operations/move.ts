@@ -1,4 +1,4 @@
-import { quote, UserError } from "../../lib/errors.ts";
+import { quote, UnconfirmedError, UserError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { branchIdOf, childIdsOf, strongParentIds } from "../api/ids.ts";
 import type { Branch, Note } from "../api/types.ts";
@@ -142,8 +142,7 @@ export async function relocate(call: TriliumCall, from: Branch, parent: Note, no
     // The new branch comes first: without one, removing the old would delete the note.
     await writer.postBranch(noteId, parent.noteId, after);
     await writer.deleteBranch(from.branchId).catch((error) => {
-      call.operation.isInDoubt = true;
-      throw error;
+      throw new UnconfirmedError(error, { lookedAbsent: false });
     });
   });
   if (notePosition !== undefined) await sendUnrecorded(call, (writer) => writer.refreshOrder(parent.noteId));

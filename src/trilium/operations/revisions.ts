@@ -10,6 +10,8 @@ import { formatOf } from "../formats/mod.ts";
 import { updateNote } from "./metadata.ts";
 import { type Content, contentOf } from "./read_content.ts";
 import { withLivingAttachments } from "./revision_attachments.ts";
+import { revisionDescription } from "./store.ts";
+import { storedContent } from "./stored_content.ts";
 import { writeContent, type Written } from "./write_content.ts";
 
 export type HistoryEntry = Pick<HistoryRow, "noteId" | "date" | "canBeUndeleted"> & {
@@ -57,7 +59,7 @@ export async function createRevision(call: TriliumCall, noteId: string): Promise
   const { noteId: id } = await access.writableNote(call, noteId);
   const irreversible = "ETAPI cannot remove a revision.";
   const change = { kind: "permanent", noteId: id, what: "saved a revision", irreversible } as const;
-  await applyChange(call, change, (writer) => writer.postRevision(id));
+  await applyChange(call, change, (writer) => writer.postRevision(id, revisionDescription(call)));
   return id;
 }
 
@@ -70,7 +72,7 @@ export async function restoreRevision(call: TriliumCall, revisionId: string): Pr
       `The revision is of type ${revision.type} and the note of type ${note.type}. Change the note's type first.`,
     );
   }
-  const bytes = await call.etapi.revisionContent(revisionId);
+  const bytes = await storedContent(call, revision);
   const written = await withRollback(call, async () => {
     const text = formatOf(note).references && await withLivingAttachments(call, revision, toText(bytes));
     return await writeContent(call, note.noteId, {

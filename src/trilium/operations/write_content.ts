@@ -1,16 +1,16 @@
 import { ConflictError, UserError } from "../../lib/errors.ts";
-import { sizeLimit } from "../../lib/http.ts";
-import { EDIT_BYTES, formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
+import { EDIT_BYTES } from "../../lib/limits.ts";
 import { fitsOneResult, hashMatches, isPartialHash, partialHash } from "../../lib/paging.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
-import { isLabelOn } from "../api/attributes.ts";
-import { hashOf, isText } from "../api/content.ts";
+import { hashOf, isText, withoutBom } from "../api/content.ts";
 import type { Bytes, Note, NoteKind } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
-import { applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
-import type { TriliumChange } from "../changes/types.ts";
+import { withRollback } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
+import { MAX_WAIT_MS, waitUntilQuiet } from "./quiet.ts";
+import { store } from "./store.ts";
+import { storedContent } from "./stored_content.ts";
 import { assertStorable, keepAttachments, uploadImages } from "./uploads.ts";
 
 // The one path by which a note's content changes.
@@ -46,29 +46,28 @@ export interface Written {
   contentHash: string;
 }
 
-const ATTEMPTS = 3;
+const ATTEMPTS = 5;
 
 export function writeContent(call: TriliumCall, noteId: string, write: ContentWrite): Promise<Written> {
   return withLock(call, access.resolveId(call, noteId), async () => {
     // A change to a passage, with no hash to honour, is simply made again on the newer text.
-    const attempts = write.expectedHash === undefined && !write.whole ? ATTEMPTS : 1;
+    const mayRepeat = write.expectedHash === undefined && !write.whole;
+    const deadline = performance.now() + MAX_WAIT_MS;
     for (let attempt = 1;; attempt++) {
       try {
-        return await writeOnce(call, noteId, write);
+        return await writeOnce(call, noteId, write, deadline);
       } catch (error) {
-        if (!(error instanceof ConflictError) || attempt >= attempts) throw error;
+        if (!(error instanceof ConflictError) || !mayRepeat || attempt >= ATTEMPTS) throw error;
+        call.notes.clear();
       }
     }
   });
 }
 
-async function readStored(call: TriliumCall, note: Note, { whole }: WriteOptions): Promise<Bytes> {
-  if (!whole && !isText(note)) {
-    throw new UserError(`Note ${note.noteId} is a binary ${note.type} (${note.mime}), which has no text to edit.`);
-  }
-  const bytes = whole ? PATH_UPLOAD_BYTES : EDIT_BYTES;
-  const limit = sizeLimit(bytes, `Note ${note.noteId} is over ${formatBytes(bytes)}, too large to change here.`);
-  return await call.etapi.content(note.noteId, { limit });
+async function readStored(call: TriliumCall, note: Note, { whole, restoring }: ContentWrite): Promise<Bytes> {
+  if (whole || restoring) return await storedContent(call, note);
+  if (isText(note)) return await storedContent(call, note, EDIT_BYTES);
+  throw new UserError(`Note ${note.noteId} is a binary ${note.type} (${note.mime}), which has no text to edit.`);
 }
 
 export async function assertValidContent(
@@ -83,14 +82,22 @@ export async function assertValidContent(
   if (bytes.length > 0) await formatOf(note).validate?.(toText(bytes));
 }
 
-async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite): Promise<Written> {
+async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite, deadline: number): Promise<Written> {
   const { rewrite, expectedHash, whole, dryRun, restoring } = write;
-  const note = await access.writableNote(call, noteId);
+  let note = await access.writableNote(call, noteId);
+  // A stale hash is refused without a wait.
+  const mayBeCurrent = expectedHash === undefined || hashMatches(expectedHash, note.blobId);
+  while (!dryRun && mayBeCurrent && await waitUntilQuiet(call, note, deadline)) {
+    note = await access.writableNote(call, noteId);
+  }
   await access.assertNotScript(call, note);
   await access.assertNotShared(call, note);
   const stored = await readStored(call, note, write);
-  const hash = hashOf(stored);
-  if (expectedHash !== undefined && !hashMatches(expectedHash, hash) && !hashMatches(expectedHash, note.blobId)) {
+  const hash = note.blobId;
+  if (
+    expectedHash !== undefined && !hashMatches(expectedHash, hash) &&
+    !hashMatches(expectedHash, hashOf(withoutBom(stored)))
+  ) {
     throw access.changedSince(`Note ${note.noteId}`);
   }
   const before = isText(note) ? toText(stored) : "";
@@ -116,7 +123,6 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite)
     : undefined;
   if (dryRun) return written(screened?.render(new Map()) ?? text, hash, true);
 
-  if (write.revision !== false && stored.length > 0) await saveRevision(call, note);
   return await withRollback(call, async () => {
     const checked = screened?.render(await uploadImages(call, note.noteId, screened.uploads)) ?? text;
     const blind = whole === true && expectedHash === undefined;
@@ -124,24 +130,8 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite)
       ? { content: text }
       : await keepAttachments(call, note, { before, after: checked, blind, moved: write.movedAttachmentIds });
     const earlier = kept.restorable === undefined ? stored : toBytes(kept.restorable);
-    const storedHash = await store(call, note, earlier, kept.content === text ? bytes : toBytes(kept.content));
+    const versions = { before: earlier, after: kept.content === text ? bytes : toBytes(kept.content) };
+    const storedHash = await store(call, note, versions, write.revision !== false && stored.length > 0);
     return written(kept.content, storedHash, true);
   });
-}
-
-/** Replaces the content unless it has changed since `note` was fetched. Returns the hash of what Trilium stored. */
-async function store(call: TriliumCall, note: Note, before: Bytes, after: Bytes): Promise<string> {
-  const { noteId, type, mime, blobId } = note;
-  // ETAPI has no conditional write: this check, right before the PUT, is as close as a client can get.
-  const current = await call.etapi.note(noteId);
-  if (current.blobId !== blobId || current.type !== type) throw access.changedSince(`Note ${noteId}`);
-  const change: TriliumChange<"content"> = { kind: "content", noteId, type, mime, before, afterHash: hashOf(after) };
-  await applyChange(call, change, (writer) => writer.putContent(noteId, after));
-  // Trilium rewrites some links in what it is sent, so the stored hash is asked for.
-  return change.afterHash = (await call.etapi.note(noteId)).blobId;
-}
-
-export async function saveRevision(call: TriliumCall, note: Note): Promise<void> {
-  if (isLabelOn(note, "disableVersioning")) call.notices.add("No revision was saved: the note has #disableVersioning.");
-  else await sendUnrecorded(call, (writer) => writer.postRevision(note.noteId));
 }

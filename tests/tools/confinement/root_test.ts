@@ -173,7 +173,9 @@ for (const setting of ["root", "writeRoot"]) {
     await clone(t, noteId, outside);
     await t.trilium.etapi("DELETE", `branches/${branchId}`);
     const before = [await t.meta(noteId), await t.attachments(noteId)];
-    for (const operationId of operations) await mcp.fails("undo", { operationId }, /no note|TRILIUM_WRITE_ROOT/);
+    for (const operationId of operations) {
+      await mcp.fails("undo", { operationId }, /no note|no operation|TRILIUM_WRITE_ROOT/);
+    }
     assert.deepEqual([await t.meta(noteId), await t.attachments(noteId)], before);
   });
 
@@ -189,7 +191,7 @@ for (const setting of ["root", "writeRoot"]) {
     const { operationId } = (await mcp.ok("delete_note", { noteId: child })).json;
     await clone(t, folder, outside);
     await t.trilium.etapi("DELETE", `branches/${inside}_${folder}`);
-    await mcp.fails("undo", { operationId }, /no note|TRILIUM_WRITE_ROOT/);
+    await mcp.fails("undo", { operationId }, /no note|no operation|TRILIUM_WRITE_ROOT/);
     await mcp.fails("undelete_note", { noteId: child }, /no deleted note/);
     assert.deepEqual([await t.exists(cloned), await t.exists(child)], [false, false]);
   });

@@ -8,7 +8,7 @@ import type { Bytes, NewNote } from "../../api/types.ts";
 import { amendChange, applyChange, sendUnrecorded, withRollback } from "../../changes/apply.ts";
 import type { TriliumChange } from "../../changes/types.ts";
 import { TEXT_NOTE } from "../../formats/text.ts";
-import { fingerprintOf } from "../create.ts";
+import { fingerprintOf } from "../fingerprint.ts";
 import { type ImportCall, loadFile, pictureAddress, type Plan } from "./plan.ts";
 import { entriesIn, type Entry, type FileEntry } from "./vault.ts";
 
@@ -105,7 +105,7 @@ class Writer {
 export async function writeImport(call: ImportCall, top: Placed, plan: Plan, onStep: () => void): Promise<void> {
   const writer = new Writer(call, plan);
   const { noteId, title } = top.entry;
-  const creation: TriliumChange<"creation"> = { kind: "creation", noteId, title };
+  const creation: TriliumChange<"creation"> = { kind: "creation", noteId, title, parentNoteId: top.parentNoteId };
   const below = ({ entry }: Placed): Placed[] =>
     entry.children.map((child, at) => ({ entry: child, parentNoteId: entry.noteId, notePosition: (at + 1) * 10 }));
   await withRollback(call, async () => {
