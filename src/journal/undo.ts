@@ -65,6 +65,9 @@ function assertUndoable(
       `Operation ${id} ${wasUndone ? "was undone already." : `cannot be undone. ${found.stays.join(" ")}`}`,
     );
   }
+  // Undoing the rest of a merge would take away the only copy of what it moved.
+  const lost = found.records.find(({ change }) => change.kind === "deletion" && change.irreversible);
+  if (isIndivisible && lost) throw new UserError(`Operation ${id} cannot be undone. ${lost.change.irreversible}`);
   if (undoDeletes && !mayDelete) {
     throw new UserError(`Undoing ${id} would delete again. The owner can allow that with DELETING_DISABLED=false.`);
   }

@@ -98,7 +98,8 @@ export const BRANCH_KINDS: Kinds<"clone" | "branchRemoval" | "move" | "placement
         call,
         after.parentNoteId,
       )}`,
-    footprint: ({ before, after }) => footprintOf(after, before),
+    // It can be judged while its earlier parent is deleted, as after a merge.
+    footprint: ({ before, after }) => ({ ...footprintOf(after, before), needs: footprintOf(after).needs }),
     async findApplied(call, change) {
       const [old, added] = [await branchAt(call, change.before), await branchAt(call, change.after)];
       return old && !added ? undefined : { ...change, isHalfDone: old !== undefined };

@@ -80,7 +80,7 @@ export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletio
 
   undeletion: {
     describe: () => "undeleted",
-    footprint: ({ noteId }) => wholeNotes([noteId]),
+    footprint: ({ noteId, parentNoteIds }) => wholeNotes([noteId], parentNoteIds),
     findApplied: findArrival,
     conflict: arrivalConflict,
     revert: revertArrival,

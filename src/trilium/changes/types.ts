@@ -20,7 +20,7 @@ interface Fields {
   metadata: { before: NoteFields; after: NoteFields };
   /** `fingerprint` stands for the finished note with its attributes, attachments and descendants. `text` is only for showing. */
   creation: { title: string; parentNoteId: string; fingerprint?: string; text?: Bytes; type?: string; mime?: string };
-  undeletion: { fingerprint?: string };
+  undeletion: { fingerprint?: string; parentNoteIds?: string[] };
   /** `titles` are those of the note and of the descendants that went with it, by id. `root` is the deleting grant's. */
   deletion: {
     parentNoteIds: string[];

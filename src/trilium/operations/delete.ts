@@ -143,7 +143,7 @@ export async function revive(call: TriliumCall, noteId: string, relationIds?: st
   await removeDoubledInverses(call, await call.etapi.note(noteId), relationIds);
   const note = await call.etapi.note(noteId);
   markOwnSave(call, note);
-  amendChange(call, change, { fingerprint: await fingerprintOf(call, note) });
+  amendChange(call, change, { fingerprint: await fingerprintOf(call, note), parentNoteIds: note.parentNoteIds });
   return note;
 }
 
