@@ -38,7 +38,8 @@ Deno.test("code is its own text, and other types say what they are", async () =>
 
   const book = await t.note("Book", "", { type: "book" });
   const file = await t.note("File", new Uint8Array([0, 255]), { type: "file", mime: "application/pdf" });
-  assert.match((await t.ok("read_note", { noteId: book })).body, /collection/);
+  await t.trilium.note(book, "Chapter");
+  assert.match((await t.ok("read_note", { noteId: book })).body, /Chapter/);
   assert.match((await t.ok("read_note", { noteId: file })).body, /binary file/);
   await t.fails("append_to_note", { noteId: book, content: "x" }, /no text/);
   await t.fails("append_to_note", { noteId: file, content: "x" }, /no text/);
