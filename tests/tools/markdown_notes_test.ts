@@ -54,3 +54,21 @@ Deno.test(
     assert.equal(await t.content(noteId), original.replace(attachmentId, again));
   },
 );
+
+Deno.test(
+  "restore_revision takes a Markdown note's deleted image from the journal",
+  { ignore: LACKS_HISTORY },
+  async () => {
+    await using t = await notebook();
+    const noteId = await t.note("Tea", "one", MARKDOWN);
+    const { attachmentId } = (await t.ok("create_attachment", picture(noteId))).json;
+    const original = await t.content(noteId);
+    await t.ok("write_note", { noteId, content: "two", expectedHash: await t.hash(noteId) });
+    await t.ok("delete_attachment", { attachmentId });
+    const [{ revisionId }] = (await t.ok("get_note_revisions", { noteId })).json.results;
+    await t.ok("restore_revision", { revisionId });
+    const [restored, ...others] = await t.attachments(noteId);
+    assert.deepEqual([restored.title, restored.contentLength, others], ["dot [1].png", PNG.length, []]);
+    assert.equal(await t.content(noteId), original.replace(attachmentId, restored.attachmentId));
+  },
+);

@@ -5,7 +5,8 @@ import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
 import { counted } from "../../lib/text.ts";
 import { attachmentAddress, attachmentIdsIn, imageAddress } from "../../richtext/guard/references.ts";
 import type { Attachment, Revision } from "../api/types.ts";
-import type { TriliumCall } from "../backend.ts";
+import { notebookIdOf, type TriliumCall } from "../backend.ts";
+import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { upload } from "./uploads.ts";
 
@@ -49,6 +50,17 @@ async function restorableHtml(
   return { content, copies };
 }
 
+/** An attachment that was deleted through this server, while the journal has its bytes. */
+async function deletedAttachment(call: TriliumCall, noteId: string, attachmentId: string) {
+  const journal = await call.backend.journal();
+  for (const record of journal.recordsAbout(await notebookIdOf(call.backend), noteId)) {
+    const { kind, attachment } = record.change as TriliumChange<"attachmentDeletion">;
+    if (kind !== "attachmentDeletion" || attachment.attachmentId !== attachmentId) continue;
+    const { before } = journal.load(record) as TriliumChange<"attachmentDeletion">;
+    if (before) return { attachment, read: () => before };
+  }
+}
+
 /**
  * Saving any other note through ETAPI neither copies attachments in nor calls off their erasure. So each one that is not
  * safe in the note is uploaded again.
@@ -62,7 +74,7 @@ async function restorableText(call: TriliumCall, revision: Revision, content: st
     const found = await ifFound(call.etapi.attachment(id));
     const source = found && [noteId, revisionId].includes(found.ownerId)
       ? { attachment: found, read: () => call.etapi.attachmentContent(id, { limit: COPY_LIMIT }) }
-      : undefined;
+      : await deletedAttachment(call, noteId, id);
     const restored = source
       ? twinOf(source.attachment, safe) ??
         await upload(call, noteId, { ...source.attachment, bytes: await source.read() })
