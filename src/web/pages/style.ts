@@ -75,8 +75,8 @@ button.quiet { padding: 0 .25rem; border: 0; color: var(--muted); font-weight: 4
 .tag { margin-left: .35rem; padding: .1rem .55rem; border-radius: 1rem; background: var(--warn); font-size: .8rem; font-weight: 500; white-space: nowrap; }
 .what { margin: .5rem 0 0; padding: 0; list-style: none; }
 .what > li + li { margin-top: .75rem; }
-.diff { margin: .35rem 0 0; padding: .25rem 0; border: 1px solid var(--line); border-radius: .5rem; overflow: hidden; white-space: pre-wrap; }
-.diff > * { display: block; padding: .05rem .6rem .05rem 1.7rem; text-indent: -1.1rem; text-decoration: none; }
+.diff { margin: .35rem 0 0; border: 1px solid var(--line); border-radius: .5rem; overflow: hidden; white-space: pre-wrap; }
+.diff > * { display: block; padding: .15rem .6rem .15rem 1.7rem; text-indent: -1.1rem; text-decoration: none; }
 .diff ins { background: var(--good); }
 .diff del { background: var(--bad); }
 .diff span { color: var(--muted); }
