@@ -83,7 +83,12 @@ Deno.test("a written picture takes the type of its bytes, and text is refused as
   await t.fails("update_note_content", { noteId, content: "A cat" }, /not a picture/);
   await t.fails("update_attachment_content", { attachmentId, attachmentContent: "A cat" }, /not a picture/);
 
-  await t.ok("update_note_content", { noteId, ...base64(JPEG) });
-  await t.ok("update_attachment_content", { attachmentId, attachmentContent: JPEG.toBase64(), encoding: "base64" });
+  const replaced = [
+    await t.ok("update_note_content", { noteId, ...base64(JPEG) }),
+    await t.ok("update_attachment_content", { attachmentId, attachmentContent: JPEG.toBase64(), encoding: "base64" }),
+  ];
   assert.deepEqual([(await t.meta(noteId)).mime, (await t.attachments(ownerId))[0].mime], ["image/jpeg", "image/jpeg"]);
+  for (const { json: { operationId } } of replaced) await t.ok("undo", { operationId });
+  assert.deepEqual([(await t.meta(noteId)).mime, (await t.attachments(ownerId))[0].mime], ["image/png", "image/png"]);
+  assert.deepEqual(await t.trilium.bytes(`notes/${noteId}/content`), PNG);
 });
