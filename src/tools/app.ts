@@ -4,7 +4,7 @@ import { type Grant, ownerGrant } from "../lib/grant.ts";
 import type { Settings } from "../lib/settings.ts";
 import type { Sandbox } from "../sandbox/client.ts";
 import { openState, type State } from "../state/mod.ts";
-import { type Backends, openBackends } from "./backends.ts";
+import type { Backends } from "./backends.ts";
 import { callTool } from "./call.ts";
 import type { ToolContext } from "./define.ts";
 import { instructionsFor } from "./instructions.ts";
@@ -39,7 +39,10 @@ export function createApp(settings: Settings, sandbox: Sandbox): App {
   let backends: Promise<Backends> | undefined;
   let openedState: Promise<State> | undefined;
   const state = (): Promise<State> => openedState ??= openState(settings.state.dir);
-  const open = (): Promise<Backends> => backends ??= state().then((opened) => openBackends(settings, sandbox, opened));
+  const open = (): Promise<Backends> =>
+    backends ??= state().then(async (opened) =>
+      (await import("./backends.ts")).openBackends(settings, sandbox, opened)
+    );
   const toolsets = new WeakMap<Grant, Toolset>();
   const runningWrites = new Set<Promise<unknown>>();
   let closing = false;

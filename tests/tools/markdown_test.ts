@@ -40,7 +40,7 @@ Deno.test("code is its own text, and other types say what they are", async () =>
   const file = await t.note("File", new Uint8Array([0, 255]), { type: "file", mime: "application/pdf" });
   await t.trilium.note(book, "Chapter");
   assert.match((await t.ok("read_note", { noteId: book })).body, /Chapter/);
-  assert.match((await t.ok("read_note", { noteId: file })).body, /binary file/);
+  assert.match((await t.ok("read_note", { noteId: file })).body, /cannot be shown/);
   await t.fails("append_to_note", { noteId: book, content: "x" }, /no text/);
   await t.fails("append_to_note", { noteId: file, content: "x" }, /no text/);
   await t.fails("write_note", { noteId: file, content: "x", expectedHash: await t.hash(file) }, /no text/);
