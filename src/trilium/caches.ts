@@ -14,6 +14,8 @@ export type HiddenNotes = Map<string, "excluded" | "protected">;
 export interface Preview {
   pattern: string;
   notes: { noteId: string; hash: string }[];
+  /** The size of their contents, before and after. */
+  bytes: number;
 }
 
 /** What a note's content points at. */

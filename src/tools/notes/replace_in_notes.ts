@@ -27,7 +27,7 @@ export const replaceInNotes = defineTool({
     if (previewId !== undefined) {
       const replaceIn = async ({ noteId, hash }: { noteId: string; hash: string }): Promise<boolean> =>
         (await trilium.replaceInNote(noteId, { pattern, expectedHash: hash })).changed;
-      return await changeEach(trilium.takePreview(previewId, pattern), context, { verb: "changed" }, replaceIn);
+      return await changeEach(await trilium.takePreview(previewId, pattern), context, { verb: "changed" }, replaceIn);
     }
 
     const { found, previewId: newId } = await trilium.previewReplacement(selection, pattern);
