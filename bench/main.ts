@@ -7,6 +7,7 @@ import { files } from "./files.ts";
 import { growth } from "./growth.ts";
 import { importing } from "./import.ts";
 import { http } from "./http.ts";
+import { journal } from "./journal.ts";
 import { largeNotes } from "./large_notes.ts";
 import { print } from "./measure.ts";
 import { openNotebook } from "./notebook.ts";
@@ -21,6 +22,7 @@ const PARTS = {
   ranking,
   growth,
   notes: largeNotes,
+  journal,
   import: importing,
   files,
   clipper,

@@ -2,7 +2,7 @@ import type { StoredFormat } from "../state/folder.ts";
 
 /**
  * The journal is users' data. Its format is these tables together with the JSON of each kind of change, so a change to
- * either needs a new migration. tests/fixtures/journal_v1.db must open in every later release.
+ * either needs a new migration. tests/fixtures/journal-1/journal.db must open in every later release.
  */
 export const JOURNAL_FORMAT: StoredFormat = {
   name: "journal",

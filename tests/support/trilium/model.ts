@@ -82,7 +82,16 @@ export class EtapiError extends Error {
 
 const ID_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
 
+let counted: { prefix: string; count: number } | undefined;
+
+/** Makes ids predictable until the end of the scope. */
+export function countedIds(prefix: string): Disposable {
+  counted = { prefix, count: 0 };
+  return { [Symbol.dispose]: () => counted = undefined };
+}
+
 export function newId(): string {
+  if (counted) return `${counted.prefix}x${counted.count++}`.padEnd(12, "x");
   return Array.from({ length: 12 }, () => ID_CHARACTERS[randomInt(ID_CHARACTERS.length)]).join("");
 }
 
