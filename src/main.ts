@@ -10,6 +10,7 @@ const role = "name" in self ? self.name as Role : undefined;
 
 if (role === "server") (await import("./mcp/worker.ts")).runServer();
 else if (role === "doctor") (await import("./cli/probe.ts")).runProbe();
+else if (role === "history") (await import("./cli/history_worker.ts")).runHistoryWorker();
 else if (role === "online-job" || role === "offline-job") {
   (await import("./sandbox/runner.ts")).runJobs(role, [
     ...Object.values(CLIPPER_JOBS),

@@ -17,7 +17,7 @@ function mcpServers([command, ...args]: string[], env: Environment): string {
   return json({ mcpServers: { [nameFor(env)]: { command, args, env } } });
 }
 
-function shellWord(word: string): string {
+export function shellWord(word: string): string {
   if (/^[\w/.:=+@-]+$/.test(word)) return word;
   return Deno.build.os === "windows" ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;
 }

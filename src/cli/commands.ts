@@ -6,6 +6,7 @@ import { UserError } from "../lib/errors.ts";
 import { VERSION } from "../lib/version.ts";
 import { granted } from "../sandbox/worker.ts";
 import { doctor } from "./doctor.ts";
+import { runHistory } from "./history.ts";
 import { print } from "./output.ts";
 import { setup, TARGETS } from "./setup.ts";
 
@@ -19,12 +20,16 @@ export async function runCommand(
   if (options.has("help") || command === "help") print(helpText());
   else if (options.has("version")) print(`trilium-mcp ${VERSION}`);
   else if (command === "setup") setup(rest.join("-"), readSources(), entry);
-  else if (command === "token" && rest.length === 0) print(newToken());
+  else if (command === "log" || command === "undo") {
+    await runHistory(command, rest.join(" ").trim(), readSources(), entry);
+  } else if (command === "token" && rest.length === 0) print(newToken());
   else if (command === "health" && rest.length === 0) await health(readSources());
   else if (command === "doctor" && rest.length === 0) return await doctor(readSources, entry) ? 0 : 1;
   else {
     // The word is not repeated, since it could be a token that has lost its flag.
-    throw new UserError("An argument is neither a flag nor a command (setup, doctor, token, health). See --help.");
+    throw new UserError(
+      "An argument is neither a flag nor a command (setup, doctor, log, undo, token, health). See --help.",
+    );
   }
   return 0;
 }
@@ -51,6 +56,9 @@ Usage:
   trilium-mcp [flags]       Serves MCP on stdio, or on HTTP with --http
   trilium-mcp setup CLIENT  Prints the configuration for ${TARGETS.join(", ")}
   trilium-mcp doctor        Checks the settings and the connection, and says how to fix what is wrong
+  trilium-mcp log [DAY]     Lists the latest changes that assistants made, or all since a day
+  trilium-mcp log ID        Shows one operation with its diffs
+  trilium-mcp undo ID       Takes it back; exits with 1 if any of it remains. Both need the server's settings
   trilium-mcp token         Makes a secret for MCP_AUTH_TOKEN or MCP_OWNER_PASSWORD
   trilium-mcp health        Exits with 0 if the HTTP server on HOST and PORT answers
 

@@ -83,6 +83,7 @@ function describeReach(
     Files: folder
       ? `${folder}${write.includes(folder) ? "" : ", to read only (add it to --allow-write for exports)"}`
       : "none (FILES_DIR is not set)",
+    State: settings.state.dir,
     Clipper: trilium?.rights.update ? `${clipped || "nothing"}${narrowed}; it has no token and no files` : undefined,
     ...http ? describeHttp(http) : { Clients: "the one that starts it, on stdio" },
   };

@@ -9,3 +9,8 @@ export function print(text: string): void {
     if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
   }
 }
+
+/** Replaces what would steer a terminal or reorder a line, for text that comes from notes or clients. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}

@@ -17,6 +17,7 @@ import { etapiReader, hasHistory } from "../trilium/api/etapi.ts";
 import { endpointOf } from "../trilium/api/transport.ts";
 import { openTrilium } from "../trilium/mod.ts";
 import { explainCertificate } from "./certificate_advice.ts";
+import { checkState } from "./state_check.ts";
 
 export interface Finding {
   level: "ok" | "note" | "FAIL";
@@ -31,6 +32,7 @@ export function runProbe(): void {
       trilium ? collect(checkTrilium(trilium, settings), trilium.url) : [],
       silverbullet ? collect(checkSilverBullet(silverbullet, caCerts), silverbullet.url) : [],
       collect(checkTools(settings)),
+      collect(checkState(settings.state)),
     ]);
     return findings.flat();
   });

@@ -1,6 +1,7 @@
 import { readPath } from "../config/files.ts";
 import { settingsFrom } from "../config/settings.ts";
 import { Sources } from "../config/sources.ts";
+import { stateFrom } from "../config/state_dir.ts";
 import { ROWS } from "../config/table.ts";
 import { addressesOf } from "../launcher/permissions.ts";
 import { UserError } from "../lib/errors.ts";
@@ -35,8 +36,9 @@ export function setup(target: string, sources: Sources, entry: URL): void {
   if (client) {
     const folder = settings.filesDir ?? makeFilesDir(sources.home);
     if (folder) env.FILES_DIR = folder;
-    const read = Object.keys(env).filter((name) => /_(FILE|DIR)$/.test(name)).map((name) => env[name]!);
-    print(client.render(commandFor(entry, { net, read, write: folder ? [folder] : [] }), env));
+    const write = [folder, addStateDir(env, sources)].filter((path) => path !== undefined);
+    const read = Object.keys(env).filter((name) => name.endsWith("_FILE")).map((name) => env[name]!);
+    print(client.render(commandFor(entry, { net, read: [...read, ...write], write }), env));
     log(client.advice);
     if (!client.asksForTokens && Object.values(env).includes(PLACEHOLDER)) {
       log(
@@ -45,7 +47,11 @@ export function setup(target: string, sources: Sources, entry: URL): void {
         }.`,
       );
     }
-  } else print(systemdUnit(entry, env, net));
+  } else {
+    // Otherwise the unit has systemd make a folder.
+    if (sources.find("MCP_STATE_DIR")) addStateDir(env, sources);
+    print(systemdUnit(entry, env, net));
+  }
 
   if (!settings.trilium?.rights.update && !settings.silverbullet?.rights.update) {
     log("The assistant will only read. To let it write, run setup again with --enable-updates.");
@@ -57,7 +63,8 @@ export function setup(target: string, sources: Sources, entry: URL): void {
 function environmentFrom(sources: Sources, overHttp: boolean): Environment {
   const env: Environment = {};
   for (const { name, secret } of ROWS) {
-    const given = (overHttp || !name.startsWith("MCP_")) && sources.find(name);
+    const isForHttp = name.startsWith("MCP_") && name !== "MCP_JOURNAL_DAYS";
+    const given = name !== "MCP_STATE_DIR" && (overHttp || !isForHttp) && sources.find(name);
     if (!given) continue;
     if (/_(FILE|DIR)$/.test(given.variable)) {
       env[secret ? `${name}_FILE` : name] = readPath(given.label, given.text, Deno.realPathSync);
@@ -80,6 +87,19 @@ function environmentFrom(sources: Sources, overHttp: boolean): Environment {
   };
   for (const [name, needed] of Object.entries(tokens)) if (needed && !env[`${name}_FILE`]) env[name] = PLACEHOLDER;
   return env;
+}
+
+/** Makes the state folder, and names it in `env`: a client may start the server without a home folder. */
+function addStateDir(env: Environment, sources: Sources): string | undefined {
+  const { dir, inMemoryBecause } = stateFrom(sources, env.FILES_DIR);
+  if (dir) env.MCP_STATE_DIR = dir;
+  else if (sources.find("MCP_STATE_DIR")?.text.toLowerCase() === "none") env.MCP_STATE_DIR = "none";
+  log(
+    dir
+      ? `The journal for undo and the search index, which hold text of your notes, will be kept in ${dir}.`
+      : `Without a state folder, undo ends with the process: ${inMemoryBecause}.`,
+  );
+  return dir;
 }
 
 /** Replaces each placeholder with a text of its own that is valid as a token, a password and a header. */

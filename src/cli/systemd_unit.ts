@@ -1,9 +1,12 @@
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Environment, PLACEHOLDER } from "./client_configs.ts";
+import { type Environment, PLACEHOLDER, shellWord } from "./client_configs.ts";
 import { commandFor } from "./program.ts";
 
 /** Where a dynamic user's StateDirectory really is; /var/lib/trilium-mcp is a link to it. */
-const STATE = "/var/lib/private/trilium-mcp";
+const FILES = "/var/lib/private/trilium-mcp";
+/** Beside FILES, since the assistant can upload whatever lies in that. */
+const STATE = "/var/lib/private/trilium-mcp-state";
 /** systemd's `%d`, the credentials folder. NUL stands for the `%`, so that `quoted` escapes only a user's own `%`. */
 const CREDENTIALS = "\0d";
 
@@ -54,15 +57,27 @@ export function systemdUnit(entry: URL, given: Environment, net: string[]): stri
     credentials.push(`LoadCredential=${id}:${path.replaceAll("%", "%%")}`);
     env[`${base}_FILE`] = `${CREDENTIALS}/${id}`;
   }
-  const folder = env.FILES_DIR ??= STATE;
-  const command = commandFor(entry, { net, read: [CREDENTIALS, folder], write: [folder] });
+  const folders = [env.FILES_DIR ??= FILES, env.MCP_STATE_DIR ??= STATE].filter((path) => path !== "none");
+  const command = commandFor(entry, { net, read: [CREDENTIALS, ...folders], write: folders });
   const source = Deno.build.standalone || entry.protocol !== "file:" ? [] : [fileURLToPath(new URL("..", entry))];
   // The hardening hides home and temporary folders, so a program that lives there is mounted back in.
   const hidden = [command[0]!, ...source].filter((path) => /^\/(home|root|tmp|var\/tmp)\//.test(path));
+  if (!Deno.build.standalone) env.DENO_DIR = "/var/cache/trilium-mcp";
+  const properties = [
+    ...credentials,
+    ...Object.entries(env).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`),
+    ...(Deno.build.standalone ? [] : ["CacheDirectory=trilium-mcp"]),
+    ...folders.map((path) =>
+      path === FILES || path === STATE ? `StateDirectory=${basename(path)}` : `BindPaths=${quoted(path)}`
+    ),
+    ...hidden.map((path) => `BindReadOnlyPaths=${quoted(path)}`),
+  ];
 
   return [
     "# Save as /etc/systemd/system/trilium-mcp.service, then: systemctl enable --now trilium-mcp",
     ...missing,
+    "# To see what assistants have changed, run the next line as root. In place of log, write log ID or undo ID.",
+    `# ${logCommand(command, properties).replaceAll("\n", "\n# ")}`,
     "[Unit]",
     "Description=MCP server for Trilium and SilverBullet",
     "Wants=network-online.target",
@@ -72,15 +87,26 @@ export function systemdUnit(entry: URL, given: Environment, net: string[]): stri
     `ExecStart=${command.map((word) => quoted(word).replaceAll("$", "$$$$")).join(" ")}`,
     "Restart=on-failure",
     "RestartSec=5",
-    ...credentials,
-    ...Object.entries(env).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`),
-    ...(Deno.build.standalone ? [] : ["CacheDirectory=trilium-mcp", "Environment=DENO_DIR=%C/trilium-mcp"]),
-    folder === STATE ? "StateDirectory=trilium-mcp" : `BindPaths=${quoted(folder)}`,
-    ...hidden.map((path) => `BindReadOnlyPaths=${quoted(path)}`),
+    ...properties,
     "",
     HARDENING,
     "",
     "[Install]",
     "WantedBy=multi-user.target",
   ].join("\n");
+}
+
+/** Runs `log` with the service's settings and as its user, whom units share when they give the same name. */
+function logCommand(command: string[], properties: string[]): string {
+  const unit = "trilium-mcp-log";
+  const credentials = `/run/credentials/${unit}.service`;
+  // systemd-run expands no specifiers.
+  const expanded = properties.map((line) => line.replace(/%[%d]/g, (found) => found === "%%" ? "%" : credentials));
+  const user = ["DynamicUser=yes", "User=trilium-mcp", "ProtectHome=tmpfs"];
+  return [
+    ...["systemd-run", "--pipe", "--quiet", "--collect", `--unit=${unit}`],
+    ...[...user, ...expanded].flatMap((property) => ["-p", property]),
+    ...command.map((word) => word.replaceAll(CREDENTIALS, credentials).replaceAll("$", "$$$$")),
+    "log",
+  ].map(shellWord).join(" ");
 }

@@ -1,5 +1,7 @@
 import type { StoredFormat } from "../state/folder.ts";
 
+export const JOURNAL_FILE = "journal.db";
+
 /**
  * The journal is users' data. Its format is these tables together with the JSON of each kind of change, so a change to
  * either needs a new migration. tests/fixtures/journal-1/journal.db must open in every later release.

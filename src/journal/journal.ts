@@ -13,9 +13,8 @@ import {
   contentsOf,
   withoutContents,
 } from "./change.ts";
-import { JOURNAL_FORMAT } from "./format.ts";
+import { JOURNAL_FILE, JOURNAL_FORMAT } from "./format.ts";
 
-export const JOURNAL_FILE = "journal.db";
 const DAY_MS = 86_400_000;
 
 /** What is known of an operation before its first write. */

@@ -2,7 +2,7 @@
 import { UserError } from "../lib/errors.ts";
 import { type Handler, handleRequests, type Port, type Send, sendRequests } from "./channel.ts";
 
-export type Role = "server" | "doctor" | "online-job" | "offline-job";
+export type Role = "server" | "doctor" | "history" | "online-job" | "offline-job";
 
 /** Whatever is not listed is denied. Deno refuses to give a worker more than its parent has. */
 export interface WorkerPermissions {

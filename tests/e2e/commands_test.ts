@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
 import { ROOT } from "../../scripts/deno.ts";
 import { connectHttp, run, SOURCE, spawn, tempDir, triliumEnv } from "../support/process.ts";
 import { openSilverBullet } from "../support/silverbullet/mod.ts";
@@ -124,7 +125,10 @@ Deno.test("doctor fails with the fix", async (t) => {
 async function setup(target, home, env) {
   const info = await run({ command: [Deno.execPath(), "info", "--json"] });
   const DENO_DIR = JSON.parse(info.stdout).denoDir;
-  const result = await run(SOURCE, { args: ["setup", target], env: { HOME: home.path, DENO_DIR, ...env } });
+  const result = await run(SOURCE, {
+    args: ["setup", target],
+    env: { HOME: home.path, XDG_STATE_HOME: "", LOCALAPPDATA: "", MCP_STATE_DIR: "", DENO_DIR, ...env },
+  });
   assert.equal(result.code, 0, result.stderr);
   return result.stdout;
 }
@@ -132,17 +136,54 @@ async function setup(target, home, env) {
 Deno.test("what setup prints runs once the token is filled in", async () => {
   await using trilium = await standIn();
   using home = tempDir();
-  const given = triliumEnv(trilium, { UPDATING_DISABLED: "false", TZ: "Asia/Tokyo" });
+  const given = triliumEnv(trilium, { UPDATING_DISABLED: "false", TZ: "Asia/Tokyo", MCP_JOURNAL_DAYS: "7" });
   const printed = await setup("claude-desktop", home, given);
   assert.ok(!printed.includes(trilium.token));
   const { command, args, env } = JSON.parse(printed).mcpServers.trilium;
   const FILES_DIR = join(home.path, "trilium-mcp-files");
-  assert.deepEqual(env, { ...given, TRILIUM_TOKEN: "PASTE_TOKEN_HERE", TOOLS: "compact", FILES_DIR });
+  const { MCP_STATE_DIR } = env;
+  assert.ok(MCP_STATE_DIR.startsWith(home.path) && !MCP_STATE_DIR.startsWith(FILES_DIR), MCP_STATE_DIR);
+  assert.deepEqual(env, { ...given, TRILIUM_TOKEN: "PASTE_TOKEN_HERE", TOOLS: "compact", FILES_DIR, MCP_STATE_DIR });
   assert.ok(args.includes(`--allow-net=${new URL(trilium.url).host},127.0.0.1:1`), args.join(" "));
 
   const program = { command: [command, ...args], cwd: home.path };
   await using mcp = await connectStdio(program, { ...env, TRILIUM_TOKEN: trilium.token });
   await workInNotes(mcp, trilium);
+  const log = await run(program, { args: ["log"], env: { ...env, TRILIUM_TOKEN: trilium.token } });
+  assert.match(log.stdout, /edit_note[^]*create_note/, log.stderr);
+});
+
+Deno.test("setup makes the state folder that it is given, or passes none on", async () => {
+  using home = tempDir();
+  const printed = async (MCP_STATE_DIR) =>
+    JSON.parse(await setup("cursor", home, { MCP_STATE_DIR })).mcpServers.trilium;
+  const [own, none] = await Promise.all(["~/new/state", "None"].map(printed));
+  assert.equal(own.env.MCP_STATE_DIR, Deno.realPathSync(join(home.path, "new", "state")));
+  assert.ok(own.args.includes(`--allow-write=${own.env.FILES_DIR},${own.env.MCP_STATE_DIR}`));
+  assert.equal(none.env.MCP_STATE_DIR, "none");
+  assert.ok(none.args.includes(`--allow-write=${none.env.FILES_DIR}`));
+});
+
+Deno.test("doctor shows the state folder, what is lost without one, and a journal that it cannot use", async () => {
+  await using trilium = await standIn();
+  using state = tempDir();
+  const withState = (MCP_STATE_DIR) => doctor(triliumEnv(trilium, { MCP_STATE_DIR }));
+  assert.match((await withState("none")).stdout, /note +The state is kept in memory: MCP_STATE_DIR is none.\s+So undo/);
+
+  const path = join(state.path, "journal.db");
+  {
+    using journal = new DatabaseSync(path);
+    journal.exec("PRAGMA journal_mode = WAL; PRAGMA user_version = 99");
+  }
+  const before = Deno.readFileSync(path);
+  const newer = await withState(state.path);
+  assert.equal(newer.code, 1);
+  assert.ok(newer.stdout.includes(`The state folder is ${state.path} and holds 4 KB.`), newer.stdout);
+  assert.match(newer.stdout, /FAIL +The journal .* has format 99, from a newer/);
+  assert.deepEqual(Deno.readFileSync(path), before);
+
+  Deno.writeTextFileSync(path, "not a database ".repeat(100));
+  assert.match((await withState(state.path)).stdout, /FAIL +The journal .* cannot be read/);
 });
 
 Deno.test("setup writes each client's own form", async () => {
@@ -171,6 +212,12 @@ Deno.test(
     const unit = await setup("systemd", home, { TRILIUM_URL: "http://nas:8080", MCP_CLIENT_ID: "100% mine" });
     assert.match(unit, /^LoadCredential=trilium-token:[^]*^Environment=MCP_AUTH_TOKEN_FILE=%d\/mcp-auth-token$/m);
     assert.match(unit, /^Environment="MCP_CLIENT_ID=100%% mine"$/m);
+    assert.match(unit, /^Environment=FILES_DIR=\/var\/lib\/private\/trilium-mcp$/m);
+    assert.match(unit, /^Environment=MCP_STATE_DIR=\/var\/lib\/private\/trilium-mcp-state$/m);
+    assert.match(unit, /^StateDirectory=trilium-mcp\nStateDirectory=trilium-mcp-state$/m);
+    const words = await run({ command: ["sh", "-c", `printf '%s\\n' ${/^# systemd-run (.*)/m.exec(unit)[1]}`] });
+    assert.match(words.stdout, /^User=trilium-mcp$[^]*^Environment="MCP_CLIENT_ID=100% mine"$[^]*\nlog\n$/m);
+    assert.match(words.stdout, /^Environment=TRILIUM_TOKEN_FILE=\/run\/credentials\/trilium-mcp-log.service\//m);
     const path = join(home.path, "trilium-mcp.service");
     await Deno.writeTextFile(path, unit);
     for (const args of [["verify", "--recursive-errors=no"], ["security", "--offline=true", "--threshold=20"]]) {

@@ -1,5 +1,6 @@
 import { fileCases } from "./files.ts";
 import { httpCases } from "./http.ts";
+import { journalCases } from "./journal.ts";
 import { mainJobCases } from "./main_job.ts";
 import { oauthCases } from "./oauth.ts";
 import { startUpCases } from "./start_up.ts";
@@ -12,5 +13,7 @@ export function testProgram(form, programOf, { ignore = false } = {}) {
       { name: `${form}: ${name}`, ignore: ignore || (signals && Deno.build.os === "windows") },
       async () => await check(await programOf()),
     );
-  for (const cases of [mainJobCases, fileCases, startUpCases, stdioCases, httpCases, oauthCases]) cases(test);
+  for (const cases of [mainJobCases, journalCases, fileCases, startUpCases, stdioCases, httpCases, oauthCases]) {
+    cases(test);
+  }
 }
