@@ -94,7 +94,7 @@ export const PAGE_WRITING_TOOLS: Tool[] = [
     name: "sb_delete_page",
     access: "delete",
     compact: true,
-    description: "Delete a SilverBullet page. There is no trash: only undo brings it back, while this server runs.",
+    description: "Delete a SilverBullet page. There is no trash: only undo brings it back.",
     input: { page: PageName, ifMatch: IfMatch },
     async run({ page, ifMatch }, { space }) {
       const name = await space.deletePage(page, ifMatch);
