@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { UserError } from "../lib/errors.ts";
@@ -33,7 +32,7 @@ function statOf(path: string | undefined): Deno.FileInfo | undefined {
 const inodeOf = (path: string | undefined): number | null | undefined => statOf(path)?.ino;
 
 function removeDatabase(path: string): void {
-  for (const file of [`${path}-wal`, `${path}-shm`, path]) rmSync(file, { force: true });
+  for (const file of [`${path}-wal`, `${path}-shm`, path]) if (statOf(file)) Deno.removeSync(file);
 }
 
 /** An open index file: the full-text index, beside a back end's own tables. */

@@ -99,7 +99,7 @@ const LANGUAGES: Record<string, Language> = {
 /** The mark of a text whose language is not known. Any stemmer in use applies to it. */
 export const UNKNOWN_LANGUAGE = "unknown";
 
-const SAMPLE_CHARS = 20_000;
+const SAMPLE_CHARS = 6_000;
 
 const languagesByMarker = once(() => {
   const pairs = Object.entries(LANGUAGES)

@@ -1,22 +1,18 @@
 // BM25 over notes, each of which owns several documents: its names, its text and its files.
+import type { Collection } from "./collection.ts";
 import { formsOf } from "./forms.ts";
 import { languagesOf } from "./languages.ts";
 import { FEW_WORDS, inSequence, splitIntoWords, type Term } from "./query.ts";
 import type { Field, Lookup, TextIndex } from "./text_index.ts";
 
-/** The notes that are searched. Any other has no effect on which notes match. */
-export interface Collection<Key> {
-  size: number;
-  /** Visits the notes that own a document. */
-  forOwners(documentId: number, visit: (key: Key) => void): void;
-  /** All their documents, where those are few. It saves scoring the others. */
-  documentIds?: number[];
-}
-
 export interface RankOptions {
   namesOnly?: boolean;
   /** Matches the words only as typed, or as beginnings: no other form, and unspaced text is one phrase. */
   literal?: boolean;
+  /** All of the collection's documents, where those are a small part of the index. It saves scoring the others. */
+  documentIds?: number[];
+  /** Called for each word that a document has. */
+  onMatch?(documentId: number): void;
 }
 
 export interface Scored<Key> {
@@ -41,66 +37,92 @@ const LONGER_WORD = 0.2;
 const IN_SEQUENCE = 0.3;
 /** In a question, words shorter than this are mostly `in` and `the`, whose longer words are unrelated. */
 const SHORT_WORD = 5;
+/** Up to this many longer words are looked up one by one, which is quicker than as a prefix. */
+const FEW_LONGER_WORDS = 12;
 /** Notes that lack a word are shown when fewer than this many have them all. */
 const ENOUGH_HITS = 10;
+/** Scoring a word that fewer documents have takes no time worth saving. */
+const COMMON = 5_000;
 const MAX_PARTIAL_HITS = 100;
 
 export async function rank<Key>(
   index: TextIndex,
   typed: readonly Term[],
   collection: Collection<Key>,
-  { namesOnly, literal }: RankOptions = {},
+  { namesOnly, literal, documentIds, onMatch }: RankOptions = {},
 ): Promise<Ranking<Key>> {
   const words = literal ? typed : splitIntoWords(typed);
   const distinct = [...new Map(words.map((term) => [`${term.tokens} ${term.prefix}`, term])).values()];
   const fields: Field[] = namesOnly ? ["names"] : ["names", "texts"];
-  const among = collection.documentIds ? JSON.stringify(collection.documentIds) : null;
+  const among = documentIds ? JSON.stringify(documentIds) : null;
   const languages = new Set([...index.languages(), ...languagesOf(inSequence(words).tokens.join(" "))]);
 
-  const count = (frequencies: Map<Key, number>, field: Field, lookup: Lookup, weight: number): void =>
+  const { notes } = collection;
+  const count = (frequencies: Float32Array, field: Field, lookup: Lookup, weight: number): void =>
     index.find(field, lookup, among, (id, frequency) => {
-      collection.forOwners(id, (key) => frequencies.set(key, (frequencies.get(key) ?? 0) + weight * frequency));
+      collection.addToOwners(id, weight * frequency, frequencies);
+      onMatch?.(id);
     });
+  const notesIn = (frequencies: Float32Array): number => frequencies.reduce((sum, each) => each > 0 ? sum + 1 : sum, 0);
 
-  const totals = new Map<Key, Scored<Key> & { words: number }>();
-  const searched: { term: Term; frequencies: Map<Key, number> }[] = [];
+  const scores = new Float32Array(notes.length);
+  const wordCounts = new Uint8Array(notes.length);
+  const searched: { term: Term; frequencies: Float32Array }[] = [];
   for (const term of distinct) {
     const phrase = term.tokens.join(" ");
-    const frequencies = new Map<Key, number>();
+    const isWord = term.tokens.length === 1;
+    const frequencies = new Float32Array(notes.length);
     const forms = new Set<string>();
     for (const field of fields) {
-      count(frequencies, field, { phrase }, 1);
-      if (literal || term.quoted || term.tokens.length > 1) continue;
+      // In a long question, how often a note has a word that most notes have changes next to nothing.
+      const unscored = distinct.length > FEW_WORDS && isWord &&
+        index.countOf(field, phrase) > Math.max(COMMON, notes.length / 2);
+      count(frequencies, field, { phrase, unscored }, 1);
+      if (literal || term.quoted || !isWord) continue;
       for (const form of await formsOf(index, field, phrase, languages)) {
         count(frequencies, field, form, OTHER_FORM);
         forms.add(form.phrase);
       }
     }
-    const withWholeWord = frequencies.size;
+    const withWholeWord = notesIn(frequencies);
     const prefix = term.prefix && (literal || distinct.length <= FEW_WORDS || phrase.length >= SHORT_WORD);
-    if (prefix) { for (const field of fields) count(frequencies, field, { phrase, longer: true }, LONGER_WORD); }
+    for (const field of prefix ? fields : []) {
+      const longer = isWord ? index.wordsFrom(field, phrase).filter((word) => word !== phrase) : undefined;
+      // A form that was counted only in some languages may still begin with the word in others.
+      const lookups = longer && longer.length <= FEW_LONGER_WORDS
+        ? longer.map((word) => ({ phrase: word, unscored: forms.has(word) }))
+        : [{ phrase, longer: true }];
+      for (const lookup of lookups) count(frequencies, field, lookup, LONGER_WORD);
+    }
 
-    const notes = withWholeWord || frequencies.size;
-    const rarity = Math.log(1 + (Math.max(0, collection.size - notes) + 0.5) / (notes + 0.5));
-    frequencies.forEach((frequency, key) => {
-      let total = totals.get(key);
-      if (!total) totals.set(key, total = { key, score: 0, words: 0, hasAllWords: false });
-      total.score += rarity * frequency / (1 + frequency);
-      total.hasAllWords = ++total.words === distinct.length;
-    });
+    const found = withWholeWord || notesIn(frequencies);
+    const rarity = Math.log(1 + (notes.length - found + 0.5) / (found + 0.5));
+    for (let at = 0; at < notes.length; at++) {
+      const frequency = frequencies[at]!;
+      if (frequency === 0) continue;
+      scores[at]! += rarity * frequency / (1 + frequency);
+      wordCounts[at]!++;
+    }
     searched.push({ term: { ...term, prefix, forms: [...forms], rarity }, frequencies });
   }
 
-  const scored = [...totals.values()];
-  if (words.length > 1 && scored.some(({ hasAllWords }) => hasAllWords)) {
-    const inOrder = new Map<Key, number>();
-    for (const field of fields) count(inOrder, field, { phrase: inSequence(words).tokens.join(" ") }, 1);
-    for (const key of inOrder.keys()) if (totals.has(key)) totals.get(key)!.score *= 1 + IN_SEQUENCE;
+  const inOrder = new Float32Array(notes.length);
+  if (words.length > 1 && wordCounts.includes(distinct.length)) {
+    const lookup = { phrase: inSequence(words).tokens.join(" "), unscored: true };
+    for (const field of fields) count(inOrder, field, lookup, 1);
   }
+  const scored: Scored<Key>[] = [];
+  wordCounts.forEach((wordCount, at) => {
+    const score = scores[at]! * (inOrder[at] ? 1 + IN_SEQUENCE : 1);
+    if (wordCount > 0) scored.push({ key: notes[at]!, score, hasAllWords: wordCount === distinct.length });
+  });
   return {
     scored,
     terms: searched.map(({ term }) => term),
-    missingFrom: (key) => searched.filter(({ frequencies }) => !frequencies.has(key)).map(({ term }) => term.text),
+    missingFrom(key): string[] {
+      const at = notes.indexOf(key);
+      return searched.filter(({ frequencies }) => frequencies[at] === 0).map(({ term }) => term.text);
+    },
   };
 }
 

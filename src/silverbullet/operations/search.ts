@@ -1,10 +1,10 @@
 import { quote, UserError } from "../../lib/errors.ts";
+import { Collection } from "../../search/collection.ts";
 import { bestPassage } from "../../search/passage.ts";
 import { parseTerms } from "../../search/query.ts";
 import { bestOf, rank } from "../../search/ranking.ts";
 import { hasNaturalSearch, type Scope, searchNaturally } from "../api/server.ts";
 import type { SilverBulletCall } from "../backend.ts";
-import type { IndexedPage } from "./page_index.ts";
 
 export interface SearchRequest {
   query: string;
@@ -36,12 +36,7 @@ export async function search(call: SilverBulletCall, request: SearchRequest): Pr
   if (terms.length === 0) throw new UserError(`The query ${quote(query)} has no letter or digit to search for.`);
   return await call.backend.index.use(call, await call.folder.list(call.signal), async (index, pages) => {
     const inScope = pages.filter(({ isMeta }) => scope === "all" || !!isMeta === (scope === "meta"));
-    const owners = new Map<number, IndexedPage>();
-    for (const page of inScope) owners.set(page.names, page).set(page.text, page);
-    const ranking = await rank<IndexedPage>(index, terms, {
-      size: inScope.length,
-      forOwners: (id, visit) => owners.has(id) && visit(owners.get(id)!),
-    });
+    const ranking = await rank(index, terms, new Collection(inScope, (page) => [page.names, page.text]));
     const matches = bestOf(ranking.scored, ranking.terms.length);
     const hits = matches.slice(offset, offset + limit).map(({ key: page, hasAllWords }) => {
       const passage = bestPassage(index.textOf(page.text).replace(/^\ufeff/, ""), ranking.terms, "markdown");

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
+import { Collection } from "../../../src/search/collection.ts";
 import { fold } from "../../../src/search/fold.ts";
 import { parseTerms, patternOf } from "../../../src/search/query.ts";
 import { bestOf, rank } from "../../../src/search/ranking.ts";
@@ -24,13 +25,8 @@ function indexOf(documents) {
   };
   for (const [key, value] of Object.entries(documents)) put(key, typeof value === "string" ? { text: value } : value);
   const matches = async (query, { accept = () => true, ...options } = {}) => {
-    const forOwners = (id, visit) => idsByKey.forEach((ids, key) => ids.includes(id) && accept(key) && visit(key));
-    const { scored, terms, missingFrom } = await rank(
-      index,
-      parseTerms(query),
-      { size: idsByKey.size, forOwners },
-      options,
-    );
+    const collection = new Collection([...idsByKey.keys()].filter(accept), (key) => idsByKey.get(key));
+    const { scored, terms, missingFrom } = await rank(index, parseTerms(query), collection, options);
     return bestOf(scored, terms.length).map(({ key, hasAllWords }) =>
       hasAllWords ? { key } : { key, missing: missingFrom(key) }
     );

@@ -115,7 +115,7 @@ export async function askIndex(call: TriliumCall, index: OpenIndex, question: Qu
     if (isLarge) {
       // Too many to confirm each time, yet the total must count no hidden note.
       const hidden = await access.hiddenNotes(call);
-      countedIds = [...mirror.tree.withAncestors(countedIds.filter((id) => hidden.has(id)))];
+      countedIds = [...mirror.tree.withAncestors(hidden.size > 0 ? countedIds.filter((id) => hidden.has(id)) : [])];
     }
     const toConfirm = [...new Set([...mirror.tree.withAncestors(shown), ...countedIds])];
 

@@ -89,11 +89,14 @@ export function hasText(source: Source): boolean {
 }
 
 export function unreadOf({ noteId, details, content, attachments = [] }: Entry): Source[] {
+  if (content !== undefined && attachments.length === 0) return [];
   const sources: Source[] = details && content === undefined ? [details] : [];
   for (const each of attachments) if (each.content === undefined) sources.push({ ...each, noteId, type: "file" });
   return sources.filter(hasText);
 }
 
-export function documentsOf({ names, content, attachmentNames, attachments = [] }: Entry): number[] {
-  return [names, content, attachmentNames, ...attachments.map((each) => each.content)].filter((id) => id !== undefined);
+export function documentsOf({ names, content, attachmentNames, attachments }: Entry): number[] {
+  const ids = [names, content, attachmentNames];
+  if (attachments) { for (const each of attachments) ids.push(each.content); }
+  return ids.filter((id) => id !== undefined);
 }

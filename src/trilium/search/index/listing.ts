@@ -103,7 +103,10 @@ export async function catchUp(
 
   const { since, sweptAt } = mirror.root(root)!;
   const idsIn = (parts: Part[]): string[] =>
-    below.filter(({ place }) => parts.some(({ holds }) => holds(place))).map(({ noteId }) => noteId);
+    mirror.tree.derived(
+      `${top} ${parts.map(({ condition }) => condition)}`,
+      () => below.filter(({ place }) => parts.some(({ holds }) => holds(place))).map(({ noteId }) => noteId),
+    );
   const fits = (...parts: Part[]): boolean => idsIn(parts).length <= STRUCTURE_NOTES;
   let parts = [PARENTS, LABELLED];
   if (!fits(...parts)) {

@@ -1,7 +1,8 @@
 // What the index says about a query, as it stands. Nothing here sends a request.
+import { Collection } from "../../../search/collection.ts";
 import { bestPassage, type Passage } from "../../../search/passage.ts";
 import { type Term, termsOf } from "../../../search/query.ts";
-import { bestOf, type Collection, rank, type Scored } from "../../../search/ranking.ts";
+import { bestOf, rank, type RankOptions, type Scored } from "../../../search/ranking.ts";
 import type { Query } from "../../api/query/types.ts";
 import { byTitle } from "../order.ts";
 import { depthTest, type SearchScope } from "../search.ts";
@@ -51,75 +52,80 @@ export function termGroupsOf({ words, anyOf, quoted, exact }: Query): Term[][] {
     .filter((terms) => terms.length > 0);
 }
 
-/** Whether a note is visible and in scope. It may be archived. */
-function scopeTest({ feed, top }: OpenIndex, { ancestorDepth }: SearchScope): (entry: Entry) => boolean {
-  const depths = feed.mirror.tree.depthsBelow(top);
-  const atDepth = ancestorDepth === undefined ? undefined : depthTest(ancestorDepth);
-  return ({ noteId, details }) => !!details && depths.has(noteId) && (atDepth?.(depths.get(noteId)!) ?? true);
+/** The visible notes in scope, archived ones included. */
+export function entriesInScope({ feed, top }: OpenIndex, { ancestorDepth }: SearchScope): Entry[] {
+  const { tree } = feed.mirror;
+  const [depths, atDepth] = [tree.depthsBelow(top), ancestorDepth === undefined ? undefined : depthTest(ancestorDepth)];
+  return tree.entriesBelow(top).filter(({ noteId, details }) => details && (atDepth?.(depths.get(noteId)!) ?? true));
 }
 
-export function entriesInScope(index: OpenIndex, scope: SearchScope): Entry[] {
-  return index.feed.mirror.tree.entriesBelow(index.top).filter(scopeTest(index, scope));
+function collectionFor(index: OpenIndex, { scope, isBulk }: Question, allowed?: Set<string>): Collection<Entry> {
+  const withoutFiles = ({ names, content, details }: Entry): number[] =>
+    [names, isFile(details!) ? undefined : content].filter((id) => id !== undefined);
+  const create = (): Collection<Entry> => {
+    const entries = entriesInScope(index, scope).filter(({ noteId }) => allowed?.has(noteId) ?? true);
+    return new Collection(entries, isBulk ? withoutFiles : documentsOf);
+  };
+  return allowed || isBulk
+    ? create()
+    : index.feed.mirror.tree.derived(`search ${index.top} ${scope.ancestorDepth}`, create);
 }
 
 /** `allowed` are the notes that meet the query's conditions. */
 export async function matchesFor(index: OpenIndex, question: Question, allowed?: Set<string>): Promise<Matches> {
   const { query, scope, isBulk } = question;
   const { tree, file } = index.feed.mirror;
-  const isInScope = scopeTest(index, scope);
-  const isSearched = (entry: Entry): boolean => isInScope(entry) && (allowed?.has(entry.noteId) ?? true);
-  const isShown = (noteId: string): boolean => scope.includeArchivedNotes || !tree.get(noteId)?.place.isArchived;
-  const isOwnText = ({ names, content, details }: Entry, id: number): boolean =>
-    id === names || (id === content && !isFile(details!));
-
-  const below = tree.entriesBelow(index.top);
-  const isFew = below.length <= Math.min(FEW_NOTES, tree.entries.size / 2);
+  const collection = collectionFor(index, question, allowed);
+  const entries = collection.notes;
+  const isShown = ({ place }: Entry): boolean => scope.includeArchivedNotes || !place.isArchived;
+  const attachmentIds = tree.derived(
+    "attachments",
+    () => new Set(tree.entries.values().flatMap(({ attachments = [] }) => attachments.map(({ content }) => content))),
+  );
   const matchCounts = new Map<number, number>();
-  const collection: Collection<string> = {
-    size: below.length,
-    documentIds: isFew ? below.flatMap(documentsOf) : undefined,
-    forOwners(id, visit): void {
-      for (const entry of tree.ownersOf(id)) {
-        if (!isSearched(entry) || (isBulk && !isOwnText(entry, id))) continue;
-        if (entry.attachments) matchCounts.set(id, (matchCounts.get(id) ?? 0) + 1);
-        visit(entry.noteId);
-      }
-    },
+  const options: RankOptions = {
+    namesOnly: scope.fastSearch,
+    literal: isBulk,
+    documentIds: entries.length <= Math.min(FEW_NOTES, tree.entries.size / 2)
+      ? entries.flatMap(documentsOf)
+      : undefined,
+    onMatch: (id) => attachmentIds.has(id) && matchCounts.set(id, (matchCounts.get(id) ?? 0) + 1),
   };
   const rankings = [];
-  for (const terms of termGroupsOf(query)) {
-    rankings.push(await rank(file, terms, collection, { namesOnly: scope.fastSearch, literal: isBulk }));
-  }
+  for (const terms of termGroupsOf(query)) rankings.push(await rank(file, terms, collection, options));
 
   const terms = rankings.flatMap((ranking) => ranking.terms);
   const [only] = rankings.length === 1 ? rankings : [];
   let scored = only?.scored ?? anyOf(rankings.flatMap((ranking) => ranking.scored));
   if (isBulk || query.exact) scored = scored.filter(({ hasAllWords }) => hasAllWords);
   if (rankings.length === 0) {
-    const notes = below.filter(isSearched).map(({ details }) => details!).sort(byTitle);
-    scored = notes.map(({ noteId }) => ({ key: noteId, score: 0, hasAllWords: true }));
+    scored = entries.toSorted((a, b) => byTitle(a.details!, b.details!)).map((key) => ({
+      key,
+      score: 0,
+      hasAllWords: true,
+    }));
   }
-  const [shown, archived] = [[], []] as [Scored<string>[], Scored<string>[]];
+  const [shown, archived] = [[], []] as [Scored<Entry>[], Scored<Entry>[]];
   for (const each of scored) (isShown(each.key) ? shown : archived).push(each);
   const hits = bestOf(shown, terms.length);
-  let noteIds = hits.map(({ key }) => key);
+  let noteIds = hits.map(({ key }) => key.noteId);
   // As in Trilium, an id finds its note.
   const byId = query.words.length === 1 && query.words[0] !== "root" ? tree.get(query.words[0]!) : undefined;
-  if (byId && isSearched(byId) && isShown(byId.noteId)) noteIds = [...new Set([byId.noteId, ...noteIds])];
+  if (byId && entries.includes(byId) && isShown(byId)) noteIds = [...new Set([byId.noteId, ...noteIds])];
 
-  const partial = new Set(hits.filter((hit) => !hit.hasAllWords).map(({ key }) => key));
+  const partial = new Map(hits.filter((hit) => !hit.hasAllWords).map(({ key }) => [key.noteId, key]));
   return {
     noteIds,
-    archivedIds: archived.filter(({ hasAllWords }) => hasAllWords).map(({ key }) => key),
+    archivedIds: archived.filter(({ hasAllWords }) => hasAllWords).map(({ key }) => key.noteId),
     isMiss: partial.size === noteIds.length,
     terms,
-    missingFrom: (noteId) => partial.has(noteId) ? only!.missingFrom(noteId) : [],
+    missingFrom: (noteId) => partial.has(noteId) ? only!.missingFrom(partial.get(noteId)!) : [],
     excerptOf: (noteId) => excerptOf(index, noteId, terms, matchCounts),
   };
 }
 
 /** The notes that have all the words of any alternative, with their scores added up. */
-function anyOf(scored: Scored<string>[]): Scored<string>[] {
+function anyOf(scored: Scored<Entry>[]): Scored<Entry>[] {
   return [...Map.groupBy(scored.filter(({ hasAllWords }) => hasAllWords), ({ key }) => key)]
     .map(([key, each]) => ({ key, hasAllWords: true, score: each.reduce((sum, { score }) => sum + score, 0) }));
 }

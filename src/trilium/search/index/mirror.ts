@@ -1,4 +1,4 @@
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+import process from "node:process";
 import { toText } from "../../../lib/text.ts";
 import { DamageError, type IndexFile, UNUSED_MS } from "../../../search/index_file.ts";
 import * as access from "../../access/mod.ts";
@@ -26,6 +26,12 @@ export const MIRROR_SCHEMA = `
   );
   CREATE TABLE suspects (id INTEGER PRIMARY KEY AUTOINCREMENT, noteId TEXT UNIQUE)`;
 
+/** Each use of zlib holds memory until the next garbage collection, so short content is stored as it is. */
+const COMPRESS_CHARS = 8_000;
+
+/** Loading it takes longer than a search, which seldom needs it. */
+const zlib = () => process.getBuiltinModule("node:zlib");
+
 /** A note that some configuration or grant has as its root. The index holds only what lies below one. */
 export interface Root {
   usedAt: number;
@@ -44,7 +50,7 @@ export interface Content {
   /** Absent for a file, and for a note that is too large to read. */
   hasTasks?: boolean;
   /** The content as Trilium stores it, where that differs from `text`. */
-  stored?: Uint8Array;
+  stored?: string;
   refersToAttachments?: boolean;
 }
 
@@ -63,11 +69,13 @@ export class Mirror {
 
   /** Loads what other processes have written. */
   sync(): void {
-    const rows = this.file.sql("SELECT * FROM notes WHERE version > ? ORDER BY version").iterate(this.version);
+    // One string for many rows costs a fraction of one object for each.
+    const next = this.file.sql(`
+      SELECT group_concat('[' || json_quote(noteId) || ',' || entry || ']') AS rows, max(version) AS version
+      FROM (SELECT * FROM notes WHERE version > ? ORDER BY version LIMIT 1000)`);
     try {
-      for (const { noteId, version, entry } of rows) {
-        this.tree.set(String(noteId), JSON.parse(String(entry)) ?? undefined);
-        this.version = Number(version);
+      for (let batch; (batch = next.get(this.version)!).rows; this.version = Number(batch.version)) {
+        for (const [noteId, entry] of JSON.parse(`[${batch.rows}]`)) this.tree.set(noteId, entry ?? undefined);
       }
     } catch (cause) {
       throw cause instanceof SyntaxError || cause instanceof TypeError ? new DamageError("", { cause }) : cause;
@@ -204,7 +212,9 @@ export class Mirror {
   /** A note's content as Trilium stores it. */
   storedText(documentId: number): string {
     const stored = this.file.sql("SELECT stored FROM contents WHERE documentId = ?").get(documentId)?.stored;
-    return stored ? toText(inflateRawSync(stored as Uint8Array)) : this.file.textOf(documentId);
+    return stored instanceof Uint8Array
+      ? toText(zlib().inflateRawSync(stored))
+      : String(stored ?? this.file.textOf(documentId));
   }
 
   #write<T>(work: () => T): T {
@@ -212,7 +222,7 @@ export class Mirror {
       return this.file.write(() => {
         this.sync();
         const result = work();
-        const orphans = [...this.#released].filter((id) => this.tree.ownersOf(id).length === 0);
+        const orphans = [...this.#released].filter((id) => !this.tree.isOwned(id));
         for (const id of orphans) this.file.sql("DELETE FROM contents WHERE documentId = ?").run(id);
         this.file.remove(orphans);
         return result;
@@ -256,7 +266,7 @@ export class Mirror {
       id,
       contentKeyOf(source),
       hasTasks === undefined ? null : Number(hasTasks),
-      stored ? deflateRawSync(stored, { level: 1 }) : null,
+      stored && stored.length > COMPRESS_CHARS ? zlib().deflateRawSync(stored, { level: 3 }) : stored ?? null,
     );
     return id;
   }

@@ -1,6 +1,6 @@
 // Fetches content and turns it into the text that is indexed.
 import { extractDocument, FILE_BYTES } from "../../../documents/mod.ts";
-import { BackendError, UserError } from "../../../lib/errors.ts";
+import { BackendError } from "../../../lib/errors.ts";
 import { EDIT_BYTES } from "../../../lib/limits.ts";
 import { toText } from "../../../lib/text.ts";
 import { HEADING_MARK, PLACE_MARK } from "../../../search/blocks.ts";
@@ -38,7 +38,7 @@ async function fileText({ backend, signal }: TriliumCall, source: Source, bytes:
     }).join("\n");
   } catch (error) {
     // A damaged or locked file is found by its name.
-    if (error instanceof UserError && !signal.aborted) return "";
+    if (!signal.aborted) return "";
     throw error;
   }
 }
@@ -63,7 +63,7 @@ export async function readContent(call: TriliumCall, source: Source): Promise<Co
   return {
     text,
     hasTasks: tasks?.mark.test(content) ?? false,
-    stored: text === content ? undefined : bytes,
+    stored: text === content ? undefined : content,
     refersToAttachments: /attachmentId=|data-attachment-id/.test(content),
   };
 }

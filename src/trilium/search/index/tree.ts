@@ -1,7 +1,5 @@
 import { documentsOf, type Entry, isFile, unreadOf } from "./entry.ts";
 
-const NONE: readonly Entry[] = [];
-
 /** The index's entries in memory, with what follows from them. */
 export class Tree {
   readonly entries: Map<string, Entry> = new Map();
@@ -11,11 +9,12 @@ export class Tree {
     files: new Set(),
     attachments: new Set(),
   };
-  readonly #owners = new Map<number, Entry[]>();
+  /** How many entries own each document. */
+  readonly #ownerCounts = new Map<number, number>();
   /** These two are worked out when first needed, and again after any note's parents have changed. */
   #children: Map<string, string[]> | undefined;
   readonly #depths = new Map<string, Map<string, number>>();
-  #lastBelow: { topId: string; entries: Entry[] } | undefined;
+  readonly #derived = new Map<string, unknown>();
 
   get(noteId: string): Entry | undefined {
     return this.entries.get(noteId);
@@ -24,28 +23,28 @@ export class Tree {
   /** Replaces or removes an entry. */
   set(noteId: string, entry: Entry | undefined): void {
     const old = this.entries.get(noteId);
-    this.#lastBelow = undefined;
+    if (this.#derived.size > 0) this.#derived.clear();
     if (this.#children && old?.place.parentNoteIds.join() !== entry?.place.parentNoteIds.join()) {
       this.#children = undefined;
       this.#depths.clear();
     }
     if (old) {
       for (const id of documentsOf(old)) {
-        const others = this.ownersOf(id).filter((owner) => owner !== old);
-        if (others.length > 0) this.#owners.set(id, others);
-        else this.#owners.delete(id);
+        const count = this.#ownerCounts.get(id)! - 1;
+        if (count > 0) this.#ownerCounts.set(id, count);
+        else this.#ownerCounts.delete(id);
       }
       for (const set of Object.values(this.pending)) set.delete(noteId);
     }
     if (!entry) return void this.entries.delete(noteId);
     this.entries.set(noteId, entry);
-    for (const id of documentsOf(entry)) this.#owners.get(id)?.push(entry) ?? this.#owners.set(id, [entry]);
+    for (const id of documentsOf(entry)) this.#ownerCounts.set(id, (this.#ownerCounts.get(id) ?? 0) + 1);
     for (const source of unreadOf(entry)) this.pending[isFile(source) ? "files" : "text"].add(noteId);
     if (entry.attachmentsDue) this.pending.attachments.add(noteId);
   }
 
-  ownersOf(documentId: number): readonly Entry[] {
-    return this.#owners.get(documentId) ?? NONE;
+  isOwned(documentId: number): boolean {
+    return this.#ownerCounts.has(documentId);
   }
 
   childrenOf(noteId: string): readonly string[] {
@@ -71,13 +70,16 @@ export class Tree {
   }
 
   entriesBelow(topId: string): readonly Entry[] {
-    if (this.#lastBelow?.topId !== topId) {
-      const entries = [...this.depthsBelow(topId).keys()].map((id) => this.get(id)).filter((each) =>
-        each !== undefined
-      );
-      this.#lastBelow = { topId, entries };
-    }
-    return this.#lastBelow.entries;
+    return this.derived(
+      `below ${topId}`,
+      () => [...this.depthsBelow(topId).keys()].map((id) => this.get(id)).filter((each) => each !== undefined),
+    );
+  }
+
+  /** Keeps what `compute` makes of the entries until one of them changes. */
+  derived<T>(key: string, compute: () => T): T {
+    if (this.#derived.size > 24) this.#derived.clear();
+    return this.#derived.getOrInsertComputed(key, compute) as T;
   }
 
   withAncestors(noteIds: readonly string[]): Set<string> {
