@@ -113,7 +113,8 @@ export async function rank<Key>(
   }
   const scored: Scored<Key>[] = [];
   wordCounts.forEach((wordCount, at) => {
-    const score = scores[at]! * (inOrder[at] ? 1 + IN_SEQUENCE : 1);
+    // Whole numbers sort much faster.
+    const score = Math.round(1e7 * scores[at]! * (inOrder[at] ? 1 + IN_SEQUENCE : 1));
     if (wordCount > 0) scored.push({ key: notes[at]!, score, hasAllWords: wordCount === distinct.length });
   });
   return {
