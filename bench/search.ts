@@ -70,6 +70,7 @@ export async function search({ notebook, large, clippings, source, bundle }) {
     built(each.name, seconds.text, seconds.files, size, atMost(500, held), ms, atMost(each.limitMb, server.peakMb()));
   }
 
+  print("\nThe peak includes the worker that reads a PDF, where the notebook has one, as Trilium's demo notes do.");
   if (!large) print("\nTRILIUM_LARGE_URL is not set, and the targets below are meant for its 20,000 notes.");
   await besideTrilium(notebooks[large ? 1 : 0], [source, bundle]);
 

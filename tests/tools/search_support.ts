@@ -29,7 +29,9 @@ export function searcher(server, answeredBy, preset = {}) {
 export async function indexed(server, preset) {
   // Listing the attachments of thousands of notes takes long, and the tests that have so many need none.
   const isBusy = /still being built|files of \d{1,3} notes? /;
-  await until(async () => !isBusy.test((await searcher(server)("warming")).notice));
+  // Each search costs the stand-in a listing, which would slow the build.
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 500));
+  await until(async () => !isBusy.test((await searcher(server)("warming")).notice) || await pause());
   return searcher(server, "index", preset);
 }
 
