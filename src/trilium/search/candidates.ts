@@ -68,8 +68,8 @@ function narrowByIndex(call: TriliumCall, notes: Note[], wanted: Clue, ancestorN
     await index.update.commit();
     await readAll(call, index);
     return notes.filter((note) => {
-      const id = mirror.documentFor(note);
-      const hasTasks = id === undefined ? undefined : mirror.hasTasks(id);
+      const id = mirror.contents.documentFor(note);
+      const hasTasks = id === undefined ? undefined : mirror.contents.hasTasks(id);
       if (hasTasks === undefined || !words) return hasTasks ?? true;
       const text = mirror.file.textOf(id!);
       return words.every((word) => text.includes(word));

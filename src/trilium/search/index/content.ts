@@ -26,7 +26,7 @@ function contentFilter(call: TriliumCall, { feed: { mirror } }: OpenIndex): Cont
       const { content, details } = mirror.tree.get(noteId) ?? {};
       if (content === undefined || isFile(details!)) return "";
       return subject === "rawcontent"
-        ? mirror.storedText(content)
+        ? mirror.contents.storedText(content)
         : mirror.file.textOf(content).replaceAll(HEADING_MARK, "");
     };
     const kept = [];

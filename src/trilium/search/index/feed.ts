@@ -5,9 +5,10 @@ import { ifFound, NotFoundError } from "../../../lib/errors.ts";
 import { MB } from "../../../lib/limits.ts";
 import type { IndexFile } from "../../../search/index_file.ts";
 import { type TriliumCall, triliumCall } from "../../backend.ts";
+import type { Content } from "./contents.ts";
 import { isFile, type Source, unreadOf } from "./entry.ts";
 import { sweep } from "./listing.ts";
-import { type Content, Mirror } from "./mirror.ts";
+import { Mirror } from "./mirror.ts";
 import { OutdatedError, readContent, searchableAttachments } from "./reading.ts";
 import type { Tree } from "./tree.ts";
 import { Update } from "./update.ts";
@@ -164,7 +165,7 @@ export class Feed {
     try {
       await pMap(sources, async (source) => {
         try {
-          if (mirror.documentFor(source) !== undefined) return void reads.push({ source });
+          if (mirror.contents.documentFor(source) !== undefined) return void reads.push({ source });
           const content = await readContent(call, source);
           if (!content) return this.#fail(source);
           reads.push({ source, content });

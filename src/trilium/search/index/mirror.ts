@@ -1,8 +1,7 @@
-import process from "node:process";
-import { toText } from "../../../lib/text.ts";
 import { DamageError, type IndexFile, UNUSED_MS } from "../../../search/index_file.ts";
 import * as access from "../../access/mod.ts";
 import type { HiddenNotes } from "../../caches.ts";
+import { type Content, Contents, CONTENTS_SCHEMA } from "./contents.ts";
 import {
   contentKeyOf,
   documentsOf,
@@ -16,21 +15,15 @@ import {
 import { Tree } from "./tree.ts";
 
 /** Each write gives its rows in `notes` a new version, so other processes load only those. A removed note keeps its id. */
-export const MIRROR_SCHEMA = `
+export const MIRROR_SCHEMA: string = `
   CREATE TABLE notes (noteId TEXT PRIMARY KEY, version INTEGER, entry TEXT);
   CREATE INDEX notes_by_version ON notes (version);
-  CREATE TABLE contents (documentId INTEGER PRIMARY KEY, key TEXT UNIQUE, hasTasks INTEGER, stored BLOB);
+  ${CONTENTS_SCHEMA};
   CREATE TABLE roots (
     noteId TEXT PRIMARY KEY, usedAt INTEGER, sweptAt INTEGER DEFAULT 0, since TEXT DEFAULT '',
     attachmentsAt INTEGER DEFAULT 0, attachmentCount TEXT DEFAULT ''
   );
   CREATE TABLE suspects (id INTEGER PRIMARY KEY AUTOINCREMENT, noteId TEXT UNIQUE)`;
-
-/** Each use of zlib holds memory until the next garbage collection, so short content is stored as it is. */
-const COMPRESS_CHARS = 8_000;
-
-/** Loading it takes longer than a search, which seldom needs it. */
-const zlib = () => process.getBuiltinModule("node:zlib");
 
 /** A note that some configuration or grant has as its root. The index holds only what lies below one. */
 export interface Root {
@@ -44,19 +37,10 @@ export interface Root {
   attachmentCount: string;
 }
 
-export interface Content {
-  /** In the `lines` format of `bestPassage`. */
-  text: string;
-  /** Absent for a file, and for a note that is too large to read. */
-  hasTasks?: boolean;
-  /** The content as Trilium stores it, where that differs from `text`. */
-  stored?: string;
-  refersToAttachments?: boolean;
-}
-
 /** The notes as they were last seen, in the file that all processes share. It sends no request. */
 export class Mirror {
   readonly file: IndexFile;
+  readonly contents: Contents;
   tree: Tree = new Tree();
   /** Grows with every change of an entry. */
   version = 0;
@@ -65,6 +49,7 @@ export class Mirror {
 
   constructor(file: IndexFile) {
     this.file = file;
+    this.contents = new Contents(file);
   }
 
   /** Loads what other processes have written. */
@@ -158,7 +143,7 @@ export class Mirror {
         const attachment = entry?.attachments?.find((each) => each.attachmentId === source.attachmentId);
         const current = source.attachmentId ? attachment && { ...source, ...attachment } : entry?.details;
         if (!entry || !current || contentKeyOf(current) !== contentKeyOf(source)) continue;
-        const id = this.documentFor(source) ?? (content && this.#addContent(source, content));
+        const id = this.contents.documentFor(source) ?? (content && this.contents.add(source, content));
         const attachments = entry.attachments?.map((each) => each === attachment ? { ...each, content: id } : each);
         const attachmentsDue = entry.attachmentsDue && content?.refersToAttachments ? "first" : entry.attachmentsDue;
         this.#set(entry.noteId, attachment ? { ...entry, attachments } : { ...entry, content: id, attachmentsDue });
@@ -198,32 +183,13 @@ export class Mirror {
     });
   }
 
-  documentFor(source: Source): number | undefined {
-    const row = this.file.sql("SELECT documentId FROM contents WHERE key = ?").get(contentKeyOf(source));
-    return row?.documentId as number | undefined;
-  }
-
-  /** Undefined for a file, and for a note that was too large to read. */
-  hasTasks(documentId: number): boolean | undefined {
-    const value = this.file.sql("SELECT hasTasks FROM contents WHERE documentId = ?").get(documentId)?.hasTasks;
-    return typeof value === "number" ? value === 1 : undefined;
-  }
-
-  /** A note's content as Trilium stores it. */
-  storedText(documentId: number): string {
-    const stored = this.file.sql("SELECT stored FROM contents WHERE documentId = ?").get(documentId)?.stored;
-    return stored instanceof Uint8Array
-      ? toText(zlib().inflateRawSync(stored))
-      : String(stored ?? this.file.textOf(documentId));
-  }
-
   #write<T>(work: () => T): T {
     try {
       return this.file.write(() => {
         this.sync();
         const result = work();
         const orphans = [...this.#released].filter((id) => !this.tree.isOwned(id));
-        for (const id of orphans) this.file.sql("DELETE FROM contents WHERE documentId = ?").run(id);
+        for (const id of orphans) this.contents.remove(id);
         this.file.remove(orphans);
         return result;
       });
@@ -258,17 +224,6 @@ export class Mirror {
       content: old && contentKeyOf(old) === contentKeyOf(details) ? entry.content : undefined,
       attachmentsDue: old?.utcDateModified === details.utcDateModified ? entry.attachmentsDue : "later",
     });
-  }
-
-  #addContent(source: Source, { text, hasTasks, stored }: Content): number {
-    const id = this.file.add({ field: "texts", text });
-    this.file.sql("INSERT INTO contents VALUES (?, ?, ?, ?)").run(
-      id,
-      contentKeyOf(source),
-      hasTasks === undefined ? null : Number(hasTasks),
-      stored && stored.length > COMPRESS_CHARS ? zlib().deflateRawSync(stored, { level: 3 }) : stored ?? null,
-    );
-    return id;
   }
 
   #hiddenIds(): Set<string> {

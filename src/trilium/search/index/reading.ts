@@ -8,8 +8,8 @@ import { hashOf } from "../../api/content.ts";
 import type { Attachment, Bytes } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
 import { formatOf } from "../../formats/mod.ts";
+import type { Content } from "./contents.ts";
 import { type IndexedAttachment, isFile, type Source } from "./entry.ts";
-import type { Content } from "./mirror.ts";
 
 class TooLargeError extends Error {}
 
