@@ -37,7 +37,7 @@ Deno.test("code is its own text, and other types say what they are", async () =>
   assert.equal((await t.ok("read_note", { noteId: code })).body, await t.content(code));
 
   const book = await t.note("Book", "", { type: "book" });
-  const file = await t.note("File", new Uint8Array([0, 255]), { type: "file", mime: "application/pdf" });
+  const file = await t.note("File", new Uint8Array([0, 255]), { type: "file", mime: "application/octet-stream" });
   await t.trilium.note(book, "Chapter");
   assert.match((await t.ok("read_note", { noteId: book })).body, /Chapter/);
   assert.match((await t.ok("read_note", { noteId: file })).body, /cannot be shown/);
