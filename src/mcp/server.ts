@@ -23,10 +23,10 @@ export function createMcpServer(tools: Toolset): Server {
       signal: mcpReq.signal,
       // A 2025 client names itself only in `initialize`, so over stateless HTTP its name is unknown.
       client: ((mcpReq.envelope as Envelope | undefined)?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion())?.name,
-      progress: progressToken === undefined ? undefined : (progress: number, total?: number) => {
+      progress: progressToken === undefined ? undefined : alwaysRising((progress, total) => {
         // A client that has gone away must not fail the write.
         mcpReq.notify({ method: "notifications/progress", params: { progressToken, progress, total } }).catch(() => {});
-      },
+      }),
     };
     return tools.call(params.name, params.arguments, options);
   });
@@ -43,4 +43,18 @@ export function createMcpServer(tools: Toolset): Server {
   serveResources(server, tools);
   servePrompts(server, tools);
   return server;
+}
+
+type Report = (progress: number, total?: number) => void;
+
+/** MCP requires progress to rise, so a phase that counts from the start again, such as writing after indexing, is added on. */
+function alwaysRising(report: Report): Report {
+  let earlierPhases = 0;
+  let last = -1;
+  return (progress, total) => {
+    if (progress === last) return;
+    if (progress < last) earlierPhases += last;
+    last = progress;
+    if (progress > 0 || earlierPhases === 0) report(earlierPhases + progress, total && earlierPhases + total);
+  };
 }
