@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { run, tempDir, triliumEnv } from "../../support/process.ts";
 import { openSilverBullet } from "../../support/silverbullet/mod.ts";
 import { connectStdio, standIn, WRITABLE } from "./main_job.ts";
@@ -66,5 +67,12 @@ export function journalCases(test) {
     await fails(program, env, ["undo"], /needs the id/);
     await fails(program, env, ["undo", "op1", "--read-only"], /--read-only forbids/);
     assert.deepEqual([...Deno.readDirSync(state.path)], []);
+
+    // Only root can make a file for another user.
+    if (Deno.uid() !== 0) return;
+    Deno.writeTextFileSync(join(state.path, "journal.db"), "");
+    Deno.chownSync(join(state.path, "journal.db"), 65532, 65532);
+    await fails(program, env, ["log"], /another user's/);
+    assert.deepEqual([...Deno.readDirSync(state.path)].map(({ name }) => name), ["journal.db"]);
   });
 }
