@@ -12,8 +12,8 @@ function isUnknownOutcome(error: unknown): error is BackendError {
   return error.status === undefined || error.status < 300 || error.status >= 500;
 }
 
-/** Returns what the lost answer would have said if Trilium shows the change, and otherwise undefined or false. */
-export type Look<T> = () => Promise<T | undefined | false>;
+/** Returns what the lost answer would have said if Trilium shows the change, null if it cannot tell, and else undefined or false. */
+export type Look<T> = () => Promise<T | undefined | false | null>;
 
 /** Settles as `request` does where its answer arrives. Otherwise `look` decides, or an `UnconfirmedError` is thrown. */
 export async function confirmed<T>(request: Promise<T>, onFound: () => void, look?: Look<T | true>): Promise<T> {

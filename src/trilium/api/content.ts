@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 
 /** The `blobId` that Trilium gives these bytes. */
@@ -25,8 +26,18 @@ export function startsWithBom(bytes: Uint8Array): boolean {
   return BOM.every((byte, index) => bytes[index] === byte);
 }
 
-export function withoutBom(bytes: Uint8Array): Uint8Array {
-  return startsWithBom(bytes) ? bytes.subarray(BOM.length) : bytes;
+export function withBom(bytes: Uint8Array): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(Buffer.concat([BOM, bytes]));
+}
+
+/**
+ * The stored bytes that `received` stands for, or undefined if it is not the content with this hash. Trilium leaves out
+ * the BOM when it sends text that it has stored as a binary file.
+ */
+export function asStored(received: Uint8Array<ArrayBuffer>, blobId: string): Uint8Array<ArrayBuffer> | undefined {
+  if (hashOf(received) === blobId) return received;
+  const whole = withBom(received);
+  return hashOf(whole) === blobId ? whole : undefined;
 }
 
 /** Whether `stored` is `sent`, give or take what Trilium respells when it saves: a BOM, links, and copied attachments' ids. */

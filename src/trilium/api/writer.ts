@@ -1,8 +1,8 @@
-import { ifFound } from "../../lib/errors.ts";
+import { ConflictError, ifFound, UserError } from "../../lib/errors.ts";
 import { encodeSegment } from "../../lib/http.ts";
 import { isSameAttribute, ownedAttributes } from "./attributes.ts";
 import { confirmed, type Look } from "./confirm.ts";
-import { BOM, EMPTY_BLOB_ID, hashOf, isSameOnceSaved, isText, startsWithBom } from "./content.ts";
+import { BOM, EMPTY_BLOB_ID, hashOf, isSameOnceSaved, isText, startsWithBom, withBom } from "./content.ts";
 import { etapiReader, isAtLeast, needsHistory } from "./etapi.ts";
 import { branchIdOf, route } from "./ids.ts";
 import { Transport, type TriliumEndpoint } from "./transport.ts";
@@ -12,6 +12,9 @@ export type EtapiWriter = ReturnType<typeof etapiWriter>;
 
 /** Runs right before a request is sent, and again if a busy server makes it wait. It throws to keep the request back. */
 type LastCheck = () => Promise<void>;
+
+/** The version that a PUT replaces, and the check that it is still there. */
+type Replaced = { blobId: string; check: LastCheck };
 
 /**
  * ETAPI's routes that change something, each with how to tell from Trilium whether it was carried out. `onFound` is
@@ -32,17 +35,29 @@ export function etapiWriter(endpoint: TriliumEndpoint, onFound: () => void) {
   };
 
   /** From 0.103 Trilium drops one leading BOM from text, so it is sent two. Its hash then shows whether that was right. */
-  async function put(path: string, lookup: () => Promise<T.Stored>, bytes: T.Bytes, check?: LastCheck): Promise<void> {
+  async function put(path: string, lookup: () => Promise<T.Stored>, bytes: T.Bytes, old?: Replaced): Promise<void> {
     const look: Look<true> = async () => {
       const { blobId } = await lookup();
-      return blobId === hashOf(bytes) || isSameOnceSaved(await http.getBytes(path), bytes) || undefined;
+      if (blobId === old?.blobId) return false;
+      if (blobId === hashOf(bytes) || isSameOnceSaved(await http.getBytes(path), bytes)) return true;
+      // Someone else has saved since, with or without our change.
+      return old ? null : false;
     };
-    if (!startsWithBom(bytes)) return await command("PUT", path, look, bytes, check);
-    const doubled = await new Blob([BOM, bytes]).bytes();
+    if (!startsWithBom(bytes)) return await command("PUT", path, look, bytes, old?.check);
+    const doubled = withBom(bytes);
     const dropsBom = isText(await lookup()) && isAtLeast(await read.appInfo(), 103);
-    await command("PUT", path, look, dropsBom ? doubled : bytes, check);
+    await command("PUT", path, look, dropsBom ? doubled : bytes, old?.check);
     const misjudged = hashOf(dropsBom ? doubled : bytes.subarray(BOM.length));
-    if ((await lookup()).blobId === misjudged) await command("PUT", path, look, dropsBom ? bytes : doubled);
+    const isMisjudged = async (): Promise<boolean> => (await lookup()).blobId === misjudged;
+    try {
+      if (!await isMisjudged()) return;
+      await command("PUT", path, look, dropsBom ? bytes : doubled, async () => {
+        if (!await isMisjudged()) throw new ConflictError("Someone else has saved since.");
+      });
+    } catch (error) {
+      // The write itself is made, so its record must stay.
+      if (!(error instanceof UserError)) throw error;
+    }
   }
 
   return {
@@ -53,8 +68,8 @@ export function etapiWriter(endpoint: TriliumEndpoint, onFound: () => void) {
       }),
     patchNote: (id: string, fields: T.NoteFields) =>
       change("PATCH", route`notes/${id}`, "noteId", fields, has(() => read.note(id), fields)),
-    putContent: (id: string, bytes: T.Bytes, check?: LastCheck) =>
-      put(route`notes/${id}/content`, () => read.note(id), bytes, check),
+    putContent: (id: string, bytes: T.Bytes, old?: Replaced) =>
+      put(route`notes/${id}/content`, () => read.note(id), bytes, old),
     deleteNote: (id: string) => command("DELETE", route`notes/${id}`, isGone(() => read.note(id))),
     undelete(id: string): Promise<object> {
       const request = change<object>(
@@ -117,8 +132,8 @@ export function etapiWriter(endpoint: TriliumEndpoint, onFound: () => void) {
       ),
     patchAttachment: (id: string, fields: Partial<T.AttachmentFields>) =>
       change("PATCH", route`attachments/${id}`, "attachmentId", fields, has(() => read.attachment(id), fields)),
-    putAttachmentContent: (id: string, bytes: T.Bytes, check?: LastCheck) =>
-      put(route`attachments/${id}/content`, () => read.attachment(id), bytes, check),
+    putAttachmentContent: (id: string, bytes: T.Bytes, old?: Replaced) =>
+      put(route`attachments/${id}/content`, () => read.attachment(id), bytes, old),
     deleteAttachment: (id: string) => command("DELETE", route`attachments/${id}`, isGone(() => read.attachment(id))),
 
     /** Creates the note, and those above it, where they are missing. `look` finds it without creating it. */

@@ -140,9 +140,10 @@ export function replaceAttachmentContent(call: TriliumCall, id: string, content:
     await applyChange(call, change, async (writer) => {
       // A note's revision holds a copy of its attachments.
       await saveRevision(call, note);
-      await writer.putAttachmentContent(id, bytes, async () => {
+      const check = async (): Promise<void> => {
         if (!await isAttachmentAsLeft(call, attachment)) throw access.changedSince(`Attachment ${id}`);
-      });
+      };
+      await writer.putAttachmentContent(id, bytes, { blobId: attachment.blobId, check });
     });
     return blobId;
   });

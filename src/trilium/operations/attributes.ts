@@ -3,9 +3,8 @@ import { type AttributeFields, isPassword, isSameAttribute, ownedAttributes } fr
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";
-import { recordTemplateCopy } from "../changes/template_copy.ts";
+import { watchTemplateCopy } from "../changes/template_copy.ts";
 import type { AttributeState, TriliumChange } from "../changes/types.ts";
-import { storedContent } from "./stored_content.ts";
 
 // Changes to a single attribute. The caller holds the note's lock.
 
@@ -26,8 +25,7 @@ export async function addAttribute(call: TriliumCall, note: Note, fields: Attrib
   const irreversible = access.isExclusion(fields) ? "Only the owner can remove #excludeFromLlm again." : undefined;
   const twinIds = ownedAttributes(note).filter((each) => isSameAttribute(each, after)).map((each) => each.attributeId);
   const change: TriliumChange<"attribute"> = { kind: "attribute", noteId, after, twinIds, irreversible };
-  const unfilled = access.isTemplateRelation(fields) ? await call.etapi.note(noteId) : undefined;
-  const unfilledContent = unfilled && await storedContent(call, unfilled);
+  const recordCopy = access.isTemplateRelation(fields) ? await watchTemplateCopy(call, noteId, after.value) : undefined;
   const learnt = (stored: Attribute): { after: AttributeState } => ({ after: stateOf(stored) });
   const attribute = await applyChange(
     call,
@@ -35,7 +33,7 @@ export async function addAttribute(call: TriliumCall, note: Note, fields: Attrib
     (writer) => writer.postAttribute({ ...after, attributeId: fields.attributeId }, twinIds),
     learnt,
   );
-  if (unfilled) await recordTemplateCopy(call, unfilled, unfilledContent!);
+  await recordCopy?.();
   return attribute;
 }
 

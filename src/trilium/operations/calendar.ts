@@ -3,6 +3,7 @@ import * as access from "../access/mod.ts";
 import type { Note, Period } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";
+import { markOwnSave } from "./quiet.ts";
 
 /** The journal's note for a checked date. Trilium's calendar routes create notes, so they are used only to create. */
 export function calendarNote(call: TriliumCall, period: Period, date: string): Promise<Note> {
@@ -33,6 +34,7 @@ export function calendarNote(call: TriliumCall, period: Period, date: string): P
         ),
       ({ noteId }) => ({ noteId }),
     );
+    markOwnSave(call, note);
     if (!await access.isVisible(call, note)) throw unreachable;
     return await access.shownNote(call, note);
   });

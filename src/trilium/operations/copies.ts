@@ -1,8 +1,8 @@
-import { sizeLimit } from "../../lib/http.ts";
 import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
 import { quote, UserError } from "../../lib/errors.ts";
 import type { Attachment } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
+import { storedContent } from "./stored_content.ts";
 import { upload } from "./uploads.ts";
 
 // ETAPI cannot give an attachment to another note, so content that moves takes copies along. Trilium would make some of
@@ -25,8 +25,7 @@ export async function copyAttachments(call: TriliumCall, originals: Attachment[]
   const copies: Copies = new Map();
   for (const original of originals) {
     const { attachmentId, role, mime, title } = original;
-    const limit = sizeLimit(PATH_UPLOAD_BYTES, tooLarge(original));
-    const bytes = await call.etapi.attachmentContent(attachmentId, { limit });
+    const bytes = await storedContent(call, original);
     copies.set(attachmentId, await upload(call, noteId, { role, mime, title, bytes }));
   }
   return copies;

@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { ifFound, NotFoundError, UserError } from "../../lib/errors.ts";
-import { sizeLimit } from "../../lib/http.ts";
-import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
+import { EDIT_BYTES } from "../../lib/limits.ts";
 import { hashMatches } from "../../lib/paging.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import type { Edit } from "../../richtext/mod.ts";
@@ -11,6 +10,7 @@ import type { TriliumCall } from "../backend.ts";
 import { formatOf } from "../formats/mod.ts";
 import { replaceAttachmentContent, withAttachment } from "./attachments.ts";
 import { diffOf, editNote } from "./edit_text.ts";
+import { storedContent } from "./stored_content.ts";
 
 type EditRequest = { edits: Edit[]; expectedHash?: string; dryRun?: boolean };
 /** `count` is the number of replacements. `diff` is absent where nothing changed. */
@@ -32,8 +32,7 @@ function editAttachment(call: TriliumCall, id: string, { edits, expectedHash, dr
       `Attachment ${id} is not stored as text (${mime}), so it cannot be edited. It can only be replaced whole.`,
     );
     if (!open) throw notText;
-    const limit = sizeLimit(EDIT_BYTES, `Attachment ${id} is over ${formatBytes(EDIT_BYTES)}, too large to edit.`);
-    const bytes = await call.etapi.attachmentContent(id, { limit });
+    const bytes = await storedContent(call, attachment, EDIT_BYTES);
     const hash = hashOf(bytes);
     if (expectedHash !== undefined && !hashMatches(expectedHash, hash)) throw access.changedSince(`Attachment ${id}`);
     if (!isUtf8(bytes)) throw notText;

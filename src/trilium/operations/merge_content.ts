@@ -1,4 +1,5 @@
 import { UserError } from "../../lib/errors.ts";
+import { toText } from "../../lib/text.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import type { Addition } from "../../richtext/mod.ts";
 import { EMPTY_BLOB_ID, isText } from "../api/content.ts";
@@ -7,8 +8,8 @@ import type { TriliumCall } from "../backend.ts";
 import { formatOf } from "../formats/mod.ts";
 import { isMarkdownNote, type Repointing, repointLinks } from "../formats/note_links.ts";
 import { assertCopyable, type Copies, referToCopies } from "./copies.ts";
-import { readNote } from "./read_content.ts";
 import { languageOf } from "./retype.ts";
+import { storedContent } from "./stored_content.ts";
 
 // The content and attachments of a merged note.
 
@@ -25,7 +26,7 @@ const INCLUDE = /<(section|figure) class="include-note[^<>]*\sdata-note-id="(\w+
 
 async function textOf(call: TriliumCall, note: Note): Promise<string | undefined> {
   if (note.blobId === EMPTY_BLOB_ID) return "";
-  return isText(note) ? (await readNote(call, note.noteId)).content.text : undefined;
+  return isText(note) ? toText(await storedContent(call, note)) : undefined;
 }
 
 /** The source's content in the target's format. Only conversions that lose nothing are made. */

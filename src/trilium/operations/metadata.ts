@@ -1,6 +1,5 @@
 import { UserError } from "../../lib/errors.ts";
-import { sizeLimit } from "../../lib/http.ts";
-import { EDIT_BYTES, formatBytes } from "../../lib/limits.ts";
+import { EDIT_BYTES } from "../../lib/limits.ts";
 import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import { isText } from "../api/content.ts";
@@ -10,14 +9,14 @@ import { applyChange } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
 import { isBeingEdited, markOwnSave } from "./quiet.ts";
 import { saveRevision } from "./store.ts";
+import { storedContent } from "./stored_content.ts";
 import { assertValidContent } from "./write_content.ts";
 
 /** Under a new type or mime the same bytes mean something else, so they are checked as if newly written. */
 async function assertContentFits(call: TriliumCall, note: Note, next: Note): Promise<void> {
   access.assertNotPage(call, next);
   if (!isText(next) && !/svg/i.test(next.mime)) return;
-  const limit = sizeLimit(EDIT_BYTES, `A note over ${formatBytes(EDIT_BYTES)} cannot become ${next.type} here.`);
-  const bytes = await call.etapi.content(note.noteId, { limit });
+  const bytes = await storedContent(call, note, EDIT_BYTES);
   await assertValidContent(call, next, bytes);
   if (!formatOf(next).isHtml || formatOf(note).isHtml) return;
   const html = toText(bytes);

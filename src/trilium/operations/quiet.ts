@@ -29,6 +29,18 @@ export function isBeingEdited({ backend, etapi }: TriliumCall, note: Note): bool
   return Math.abs(saved - timeOf(note.utcDateCreated)) > CREATION_MS && !backend.state.marks.has(saveOf(note));
 }
 
+export const SAVED_OVER = "Someone else saved this note right after the change, perhaps without it. Read it again.";
+
+/**
+ * For a write that had to wait. The person may have gone on typing just before it, and the editor's next save would then
+ * replace it. Other writes are not watched, since every call would be that much slower.
+ */
+export async function watchAfterWrite(call: TriliumCall, noteId: string, ourHash: string): Promise<void> {
+  await delay(call.backend.quietMs / 2);
+  const note = await call.etapi.note(noteId).catch(() => undefined);
+  if (note && note.blobId !== ourHash) call.notices.add(SAVED_OVER);
+}
+
 /** Returns whether it had to wait, in which case `note` is outdated. `deadline` is by `performance.now()`. */
 export async function waitUntilQuiet(call: TriliumCall, note: Note, deadline: number): Promise<boolean> {
   if (!isBeingEdited(call, note)) return false;

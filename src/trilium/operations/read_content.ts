@@ -6,7 +6,7 @@ import { toText } from "../../lib/text.ts";
 import { LimitError } from "../../richtext/limits.ts";
 import type { Pattern, Task } from "../../richtext/mod.ts";
 import * as access from "../access/mod.ts";
-import { hashOf, isText } from "../api/content.ts";
+import { asStored, hashOf, isText } from "../api/content.ts";
 import { GARBLED, isGarbled, salvage } from "../api/garbled_text.ts";
 import type { Attachment, Bytes, ContentKind, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -35,12 +35,13 @@ export async function rawContentOf({ mime }: ContentKind, read: ReadBytes): Prom
 /** Reads the content of a note, attachment or revision in the form that suits its kind. */
 export async function contentOf(
   call: TriliumCall,
-  kind: ContentKind,
+  kind: ContentKind & { blobId: string },
   read: ReadBytes,
 ): Promise<Content> {
   const { mime } = kind;
   if (isText(kind)) {
-    const bytes = await read();
+    const received = await read();
+    const bytes = asStored(received, kind.blobId) ?? received;
     const [hash, text] = [hashOf(bytes), toText(bytes)];
     if (!isGarbled(kind, text)) return { mime, hash, text };
     call.notices.add(GARBLED);

@@ -8,6 +8,7 @@ import { isSystemId } from "../api/ids.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { fieldsOf, groupingOf, viewTypeOf } from "./fields.ts";
+import { storedContent } from "./stored_content.ts";
 
 // All that renaming an attribute has to change, found and checked before the first write.
 
@@ -52,7 +53,7 @@ async function assertNoClash(call: TriliumCall, { note, old, next, isDuplicate }
 async function layoutOf(call: TriliumCall, note: Note, renaming: Renaming): Promise<Layout[]> {
   const file = (await call.etapi.attachments(note.noteId)).find(({ title }) => title === "table.json");
   if (!file) return [];
-  const stored = toText(await call.etapi.attachmentContent(file.attachmentId));
+  const stored = toText(await storedContent(call, file));
   const json = tableAfterRenaming(stored, renaming);
   return json === stored ? [] : [{ note, attachmentId: file.attachmentId, expectedHash: file.blobId, json }];
 }

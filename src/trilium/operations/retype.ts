@@ -1,4 +1,5 @@
 import { UserError } from "../../lib/errors.ts";
+import { toText } from "../../lib/text.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import * as access from "../access/mod.ts";
 import { EMPTY_BLOB_ID } from "../api/content.ts";
@@ -7,7 +8,7 @@ import { type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
 import { isMarkdownNote } from "../formats/note_links.ts";
 import { updateNote } from "./metadata.ts";
-import { readNote } from "./read_content.ts";
+import { storedContent } from "./stored_content.ts";
 import { writeContent } from "./write_content.ts";
 
 const isCode = ({ type }: NoteKind): boolean => type === "code" || type === "mermaid";
@@ -50,7 +51,7 @@ export function changeNote(call: TriliumCall, noteId: string, wanted: NoteFields
     const next = { type, mime };
     const crosses = (note.type === "text" && isCode(next)) || (isCode(note) && type === "text");
     if (!crosses) return await updateNote(call, noteId, wanted);
-    const { text = "", hash } = (await readNote(call, noteId)).content;
+    const [text, hash] = [toText(await storedContent(call, note)), note.blobId];
     const content = hash === EMPTY_BLOB_ID ? text : await converted(note, next, text);
     call.operation.isIndivisible = true;
     return await withRollback(call, async () => {

@@ -1,22 +1,16 @@
 // Makes the references in a revision's content work again, before that content goes back into its note.
 import { ifFound } from "../../lib/errors.ts";
-import { sizeLimit } from "../../lib/http.ts";
-import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
 import { counted } from "../../lib/text.ts";
 import { attachmentAddress, attachmentIdsIn, imageAddress } from "../../richtext/guard/references.ts";
 import type { Attachment, Revision } from "../api/types.ts";
 import { notebookIdOf, type TriliumCall } from "../backend.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
+import { storedContent } from "./stored_content.ts";
 import { upload } from "./uploads.ts";
 
 /** `copies` are attachments of the revision, for Trilium to copy in. */
 type Restorable = { content: string; copies: Set<string> };
-
-const COPY_LIMIT = sizeLimit(
-  PATH_UPLOAD_BYTES,
-  `An attachment is over ${formatBytes(PATH_UPLOAD_BYTES)}, too large to restore here.`,
-);
 
 const withId = (content: string, old: string, id: string) => content.replace(new RegExp(`\\b${old}\\b`, "g"), id);
 
@@ -73,7 +67,7 @@ async function restorableText(call: TriliumCall, revision: Revision, content: st
     if (safe.some(({ attachmentId }) => attachmentId === id)) continue;
     const found = await ifFound(call.etapi.attachment(id));
     const source = found && [noteId, revisionId].includes(found.ownerId)
-      ? { attachment: found, read: () => call.etapi.attachmentContent(id, { limit: COPY_LIMIT }) }
+      ? { attachment: found, read: () => storedContent(call, found) }
       : await deletedAttachment(call, noteId, id);
     const restored = source
       ? twinOf(source.attachment, safe) ??

@@ -1,5 +1,6 @@
 import { UserError } from "../../lib/errors.ts";
 import { BULK_NOTES } from "../../lib/limits.ts";
+import { toText } from "../../lib/text.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import * as access from "../access/mod.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
@@ -8,7 +9,7 @@ import { formatOf } from "../formats/mod.ts";
 import { isMarkdownNote } from "../formats/note_links.ts";
 import { assertCopyable } from "./copies.ts";
 import { createNote } from "./create.ts";
-import { readNote } from "./read_content.ts";
+import { storedContent } from "./stored_content.ts";
 import { writeContent } from "./write_content.ts";
 
 type SplitRequest = { sections?: string[]; dryRun?: boolean };
@@ -28,7 +29,7 @@ async function split(call: TriliumCall, id: string, { sections, dryRun }: SplitR
   if (!isHtml && !isMarkdownNote(note)) {
     throw new UserError(`Note ${noteId} is of type ${type}. Only text and Markdown notes have sections.`);
   }
-  const { text = "", hash } = (await readNote(call, noteId)).content;
+  const text = toText(await storedContent(call, note));
   const { pieces, rest } = (await loadRichtext())
     .cutSections({ kind: isHtml ? "html" : "markdown", content: text }, sections);
   if (pieces.length > BULK_NOTES) {
@@ -59,7 +60,7 @@ async function split(call: TriliumCall, id: string, { sections, dryRun }: SplitR
     }
     const content = rest(made.map((child) => child.noteId));
     const movedAttachmentIds = new Set(children.flatMap(({ copies }) => copies.map((each) => each.attachmentId)));
-    await writeContent(call, noteId, { rewrite: () => content, expectedHash: hash, movedAttachmentIds });
+    await writeContent(call, noteId, { rewrite: () => content, expectedHash: note.blobId, movedAttachmentIds });
     return made;
   });
 }

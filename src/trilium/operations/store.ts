@@ -7,7 +7,7 @@ import type { Bytes, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { amendChange, applyChange, sendUnrecorded } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
-import { markOwnSave } from "./quiet.ts";
+import { markOwnSave, SAVED_OVER } from "./quiet.ts";
 import { storedContent } from "./stored_content.ts";
 
 // The last steps of a write of content: the journal, a revision, one more comparison, the PUT, and what became of it.
@@ -42,10 +42,11 @@ export async function store(
   await applyChange(call, change, async (writer) => {
     if (withRevision) await saveRevision(call, note);
     // ETAPI has no conditional write: this check, right before the PUT, is as close as a client can get.
-    await writer.putContent(noteId, after, async () => {
+    const check = async (): Promise<void> => {
       const current = await call.etapi.note(noteId);
       if (current.blobId !== blobId || current.type !== type) throw access.changedSince(`Note ${noteId}`);
-    });
+    };
+    await writer.putContent(noteId, after, { blobId, check });
   });
   await learnOutcome(call, change, after).catch((error) => {
     // The write is made, and Trilium nearly always stores what it is sent.
@@ -60,7 +61,7 @@ async function learnOutcome(call: TriliumCall, change: TriliumChange<"content">,
   if (note.blobId !== change.afterHash) {
     const stored = await storedContent(call, note);
     if (!isSameOnceSaved(stored, sent)) {
-      call.notices.add("Someone else saved this note right after the change, perhaps without it. Read it again.");
+      call.notices.add(SAVED_OVER);
       return;
     }
     amendChange(call, change, { after: change.after && stored, afterHash: note.blobId });

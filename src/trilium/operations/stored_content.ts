@@ -1,7 +1,8 @@
-import { BackendError, ConflictError } from "../../lib/errors.ts";
+import { BackendError, ConflictError, UserError } from "../../lib/errors.ts";
 import { sizeLimit } from "../../lib/http.ts";
 import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
-import { BOM, hashOf } from "../api/content.ts";
+import { toText } from "../../lib/text.ts";
+import { asStored, isText } from "../api/content.ts";
 import type { Attachment, Bytes, Note, Revision } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 
@@ -21,11 +22,15 @@ export async function storedContent(
     : ["Note", entity.noteId, etapi.note, etapi.content];
   const limit = sizeLimit(maxBytes, `${name} ${id} is over ${formatBytes(maxBytes)}, too large to change here.`);
   const bytes = await content(id, { limit });
-  if (hashOf(bytes) === entity.blobId) return bytes;
-  // Whatever decodes and encodes text on the way drops a BOM, and nothing else.
-  const withBom = await new Blob([BOM, bytes]).bytes();
-  if (hashOf(withBom) === entity.blobId) return withBom;
+  const stored = asStored(bytes, entity.blobId);
+  if (stored) return stored;
   if ((await lookup(id)).blobId !== entity.blobId) throw new ConflictError(`${name} ${id} changed while it was read.`);
+  if (isText(entity) && toText(bytes).includes("\ufffd")) {
+    throw new UserError(
+      `${name} ${id} is not UTF-8, so Trilium sends it with characters missing, and a change could not be undone. If ` +
+        "it was uploaded as a binary file, give it the mime application/octet-stream again.",
+    );
+  }
   throw new BackendError(
     `What arrived as the content of ${name.toLowerCase()} ${id} is not what Trilium holds, so something between this ` +
       "server and Trilium has cut or replaced it. Try again.",

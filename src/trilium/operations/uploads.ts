@@ -11,6 +11,7 @@ import type { TriliumCall } from "../backend.ts";
 import { applyChange, sendUnrecorded } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
+import { storedContent } from "./stored_content.ts";
 
 // Storing an attachment. attachments.ts adds the reference that its note needs to keep it.
 
@@ -70,7 +71,7 @@ async function endangered(call: TriliumCall, unnamed: Attachment[], named: Attac
     /excalidraw|json/.test(mime) && contentLength <= EDIT_BYTES
   );
   const scenes = await Promise.all(
-    drawings.map(async (each) => toText(await call.etapi.attachmentContent(each.attachmentId))),
+    drawings.map(async (each) => toText(await storedContent(call, each))),
   );
   return erased.filter(({ role, title }) =>
     role !== "image" || !scenes.some((scene) => scene.includes(JSON.stringify(title)))

@@ -3,12 +3,12 @@ import { EDIT_BYTES } from "../../lib/limits.ts";
 import { fitsOneResult, hashMatches, isPartialHash, partialHash } from "../../lib/paging.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
-import { hashOf, isText, withoutBom } from "../api/content.ts";
+import { hashOf, isText } from "../api/content.ts";
 import type { Bytes, Note, NoteKind } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
-import { MAX_WAIT_MS, waitUntilQuiet } from "./quiet.ts";
+import { MAX_WAIT_MS, waitUntilQuiet, watchAfterWrite } from "./quiet.ts";
 import { store } from "./store.ts";
 import { storedContent } from "./stored_content.ts";
 import { assertStorable, keepAttachments, uploadImages } from "./uploads.ts";
@@ -49,10 +49,11 @@ export interface Written {
 const ATTEMPTS = 5;
 
 export function writeContent(call: TriliumCall, noteId: string, write: ContentWrite): Promise<Written> {
+  // Set before the lock is taken, so that calls which queue behind one another do not each wait the whole time.
+  const deadline = performance.now() + MAX_WAIT_MS;
   return withLock(call, access.resolveId(call, noteId), async () => {
     // A change to a passage, with no hash to honour, is simply made again on the newer text.
     const mayRepeat = write.expectedHash === undefined && !write.whole;
-    const deadline = performance.now() + MAX_WAIT_MS;
     for (let attempt = 1;; attempt++) {
       try {
         return await writeOnce(call, noteId, write, deadline);
@@ -87,19 +88,16 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite,
   let note = await access.writableNote(call, noteId);
   // A stale hash is refused without a wait.
   const mayBeCurrent = expectedHash === undefined || hashMatches(expectedHash, note.blobId);
+  let hasWaited = false;
   while (!dryRun && mayBeCurrent && await waitUntilQuiet(call, note, deadline)) {
+    hasWaited = true;
     note = await access.writableNote(call, noteId);
   }
   await access.assertNotScript(call, note);
   await access.assertNotShared(call, note);
   const stored = await readStored(call, note, write);
   const hash = note.blobId;
-  if (
-    expectedHash !== undefined && !hashMatches(expectedHash, hash) &&
-    !hashMatches(expectedHash, hashOf(withoutBom(stored)))
-  ) {
-    throw access.changedSince(`Note ${note.noteId}`);
-  }
+  if (expectedHash !== undefined && !hashMatches(expectedHash, hash)) throw access.changedSince(`Note ${note.noteId}`);
   const before = isText(note) ? toText(stored) : "";
   if (whole) access.assertSeenWhole(`note ${note.noteId}`, before, expectedHash);
 
@@ -132,6 +130,7 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite,
     const earlier = kept.restorable === undefined ? stored : toBytes(kept.restorable);
     const versions = { before: earlier, after: kept.content === text ? bytes : toBytes(kept.content) };
     const storedHash = await store(call, note, versions, write.revision !== false && stored.length > 0);
+    if (hasWaited) await watchAfterWrite(call, note.noteId, storedHash);
     return written(kept.content, storedHash, true);
   });
 }
