@@ -147,8 +147,7 @@ Deno.test(
 );
 
 Deno.test("an empty body and a BOM are stored as given, and a canvas stays JSON", async () => {
-  // TODO(BOM): from 0.103 a PUT drops the BOM. Use plain notebook() once the write path makes up for that.
-  await using t = await notebook({ standIn: true, version: "0.101.1" });
+  await using t = await notebook();
   const noteId = await t.note("T", "x", { type: "code", mime: "application/json" });
   for (const content of ['\uFEFF{"a": 1}', ""]) {
     await t.ok("update_note_content", { noteId, content });
