@@ -21,12 +21,43 @@ export interface Consent {
   access: Access;
   /** The top of the one subtree that the connection may use. */
   noteId?: string;
-  /** The notebook that the consent was given for. Absent if Trilium is not set up, or did not answer then. */
+  /** The notebook that the consent was given for. Absent if Trilium was not set up. */
   notebookId?: string;
+  /** Absent in a consent of format 1, which follows the settings of the moment. */
+  offer?: Offer;
+}
+
+/** What the server's settings offered when the owner consented. Raising them later must not widen the connection. */
+export interface Offer {
+  trilium?: Required<Roots>;
+  silverbullet?: { prefix: string };
+  scripts: boolean;
+  sharing: boolean;
+  files: boolean;
+}
+
+/** The tops of what may be seen and changed in Trilium. */
+interface Roots {
+  root: string;
+  /** Absent where nothing may be changed. */
+  writeRoot?: string;
+}
+
+export function offerOf(owner: Grant, { hasFilesDir }: { hasFilesDir: boolean }): Offer {
+  const { trilium, silverbullet } = owner;
+  return {
+    trilium: trilium && { root: trilium.root, writeRoot: trilium.writeRoot },
+    silverbullet: silverbullet && { prefix: silverbullet.prefix },
+    scripts: owner.allowScripts,
+    sharing: owner.allowSharing,
+    files: hasFilesDir,
+  };
 }
 
 /** The connection exists, but what it was given does not. */
 export class LapsedError extends UserError {}
+
+const SUBTREE_GONE = "The note that this connection was confined to is no longer available.";
 
 /** The most that a grant allows in any of its back ends. */
 export function accessOf({ trilium, silverbullet }: Grant): Access {
@@ -54,46 +85,68 @@ export class Grants {
 
   /** Looks at the subtree anew each time. Throws a `LapsedError`, or a `BackendError` if Trilium cannot be asked. */
   async of(consent: Consent): Promise<Grant> {
-    const notebookId = consent.notebookId && await currentNotebookId(this.#app);
-    if (notebookId && notebookId !== consent.notebookId) {
-      throw new LapsedError("This connection was allowed for another notebook than the one now behind this server.");
+    const owner = this.#app.ownerGrant;
+    const offer = consent.offer ?? offerOf(owner, { hasFilesDir: true });
+    const roots = owner.trilium && offer.trilium && await this.#rootsOf(consent, owner.trilium, offer.trilium);
+    if (!roots && consent.noteId) throw new LapsedError(SUBTREE_GONE);
+    const grant = narrow(owner, consent, offer, roots);
+    if (!grant.trilium && !grant.silverbullet) {
+      throw new LapsedError("This server no longer has the notes that this connection was allowed.");
     }
-    const subtree = consent.noteId ? await (await this.#app.trilium())?.subtreeAt(consent.noteId) : undefined;
-    if (consent.noteId && !subtree) {
-      throw new LapsedError("The note that this connection was confined to is no longer available.");
-    }
-    const grant = narrow(this.#app.ownerGrant, consent, subtree?.writeRoot);
     const key = JSON.stringify(grant);
     if (!this.#known.has(key)) this.#known.set(key, Object.freeze(grant));
     return this.#known.get(key)!;
   }
+
+  /** What lies within the consent, within the settings of now, and within those of then. */
+  async #rootsOf(consent: Consent, now: Required<Roots>, then: Required<Roots>): Promise<Roots> {
+    const notebookId = consent.notebookId && await currentNotebookId(this.#app);
+    if (notebookId && notebookId !== consent.notebookId) {
+      throw new LapsedError("This connection was allowed for another notebook than the one now behind this server.");
+    }
+    const trilium = (await this.#app.trilium())!;
+    const top = consent.noteId ?? await trilium.innerSubtree(now.root, then.root);
+    const roots = !consent.noteId && top === now.root ? now : top && await trilium.subtreeAt(top);
+    if (!roots) throw new LapsedError(SUBTREE_GONE);
+    const { root, writeRoot } = roots;
+    if (!writeRoot || then.writeRoot === now.writeRoot) return { root, writeRoot };
+    return { root, writeRoot: await trilium.innerSubtree(writeRoot, then.writeRoot) };
+  }
 }
 
-/** `writeRoot` is the part of the consent's subtree that the server's settings let be changed. */
-function narrow(owner: Grant, { id, name, access, noteId }: Consent, writeRoot: string | undefined): Grant {
-  const mayWrite = access !== "read" && (!noteId || writeRoot !== undefined);
-  const mayDelete = mayWrite && access === "delete";
-  const limit = <T extends Rights>(rights: T): T => ({
+/** Of two folders, the one that lies within the other, if any. */
+function innerFolder(one: string, other: string): string | undefined {
+  return one.startsWith(other) ? one : other.startsWith(one) ? other : undefined;
+}
+
+function narrow(owner: Grant, { id, name, access, noteId }: Consent, offer: Offer, roots: Roots | undefined): Grant {
+  const limit = <T extends Rights>(rights: T, mayWrite = access !== "read"): T => ({
     ...rights,
     update: rights.update && mayWrite,
-    delete: rights.delete && mayDelete,
+    delete: rights.delete && mayWrite && access === "delete",
   });
+  const mayWrite = access !== "read" && (!roots || roots.writeRoot !== undefined);
   // FILES_DIR holds exports of other notes, and a script or a shared page reaches past any subtree.
-  const withoutFiles = noteId !== undefined || !mayWrite;
+  const isConfined = noteId !== undefined || (roots !== undefined && roots.root !== owner.trilium!.root);
+  const withoutFiles = isConfined || !mayWrite || !offer.files;
+  const [allowScripts, allowSharing] = [offer.scripts && !noteId, offer.sharing && !noteId];
+  const space = noteId ? undefined : owner.silverbullet;
+  const prefix = space && offer.silverbullet && innerFolder(space.prefix, offer.silverbullet.prefix);
   return {
     id,
     name,
-    trilium: owner.trilium &&
-      { ...limit(owner.trilium), ...noteId && { root: noteId, writeRoot: writeRoot ?? noteId } },
-    silverbullet: noteId ? undefined : owner.silverbullet && limit(owner.silverbullet),
-    allowScripts: owner.allowScripts && !noteId,
-    allowSharing: owner.allowSharing && !noteId,
+    trilium: roots &&
+      { ...limit(owner.trilium!, mayWrite), root: roots.root, writeRoot: roots.writeRoot ?? roots.root },
+    silverbullet: prefix === undefined ? undefined : { ...limit(space!), prefix },
+    allowScripts: owner.allowScripts && allowScripts,
+    allowSharing: owner.allowSharing && allowSharing,
     tools: owner.tools,
     withoutFiles,
     futileAdvice: [
       ...mayWrite ? [] : ["UPDATING_DISABLED"],
-      ...mayDelete ? [] : ["DELETING_DISABLED"],
-      ...noteId ? ["ALLOW_SCRIPTS", "ALLOW_SHARING"] : [],
+      ...mayWrite && access === "delete" ? [] : ["DELETING_DISABLED"],
+      ...allowScripts ? [] : ["ALLOW_SCRIPTS"],
+      ...allowSharing ? [] : ["ALLOW_SHARING"],
       ...withoutFiles ? ["set FILES_DIR"] : [],
     ],
   };

@@ -9,6 +9,7 @@ const FORMAT: StoredFormat = {
     `CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL, metadata TEXT, expires INTEGER);
      CREATE INDEX records_by_expiry ON records (expires);
      CREATE TABLE attempts (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, address TEXT NOT NULL, time INTEGER NOT NULL);`,
+    "-- A consent may now hold an `offer`. An earlier program would ignore those limits, so it must refuse the file.",
   ],
 };
 

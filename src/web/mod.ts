@@ -37,6 +37,8 @@ export interface WebOptions {
 
 /** A form, a registration or a token request. */
 const MAX_BODY_BYTES = 16 * 1024;
+/** A connection can be revoked while a slow Trilium is asked about its subtree. */
+const RECHECK_AFTER_MS = 50;
 
 export async function openWeb({ app, settings, sandbox, onRevoke }: WebOptions): Promise<Web> {
   const { ownerPassword, publicUrl, mayFetchClientDocuments = false } = settings.http!;
@@ -52,21 +54,23 @@ export async function openWeb({ app, settings, sandbox, onRevoke }: WebOptions):
   if (provider) routes.route("/", oauthEndpoints(provider, logins));
   routes.route("/", ownerPages({ app, settings, sessions, provider, grants, onRevoke }));
 
+  function loginNeeded(token: string): Refusal {
+    const metadata = `resource_metadata="${publicUrl}${RESOURCE_METADATA_PATH}/mcp"`;
+    return {
+      status: 401,
+      message: "Log in with OAuth, and send the access token as Authorization: Bearer.",
+      headers: { "www-authenticate": `Bearer ${metadata}, scope="${SCOPE}"${token && ', error="invalid_token"'}` },
+    };
+  }
+
   async function grantFor(token: string): Promise<Grant | Refusal> {
     const consent = await provider!.consentOf(token);
-    if (!consent) {
-      const metadata = `resource_metadata="${publicUrl}${RESOURCE_METADATA_PATH}/mcp"`;
-      const headers = {
-        "www-authenticate": `Bearer ${metadata}, scope="${SCOPE}"${token && ', error="invalid_token"'}`,
-      };
-      return {
-        status: 401,
-        message: "Log in with OAuth, and send the access token as Authorization: Bearer.",
-        headers,
-      };
-    }
+    if (!consent) return loginNeeded(token);
     try {
-      return await grants.of(consent);
+      const began = performance.now();
+      const grant = await grants.of(consent);
+      const wasRevoked = performance.now() - began > RECHECK_AFTER_MS && !await provider!.consentOf(token);
+      return wasRevoked ? loginNeeded(token) : grant;
     } catch (error) {
       if (error instanceof LapsedError) return { status: 403, message: `${error.message} Connect again.` };
       if (error instanceof BackendError) return { status: 503, message: error.message };

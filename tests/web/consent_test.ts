@@ -1,8 +1,10 @@
 // What a consent lets a client do, under the server's settings of the moment.
 import assert from "node:assert/strict";
+import { setTimeout as delay } from "node:timers/promises";
+import { standIn } from "../e2e/cases/main_job.ts";
 import { READ_ONLY, UPDATE } from "../support/client.ts";
 import { notebook } from "../support/notebook.ts";
-import { authorizePath, logIn, newTokens, register, rpc, serveWeb, Visitor } from "../support/oauth.ts";
+import { authorizePath, logIn, newTokens, postToken, register, rpc, serveWeb, Visitor } from "../support/oauth.ts";
 import { hold, tempDir, until } from "../support/process.ts";
 import { startSilverBullet } from "../support/silverbullet/mod.ts";
 
@@ -153,4 +155,88 @@ Deno.test("revoking a connection ends the call that it is making", async () => {
   await owner.submit(await owner.openAsOwner("/clients"));
   await rejected;
   held.release();
+});
+
+Deno.test("a request that is waiting for Trilium when its connection is revoked does not begin", async () => {
+  await using t = await notebook({ standIn: true });
+  await using site = await serveWeb({ trilium: t.trilium });
+  const noteId = await t.note("Tea", "<p>Sencha</p>");
+  const { access_token, refresh } = await newTokens(site, { access: "write", noteId });
+  const held = hold(t.trilium.standIn, ({ url }) => url.includes(noteId));
+  const answer = rpc(site, access_token, "tools/call", { name: "append_to_note", arguments: { noteId, content: "x" } });
+  await until(() => held.arrived);
+  await postToken(site, { token: refresh.refresh_token, client_id: refresh.client_id });
+  await delay(100);
+  held.release();
+  assert.deepEqual([(await answer).status, await t.content(noteId)], [401, "<p>Sencha</p>"]);
+});
+
+/** Starts servers with different settings, on one state folder and under one address. */
+function restarter(stateDir) {
+  return (options) => serveWeb({ stateDir, http: { publicUrl: "https://mcp.example" }, ...options });
+}
+
+async function succeeds(site, { access_token }, name, args) {
+  const { result } = await rpc(site, access_token, "tools/call", { name, arguments: args });
+  return result !== undefined && !result.isError;
+}
+
+Deno.test("a connection gains nothing from roots, back ends or settings that are widened later", async () => {
+  await using t = await notebook();
+  await using silverbullet = startSilverBullet();
+  using state = tempDir();
+  using files = tempDir();
+  Deno.writeTextFileSync(`${files.path}/export.txt`, "diary");
+  const start = restarter(state.path);
+  const [work, diary] = [await t.note("Work"), await t.note("Diary")];
+  const drafts = await t.trilium.note(work, "Drafts");
+  await using rooted = await start({ trilium: { ...t.trilium, root: work, writeRoot: drafts } });
+  await using plain = await start({ trilium: t.trilium });
+  await using spaceOnly = await start({ silverbullet });
+  const more = { silverbullet, allowScripts: true, allowSharing: true, filesDir: files.path };
+  await using wide = await start({ trilium: t.trilium, ...more });
+  const calls = {
+    readWork: ["read_note", { noteId: work }],
+    readDiary: ["read_note", { noteId: diary }],
+    writeWork: ["append_to_note", { noteId: work, content: "x" }],
+    writeDrafts: ["append_to_note", { noteId: drafts, content: "x" }],
+    file: ["create_attachment", { ownerId: drafts, title: "a.txt", path: "export.txt" }],
+    script: ["set_attributes", { noteIds: [drafts], attributes: [{ name: "run", value: "x" }] }],
+    share: ["set_attributes", { noteIds: [drafts], attributes: [{ name: "shareAlias", value: "x" }] }],
+    space: ["sb_list_pages", {}],
+  };
+  const allowed = async (consentedAt, usedAt) => {
+    const [tokens, names] = [await newTokens(consentedAt, { access: "write" }), []];
+    for (const [name, call] of Object.entries(calls)) if (await succeeds(usedAt, tokens, ...call)) names.push(name);
+    return names;
+  };
+  assert.deepEqual(await allowed(rooted, wide), ["readWork", "writeDrafts"]);
+  assert.deepEqual(await allowed(plain, wide), ["readWork", "readDiary", "writeWork", "writeDrafts"]);
+  assert.deepEqual(await allowed(spaceOnly, wide), ["space"]);
+  assert.deepEqual(await allowed(wide, rooted), ["readWork", "writeDrafts"]);
+  await using elsewhere = await start({ trilium: { ...t.trilium, root: diary } });
+  assert.deepEqual(await allowed(rooted, elsewhere), []);
+  assert.deepEqual(await allowed(wide, wide), Object.keys(calls));
+});
+
+Deno.test("a connection to the subtree of Trilium's top note stays within a TRILIUM_ROOT that is set later", async () => {
+  await using t = await notebook({ standIn: true });
+  using state = tempDir();
+  const start = restarter(state.path);
+  const [work, diary] = [await t.note("Work"), await t.note("Diary")];
+  await using before = await start({ trilium: t.trilium });
+  const tokens = await newTokens(before, { noteId: "root" });
+  await using after = await start({ trilium: { ...t.trilium, root: work } });
+  const reads = (noteId) => succeeds(after, tokens, "read_note", { noteId });
+  assert.deepEqual([await reads(work), await reads(diary)], [true, false]);
+});
+
+Deno.test("while Trilium is down nothing is allowed, and the owner still finds the clients", async () => {
+  const trilium = await standIn();
+  await trilium.close();
+  await using site = await serveWeb({ trilium });
+  const owner = new Visitor(site);
+  const form = await owner.openAsOwner(authorizePath((await register(site)).client_id));
+  assert.match((await owner.submit(form, { decision: "allow" })).text, /Trilium does not answer/);
+  assert.ok((await owner.open("/")).document.querySelector("a[href='/clients']"));
 });

@@ -159,7 +159,7 @@ Deno.test("discovery names the public address whatever the Host, and the bearer 
   assert.deepEqual([(await rpc(site, "fixed")).status, (await rpc(site, PASSWORD)).status], [200, 401]);
 });
 
-Deno.test("a faulty request for consent sends a stranger nowhere, and a denial reaches the client", async () => {
+Deno.test("a faulty request for consent sends nobody on by itself, and a denial reaches the client", async () => {
   await using site = await serve();
   const { client_id } = await register(site, { token_endpoint_auth_method: "client_secret_post" });
   const owner = new Visitor(site);
@@ -174,8 +174,11 @@ Deno.test("a faulty request for consent sends a stranger nowhere, and a denial r
   ];
   for (const [fault, error] of faults) {
     const path = authorizePath(client_id, fault);
-    assert.equal((await new Visitor(site).open(path)).status, 400, path);
-    assert.equal((await owner.open(path)).location?.searchParams.get("error"), error, path);
+    for (const [visitor, offered] of [[new Visitor(site)], [owner, error]]) {
+      const { status, document } = await visitor.open(path);
+      const link = URL.parse(document.querySelector("a[href^=http]")?.getAttribute("href"));
+      assert.deepEqual([status, link?.searchParams.get("error")], [400, offered], path);
+    }
   }
 });
 
@@ -242,38 +245,40 @@ Deno.test("registrations are limited in rate, size and number, and a connected c
   assert.equal((await postToken(site, refresh)).status, 200);
 });
 
-// The fixture was written by a login on 2026-12-31. It is never rewritten: add another for each new format.
-Deno.test("logins of format 1 open whole, and a newer format is refused untouched", async (t) => {
-  const fixture = new URL("../fixtures/logins-1/", import.meta.url);
-  const { savedAt, cookie, access_token, refresh } = JSON.parse(readFileSync(new URL("secrets.json", fixture)));
-  using state = tempDir();
-  const path = `${state.path}/logins.db`;
-  copyFileSync(new URL("logins.db", fixture), path);
-  await using trilium = await standIn();
-  await trilium.etapi("POST", "create-note", {
-    parentNoteId: "root",
-    noteId: "garden000001",
-    title: "Garden",
-    type: "text",
-    content: "",
-  });
-  const options = { trilium, stateDir: state.path, http: { publicUrl: "https://mcp.example" } };
-
-  await t.step("format 1", async () => {
+// Each fixture was written by a login at the time. It is never rewritten: add another for each new format.
+for (const format of [1, 2]) {
+  Deno.test(`logins of format ${format} open whole`, async () => {
+    const fixture = new URL(`../fixtures/logins-${format}/`, import.meta.url);
+    const { savedAt, cookie, access_token, refresh, created = {} } = JSON.parse(
+      readFileSync(new URL("secrets.json", fixture)),
+    );
+    using state = tempDir();
+    copyFileSync(new URL("logins.db", fixture), `${state.path}/logins.db`);
     const { now } = Date;
     const shift = savedAt - now();
-    Date.now = () => now() + shift;
     using _ = { [Symbol.dispose]: () => void (Date.now = now) };
-    await using site = await serveWeb(options);
+    Date.now = () => now() + shift;
+    await using trilium = await standIn();
+    // A notebook is known by when these were made.
+    for (const [id, date] of Object.entries(created)) trilium.standIn.store.notes.get(id).utcDateCreated = date;
+    const garden = { parentNoteId: "root", noteId: "garden000001", title: "Garden", type: "text", content: "" };
+    await trilium.etapi("POST", "create-note", garden);
+    await using site = await serveWeb({ trilium, stateDir: state.path, http: { publicUrl: "https://mcp.example" } });
     assert.equal((await rpc(site, access_token)).status, 200);
     assert.equal((await rpc(site, (await postToken(site, refresh)).access_token)).status, 200);
     const { text } = await Object.assign(new Visitor(site), { cookie }).open("/clients");
     assert.match(text, /Phone Name not verified · 127.0.0.1:1 .* Read and write within Garden/);
   });
+}
+
+Deno.test("logins of a newer format are refused untouched", async () => {
+  using state = tempDir();
+  const path = `${state.path}/logins.db`;
   const database = new DatabaseSync(path);
   database.exec("PRAGMA user_version = 99");
   database.close();
   const before = readFileSync(path);
-  await assert.rejects(serveWeb(options), /format 99, from a newer trilium-mcp/);
+  await using trilium = await standIn();
+  await assert.rejects(serveWeb({ trilium, stateDir: state.path }), /format 99, from a newer trilium-mcp/);
   assert.deepEqual(readFileSync(path), before);
 });

@@ -30,6 +30,6 @@ export { renameAttribute } from "./rename_attribute.ts";
 export { changeNote } from "./retype.ts";
 export { createRevision, getRevision, historyOf, readRevision, restoreRevision, revisionsOf } from "./revisions.ts";
 export { splitNote } from "./split.ts";
-export { notebookId, notesTitled, subtreeAt } from "./subtrees.ts";
+export { innerSubtree, notebookId, notesTitled, subtreeAt } from "./subtrees.ts";
 export { createBackup, exportNote } from "./system.ts";
 export { journalSubjectOf } from "../access/journal.ts";

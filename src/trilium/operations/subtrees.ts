@@ -53,11 +53,22 @@ export async function notesTitled(call: TriliumCall, text: string): Promise<Titl
 export async function subtreeAt(
   call: TriliumCall,
   noteId: string,
-): Promise<{ title: string; writeRoot?: string } | undefined> {
+): Promise<{ root: string; title: string; writeRoot?: string } | undefined> {
   const top = await ifVisible(call, noteId);
   if (!top) return undefined;
-  if (await access.isWritable(call, top)) return { title: top.title, writeRoot: top.noteId };
+  const subtree = { root: top.noteId, title: top.title };
+  if (await access.isWritable(call, top)) return { ...subtree, writeRoot: top.noteId };
   const writeRoot = await ifVisible(call, call.grant.trilium.writeRoot);
   const isInside = writeRoot && await access.isUnder(call, writeRoot, top.noteId);
-  return { title: top.title, writeRoot: isInside ? writeRoot.noteId : undefined };
+  return { ...subtree, writeRoot: isInside ? writeRoot.noteId : undefined };
+}
+
+/** Of two subtrees, the one that lies within the other, if any. Here `root` is Trilium's own, and not an alias. */
+export async function innerSubtree(call: TriliumCall, one: string, other: string): Promise<string | undefined> {
+  if (one === other || other === "root") return one;
+  if (one === "root") return other;
+  for (const [inner, outer] of [[one, other], [other, one]] as const) {
+    const note = await call.notes.get(inner);
+    if (note && await access.isUnder(call, note, outer)) return inner;
+  }
 }

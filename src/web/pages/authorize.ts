@@ -3,7 +3,7 @@ import type { ConsentDescription } from "@cloudflare/workers-oauth-provider";
 import { html } from "hono/html";
 import { quote, UserError } from "../../lib/errors.ts";
 import type { TitledNote } from "../../trilium/operations/subtrees.ts";
-import { type Access, ACCESS_LEVELS, accessOf, type Consent, currentNotebookId } from "../consent.ts";
+import { type Access, ACCESS_LEVELS, accessOf, type Consent, currentNotebookId, offerOf } from "../consent.ts";
 import { BadAuthorization, type Provider } from "../oauth/provider.ts";
 import { fieldOf, type WebContext } from "../session.ts";
 import { csrfField, type Html, type Page, page, problem, problemPage } from "./layout.ts";
@@ -33,9 +33,11 @@ export function consentPage(site: Site, provider: Provider): (c: WebContext) => 
       ({ asked, client } = await provider.readAuthorization(c.req.raw));
     } catch (error) {
       if (!(error instanceof BadAuthorization)) throw error;
-      // Anyone can register an address, so only the owner is sent on to one.
-      if (error.redirectTo && c.var.csrf) return c.redirect(error.redirectTo, 303);
-      return await problemPage(c, 400, `${error.message} Start again from the client.`);
+      // Anyone can register an address, so a mere link to this page must not lead on to one, least of all the owner.
+      const { redirectTo } = error;
+      const back = redirectTo && c.var.csrf &&
+        html`<p><a href="${redirectTo}">Tell the client at ${destinationOf(redirectTo)}</a></p>`;
+      return await problemPage(c, 400, `${error.message} Start again from the client.`, back);
     }
     if (!c.var.csrf) return await loginForm(c);
     if (c.req.method !== "POST") return await render(c, site, client, { access: "read", title: "" });
@@ -48,14 +50,21 @@ export function consentPage(site: Site, provider: Provider): (c: WebContext) => 
     const title = (await fieldOf(c, "subtree")).trim();
     const { noteId, ...unclear } = await chooseSubtree(site, title, await fieldOf(c, "noteId"), access);
     if (unclear.error) return await render(c, site, client, { access, title, ...unclear });
+    const { ownerGrant } = site.app;
+    const notebookId = await currentNotebookId(site.app);
+    if (ownerGrant.trilium && !notebookId) {
+      const error = "Trilium does not answer, so nothing was allowed. Try again when it is back.";
+      return await render(c, site, client, { access, title, error });
+    }
     const consent: Consent = {
       id: crypto.randomUUID(),
       name: nameOf(client),
       verifiedBy: client.clientDomain,
-      redirectHost: destinationOf(client),
+      redirectHost: destinationOf(client.redirectUri),
       access,
       noteId,
-      notebookId: await currentNotebookId(site.app),
+      notebookId,
+      offer: offerOf(ownerGrant, { hasFilesDir: site.settings.filesDir !== undefined }),
     };
     return c.redirect(await provider.allow(asked, consent), 303);
   };
@@ -97,7 +106,7 @@ function nameOf({ clientName }: ConsentDescription): string {
 }
 
 /** For an app's own scheme the host proves nothing, so the scheme is shown with it. */
-function destinationOf({ redirectUri }: ConsentDescription): string {
+function destinationOf(redirectUri: string): string {
   const { protocol, host } = new URL(redirectUri);
   return /^https?:$/.test(protocol) ? host : `${protocol}//${host}`;
 }
@@ -122,7 +131,7 @@ function render(c: WebContext, site: Site, client: ConsentDescription, draft: Dr
           ? html`Published by <strong>${client.clientDomain}</strong>`
           : "Given by the client, and not verified"}</dd>
         <dt>Access goes to</dt>
-        <dd><strong>${destinationOf(client)}</strong></dd>
+        <dd><strong>${destinationOf(client.redirectUri)}</strong></dd>
       </dl>
       <p class="notice">
         ${isLocal && "That is an app on this device, and any app there can claim this name. "}Allow it only if you have
@@ -147,6 +156,8 @@ function subtreeFields({ settings }: Site, { title, matches, error }: Draft): Ht
     settings.allowScripts && "scripts",
     settings.allowSharing && "sharing",
   ].filter((name) => typeof name === "string");
+  const risks = [settings.allowScripts && "add scripts that Trilium runs", settings.allowSharing && "publish notes"]
+    .filter((risk) => typeof risk === "string");
   const options = matches?.map(({ noteId, title, path }) =>
     choice(html`<input type="radio" name="noteId" value="${noteId}">`, title, path ? `In ${path}` : "At the top")
   );
@@ -161,6 +172,7 @@ function subtreeFields({ settings }: Site, { title, matches, error }: Draft): Ht
         }`}. Leave this empty for
       all notes${settings.silverbullet && " and SilverBullet"}.
       ${settings.filesDir && "The files folder comes only with writing to all notes."}
+      ${risks.length > 0 && `With writing to all notes, it can also ${risks.join(" and ")}.`}
     </p>
     ${options ? html`<p class="notice" role="alert">${error}</p>` : problem(error)} ${options &&
       html`<fieldset aria-label="Matching notes">${options}</fieldset>`}

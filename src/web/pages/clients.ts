@@ -68,8 +68,9 @@ async function card(c: WebContext, site: Site, connection: Connection): Promise<
 
 async function rightsOf({ app, grants }: Site, { consent }: Connection): Promise<Html> {
   try {
-    const access = accessOf(await grants.of(consent));
-    const subtree = consent.noteId && await (await app.trilium())?.subtreeAt(consent.noteId);
+    const grant = await grants.of(consent);
+    const [access, root] = [accessOf(grant), grant.trilium?.root ?? "root"];
+    const subtree = root !== "root" && await (await app.trilium())?.subtreeAt(root);
     const where = subtree ? html`within <strong><bdi>${subtree.title}</bdi></strong>` : "all notes";
     const lowered = access !== consent.access && " (the server's settings allow less than you chose)";
     return html`${ACCESS_WORDS[access].name} ${where}${lowered}`;

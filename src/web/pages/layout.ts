@@ -52,12 +52,13 @@ export function problem(message: string | undefined): Html | "" {
   return message ? html`<p class="notice bad" role="alert">${message}</p>` : "";
 }
 
-export function problemPage(c: WebContext, status: ContentfulStatusCode, message: string): Page {
+/** It links to the clients too, since revoking must stay within reach while a back end is down. */
+export function problemPage(c: WebContext, status: ContentfulStatusCode, message: string, more?: Html | ""): Page {
   const content = html`
     <section class="card">
       <h1>That did not work</h1>
-      ${problem(message)}
-      <p><a href="/">Go to the start page</a></p>
+      ${problem(message)} ${more}
+      <p>Go to the <a href="/">changes</a> or the <a href="/clients">clients</a>.</p>
     </section>
   `;
   return page(c, { title: "That did not work", status }, content);
