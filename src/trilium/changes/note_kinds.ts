@@ -55,8 +55,14 @@ export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletio
   metadata: {
     describe: (_call, { before, after }) =>
       namesOf(after).map((name) => `changed ${name} from ${quote(before[name]!)} to ${quote(after[name]!)}`).join(", "),
-    // Content is judged under its type, so the two count as one part.
-    footprint: ({ noteId, after }) => partOf(noteId, after.type || after.mime ? "content" : "metadata"),
+    footprint({ noteId, after }) {
+      const { touches, needs } = partOf(noteId, "metadata");
+      // Content is judged under its type, but a type is judged whatever the content.
+      return {
+        touches: after.type || after.mime ? [...touches, ...partOf(noteId, "content").touches] : touches,
+        needs,
+      };
+    },
     async findApplied(call, change) {
       const note = await call.notes.get(change.noteId);
       return namesOf(change.before).every((name) => note?.[name] === change.before[name]) ? undefined : change;
