@@ -33,10 +33,8 @@ export interface Expiring<T> {
 export class Caches {
   notebookId: Expiring<Promise<string>> | undefined;
   hidden: Expiring<Promise<HiddenNotes>> | undefined;
-  /** When each ancestor was last found not to be excluded. access/ancestry.ts says for how long that counts. */
-  readonly openAt: LRUCache<string, number> = new LRUCache({ max: 5_000 });
-  /** The present run of quick reads: how many, and when the last came. */
-  reads: { count: number; at: number } = { count: 0, at: 0 };
+  /** Until when Trilium's root is taken to be without #excludeFromLlm. */
+  rootIsOpenUntil = 0;
   /** Each note's parents when last seen. Only a hint of what to fetch early, so nothing outdates it. */
   readonly parentIds: LRUCache<string, string[]> = new LRUCache({ max: 5_000 });
   /** By `rootKey`: whether the note lies under that root. */

@@ -3,7 +3,7 @@ import { isPassword, ownedAttributes } from "../api/attributes.ts";
 import { isSystemId } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { ancestorMaxAgeForRead, isExcludedInPlace, prefetchAncestry } from "./ancestry.ts";
+import { isExcludedInPlace, prefetchAncestry } from "./ancestry.ts";
 import { isExcluded } from "./exclusion.ts";
 import { subtreeOf } from "./lookup.ts";
 
@@ -51,8 +51,8 @@ export async function isInRoot(call: TriliumCall, note: Note): Promise<boolean> 
 }
 
 /** Whether the assistant may know that the note exists. A protected note may be known, but not read. */
-export async function isKnown(call: TriliumCall, note: Note, ancestorMaxAgeMs = 0): Promise<boolean> {
-  return !await isExcludedInPlace(call, note, ancestorMaxAgeMs) && await isInRoot(call, note);
+export async function isKnown(call: TriliumCall, note: Note): Promise<boolean> {
+  return !await isExcludedInPlace(call, note) && await isInRoot(call, note);
 }
 
 export async function isVisible(call: TriliumCall, note: Note): Promise<boolean> {
@@ -60,22 +60,11 @@ export async function isVisible(call: TriliumCall, note: Note): Promise<boolean>
 }
 
 /** The note, unfiltered, if it may be read. Otherwise `missing` is thrown, or an error that says it is protected. */
-export function visibleNote(call: TriliumCall, noteId: string, missing?: NotFoundError): Promise<Note> {
-  return checkedNote(call, noteId, { missing });
-}
-
-/** `visibleNote` for a plain read. In a long run of quick reads, a note's ancestors are checked only every few seconds. */
-export function noteToRead(call: TriliumCall, noteId: string): Promise<Note> {
-  return checkedNote(call, noteId, { maxAgeMs: ancestorMaxAgeForRead(call) });
-}
-
-type NoteCheck = { missing?: NotFoundError; maxAgeMs?: number };
-
-async function checkedNote(call: TriliumCall, noteId: string, { missing, maxAgeMs }: NoteCheck): Promise<Note> {
-  prefetchAncestry(call, resolveId(call, noteId), maxAgeMs);
+export async function visibleNote(call: TriliumCall, noteId: string, missing?: NotFoundError): Promise<Note> {
+  prefetchAncestry(call, resolveId(call, noteId));
   const note = await call.notes.get(resolveId(call, noteId));
   if (!note && noteId === "root") throw new UserError("TRILIUM_ROOT names a note that does not exist.");
-  const known = note && await isKnown(call, note, maxAgeMs);
+  const known = note && await isKnown(call, note);
   if (note && (known ? note.isProtected : await isInRoot(call, note))) {
     void call.backend.indexes.forget(call.backend, new Map([[note.noteId, known ? "protected" : "excluded"]]));
   }

@@ -69,7 +69,7 @@ export async function readNote(call: TriliumCall, noteId: string, options?: { bi
   const { texts } = call.backend.caches;
   const cached = texts.get(id);
   const unwanted = new AbortController();
-  const checked = access.noteToRead(call, noteId);
+  const checked = access.visibleNote(call, noteId);
   // Nearly every note that is asked for is visible text, so its content is requested beside its metadata.
   const early = cached
     ? undefined

@@ -10,7 +10,7 @@ export function appInfo(call: TriliumCall): Promise<AppInfo> {
 }
 
 export async function getNote(call: TriliumCall, noteId: string): Promise<Note> {
-  return await access.shownNote(call, await access.noteToRead(call, noteId));
+  return await access.shownNote(call, await access.visibleNote(call, noteId));
 }
 
 /** Titles of a visible note's ancestors below the root, such as `Home > Kitchen`. Empty for the root's children. */

@@ -106,22 +106,11 @@ Deno.test("reads, searches and the rule on a stored tree agree on random trees",
   }
 });
 
-Deno.test("a run of quick reads spares the ancestors, and sees a new label within 5 seconds", async () => {
-  await using t = await notebook({ standIn: true });
+Deno.test("a folder's new label stops even a run of quick reads at once", async () => {
+  await using t = await notebook();
   const folder = await t.note("Folder");
   const noteId = await t.trilium.note(await t.trilium.note(folder, "Inner"), "Note");
-  const { requests } = t.trilium.standIn;
-  const { now } = Date;
-  let time = now();
-  Date.now = () => time;
-  using _clock = { [Symbol.dispose]: () => Date.now = now };
   for (let count = 0; count < 40; count++) assert.ok(await isShown(t, noteId));
-  requests.length = 0;
-  assert.ok(await isShown(t, noteId));
-  assert.deepEqual(requests.filter(({ path }) => !path.includes(noteId)), []);
-
   await t.trilium.label(folder, LABEL);
-  await t.fails("append_to_note", { noteId, content: "x" }, /There is no note/);
-  for (const end = time + 5_000; time < end; time += 200) await isShown(t, noteId);
   assert.ok(!await isShown(t, noteId));
 });
