@@ -1,6 +1,9 @@
 /** An expected failure. Its message goes to the caller as it is: what failed, on which value, and what would work. */
 export class UserError extends Error {}
 
+/** An answer was larger than its reader allows. */
+export class TooLargeError extends UserError {}
+
 /** The thing does not exist, or is hidden and so must look as if it did not. */
 export class NotFoundError extends UserError {}
 

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { BackendError, quote, UserError } from "./errors.ts";
+import { BackendError, quote, TooLargeError, UserError } from "./errors.ts";
 import { once } from "./once.ts";
 
 /** With `repeatable` false, the request goes over a connection of its own. */
@@ -45,7 +45,7 @@ export interface Outgoing {
 
 /** A limit on an answer's size. Past it, the caller is told `message`. */
 export function sizeLimit(bytes: number, message: string): Outgoing["limit"] {
-  return { bytes, tooLarge: () => new UserError(message) };
+  return { bytes, tooLarge: () => new TooLargeError(message) };
 }
 
 export interface Answer {

@@ -23,3 +23,6 @@ export function formatBytes(bytes: number): string {
   if (bytes < 1024) return `${bytes} bytes`;
   return bytes < MB ? `${Math.round(bytes / 1024)} KB` : `${Math.ceil(bytes / MB * 10) / 10} MB`;
 }
+
+/** The largest deletion of which the journal keeps a copy. A larger one comes back only from Trilium's trash. */
+export const DELETION_COPY = { notes: 1_000, bytes: 30 * MB };

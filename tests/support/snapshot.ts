@@ -1,6 +1,5 @@
 // What a job and its undo must leave as it was.
 import assert from "node:assert/strict";
-import { LACKS_HISTORY } from "./notebook.ts";
 
 /** All that a person sees below `topId`. An attachment's id stands as its hash, since one that comes back gets a new id. */
 export async function snapshot(t, topId = t.box) {
@@ -36,10 +35,9 @@ export async function doneAndUndone(t, tool, args, check, { hasDryRun = true } =
   assert.deepEqual(await snapshot(t), before);
   const result = await t.ok(tool, args);
   await check(result);
-  if (LACKS_HISTORY && tool === "merge_notes") return;
   const after = await snapshot(t);
   let { fields } = result;
-  for (const expected of LACKS_HISTORY ? [before] : [before, after, before]) {
+  for (const expected of [before, after, before]) {
     assert.equal(fields.cannotBeUndone, undefined);
     ({ fields } = await t.ok("undo", { operationId: fields.operationId }));
     assert.deepEqual(await snapshot(t), expected);

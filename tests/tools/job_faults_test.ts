@@ -1,5 +1,6 @@
 // A job that fails at any of its writes, or meets a person's edit, leaves nothing half done.
 import assert from "node:assert/strict";
+import { DELETION_COPY } from "../../src/lib/limits.ts";
 import { notebook, PNG } from "../support/notebook.ts";
 import { snapshot } from "../support/snapshot.ts";
 
@@ -72,8 +73,16 @@ Deno.test("a merge is not undone in part", async () => {
   assert.deepEqual(await snapshot(t), before);
 });
 
+/** Makes every deletion too large for a copy in the journal. */
+function withoutDeletionCopies() {
+  const { bytes } = DELETION_COPY;
+  DELETION_COPY.bytes = 1;
+  return { [Symbol.dispose]: () => DELETION_COPY.bytes = bytes };
+}
+
 Deno.test("a merge whose deletion cannot be undone is not undone at all", async () => {
   await using t = await notebook({ standIn: true, version: "0.101.1" });
+  using _noCopies = withoutDeletionCopies();
   const { fields } = await t.ok("merge_notes", JOBS.merge_notes(await scene(t)));
   assert.match(fields.cannotBeUndone, /0\.102/);
   const merged = await snapshot(t);

@@ -70,6 +70,4 @@ Deno.test("on an older Trilium the five routes say which version they need", asy
   ];
   for (const [name, args] of calls) await t.fails(name, args, /needs Trilium 0\.102 or later; this server is 0\.101/);
   await t.ok("create_note_revision", { noteId });
-  const { json } = await t.ok("delete_note", { noteId });
-  assert.deepEqual([json.operationId, /0\.102/.test(json.cannotBeUndone)], [undefined, true]);
 });

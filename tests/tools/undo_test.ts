@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { clockAhead } from "../support/clock.ts";
 import { until } from "../support/process.ts";
 import { UPDATE } from "../support/client.ts";
-import { LACKS_HISTORY, notebook, PNG } from "../support/notebook.ts";
+import { notebook, PNG } from "../support/notebook.ts";
 
 /** Everything about a subtree that a person would notice. Attachments are named by title, since ids may change. */
 async function snapshot(t, noteId, parentId) {
@@ -76,7 +76,7 @@ const WRITES = {
 };
 
 for (const [name, argsFor] of Object.entries(WRITES)) {
-  Deno.test(`undo takes back ${name}`, { ignore: name === "delete_note" && LACKS_HISTORY }, async () => {
+  Deno.test(`undo takes back ${name}`, async () => {
     await using t = await notebook();
     const args = argsFor(await scene(t));
     const before = await snapshot(t, t.box);

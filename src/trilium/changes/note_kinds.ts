@@ -2,7 +2,7 @@ import { ConflictError, quote } from "../../lib/errors.ts";
 import { counted } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import type { NoteFields } from "../api/types.ts";
-import { TREE, type TriliumCall, withLock } from "../backend.ts";
+import { notebookIdOf, TREE, type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
 import { destroy, revive } from "../operations/delete.ts";
 import { fingerprintOf } from "../operations/fingerprint.ts";
@@ -49,6 +49,13 @@ function revertArrival(call: TriliumCall, change: Arrival): Promise<unknown> {
       if (conflict) throw new ConflictError(conflict);
       return await destroy(call, await access.writableNote(call, change.noteId));
     }));
+}
+
+/** An undo died while it made the note again from the journal's copy. That undo has to be undone first. */
+async function isHalfRebuilt({ backend }: TriliumCall, noteId: string): Promise<boolean> {
+  return (await backend.journal()).recordsAbout(await notebookIdOf(backend), noteId).some(({ state, change }) =>
+    state !== "undone" && "isRebuilt" in change && !("fingerprint" in change)
+  );
 }
 
 export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletion"> = {
@@ -102,12 +109,13 @@ export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletio
       return descendants > 0 ? `deleted, with ${counted(descendants, "descendant")}` : "deleted";
     },
     footprint: ({ titles, parentNoteIds }) => wholeNotes(Object.keys(titles), parentNoteIds),
-    findApplied: async (call, change) => await call.notes.get(change.noteId) ? undefined : change,
+    findApplied: async (call, change) =>
+      await call.notes.get(change.noteId) && !await isHalfRebuilt(call, change.noteId) ? undefined : change,
     conflict: async (call, { noteId }) => await call.notes.get(noteId) && `Note ${noteId} exists again.`,
     revert: (call, change) =>
       withLock(call, TREE, async () => {
         await access.assertMayRestore(call, change);
-        await revive(call, change.noteId, change.relationIds);
+        await revive(call, change.noteId, change);
       }),
     invalidate({ grant, backend: { caches } }, { titles }) {
       caches.inRoot.clear();

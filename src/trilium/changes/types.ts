@@ -20,7 +20,8 @@ interface Fields {
   metadata: { before: NoteFields; after: NoteFields };
   /** `fingerprint` stands for the finished note with its attributes, attachments and descendants. `text` is only for showing. */
   creation: { title: string; parentNoteId: string; fingerprint?: string; text?: Bytes; type?: string; mime?: string };
-  undeletion: { fingerprint?: string; parentNoteIds?: string[] };
+  /** `isRebuilt`: from the journal's copy, which takes many requests. */
+  undeletion: { isRebuilt?: true; fingerprint?: string; parentNoteIds?: string[] };
   /** `titles` are those of the note and of the descendants that went with it, by id. `root` is the deleting grant's. */
   deletion: {
     parentNoteIds: string[];
@@ -28,6 +29,10 @@ interface Fields {
     wasShared: boolean;
     titles: Record<string, string>;
     relationIds: string[];
+    /** A `DeletionCopy` as JSON. */
+    copy?: Bytes;
+    /** An undo has not found the note in Trilium's trash. What lies there under its id now is a failed rebuilding. */
+    hasLeftTrash?: true;
   };
   clone: { place: Place };
   branchRemoval: { place: Place };

@@ -5,10 +5,11 @@ import { hasHistory } from "../api/etapi.ts";
 import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
-import { amendChange, applyChange, sendUnrecorded } from "../changes/apply.ts";
+import { amendChange, applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
+import { copyForUndo, rebuild } from "./deletion_copy.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { relationsAround, removeDoubledInverses } from "./inverses.ts";
 import { sourceParentId } from "./move.ts";
@@ -48,21 +49,26 @@ export async function destroy(call: TriliumCall, note: Note): Promise<Deleted> {
   await waitForImageTimers(call, await access.subtreeOf(call, note));
   const subtree = await access.deletableSubtree(call, note);
   const gone = deletedWith(subtree);
+  const copy = await copyForUndo(call, gone);
+  if (!copy) {
+    call.notices.add("It is too large for a copy in the journal, so undo works only until Trilium empties its trash.");
+  }
   await applyChange(call, {
     kind: "deletion",
+    copy,
     noteId,
     parentNoteIds: await access.writableParentIds(call, note),
     root: call.grant.trilium.root,
     relationIds: (await relationsAround(call, gone)).map(({ attributeId }) => attributeId),
     wasShared: await access.wouldPublish(call, note),
     titles: Object.fromEntries(gone.map((each) => [each.noteId, each.title])),
-    irreversible: await whyIrreversible(call, subtree),
+    irreversible: await whyIrreversible(call, subtree, copy !== undefined),
   }, (writer) => writer.deleteNote(noteId));
   return { noteId, noteDeleted: true, descendantsDeleted: gone.length - 1 };
 }
 
-async function whyIrreversible(call: TriliumCall, subtree: Note[]): Promise<string | undefined> {
-  if (!hasHistory(await call.etapi.appInfo())) {
+async function whyIrreversible(call: TriliumCall, subtree: Note[], hasCopy: boolean): Promise<string | undefined> {
+  if (!hasCopy && !hasHistory(await call.etapi.appInfo())) {
     return "Undeleting needs Trilium 0.102. For 7 days its UI can, under Recent Changes.";
   }
   const setting = await access.settingNeededToRestore(call, subtree);
@@ -137,9 +143,19 @@ export function deleteBranch(call: TriliumCall, branchId: string): Promise<Delet
 }
 
 /** Brings a note back, checking no rule. The caller holds the TREE lock. */
-export async function revive(call: TriliumCall, noteId: string, relationIds?: string[]): Promise<Note> {
-  const change: TriliumChange<"undeletion"> = { kind: "undeletion", noteId };
-  await applyChange(call, change, (writer) => writer.undelete(noteId));
+export async function revive(
+  call: TriliumCall,
+  noteId: string,
+  { relationIds, copy, hasLeftTrash }: Partial<TriliumChange<"deletion">> = {},
+): Promise<Note> {
+  let change: TriliumChange<"undeletion"> = { kind: "undeletion", noteId };
+  // The trash comes first, since it also holds the revisions.
+  const undelete = (): Promise<object> => applyChange(call, change, (writer) => writer.undelete(noteId));
+  if (!copy) await undelete();
+  else if (hasLeftTrash || !hasHistory(await call.etapi.appInfo()) || !await ifFound(undelete())) {
+    change = { ...change, isRebuilt: true };
+    await withRollback(call, () => rebuild(call, copy, (send) => applyChange(call, change, send)));
+  }
   await removeDoubledInverses(call, await call.etapi.note(noteId), relationIds);
   const note = await call.etapi.note(noteId);
   markOwnSave(call, note);

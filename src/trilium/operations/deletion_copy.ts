@@ -1,0 +1,169 @@
+import { isUtf8 } from "node:buffer";
+import { ConflictError, TooLargeError } from "../../lib/errors.ts";
+import { DELETION_COPY } from "../../lib/limits.ts";
+import { toBytes, toText } from "../../lib/text.ts";
+import * as access from "../access/mod.ts";
+import { isLink, ownedAttributes } from "../api/attributes.ts";
+import { isSystemId } from "../api/ids.ts";
+import type { Attachment, Attribute, Branch, Bytes, Note, NoteFields } from "../api/types.ts";
+import type { EtapiWriter } from "../api/writer.ts";
+import { notebookIdOf, type TriliumCall } from "../backend.ts";
+import { sendUnrecorded } from "../changes/apply.ts";
+import { storedContent } from "./stored_content.ts";
+
+// Trilium empties its trash after 7 days, and before 0.102 ETAPI cannot reach it. So the journal keeps a copy of what a
+// deletion removes. The types here are part of the journal's stored format.
+
+/** Text stays text, so that the journal can replace an attachment's id in it. */
+type Body = { text: string } | { base64: string };
+
+interface CopiedNote {
+  noteId: string;
+  fields: Required<NoteFields>;
+  body: Body;
+  attachments: (Attachment & { body: Body })[];
+}
+
+export interface DeletionCopy {
+  /** The top first, and each other note after one of its parents. */
+  notes: CopiedNote[];
+  /** All that lead to or from these notes. */
+  branches: Branch[];
+  /** Their own, and other notes' relations to them. */
+  attributes: Attribute[];
+}
+
+const bodyOf = (bytes: Bytes): Body => isUtf8(bytes) ? { text: toText(bytes) } : { base64: bytes.toBase64() };
+const bytesOf = (body: Body): Bytes => "text" in body ? toBytes(body.text) : Uint8Array.fromBase64(body.base64);
+
+async function relationsInto(call: TriliumCall, gone: Note[]): Promise<Attribute[]> {
+  // The first search covers only the subtree, and mostly saves the second.
+  const targets = await access.findAll(call, "# note.targetRelationCountIncludingLinks > 0", gone[0]!.noteId);
+  if (targets.length === 0) return [];
+  const ids = new Set(gone.map(({ noteId }) => noteId));
+  return (await access.visibleMatches(call, "# note.ownedRelationCountIncludingLinks > 0")).flatMap(ownedAttributes)
+    .filter(({ noteId, type, value }) => type === "relation" && ids.has(value) && !ids.has(noteId));
+}
+
+/** The copy as JSON, or undefined where the notes are too many or too large. */
+export async function copyForUndo(call: TriliumCall, gone: Note[]): Promise<Bytes | undefined> {
+  if (gone.length > DELETION_COPY.notes) return undefined;
+  let room = DELETION_COPY.bytes;
+  const read = async (entity: Note | Attachment): Promise<Body> => {
+    if (room < 0) return { text: "" };
+    const bytes = await storedContent(call, entity, DELETION_COPY.bytes).catch((error) => {
+      if (!(error instanceof TooLargeError)) throw error;
+    });
+    room -= bytes?.length ?? Infinity;
+    return bodyOf(bytes ?? new Uint8Array());
+  };
+  const notes = await access.inParallel(gone, async (note): Promise<CopiedNote> => {
+    const { noteId, title, type, mime, dateCreated, utcDateCreated } = note;
+    const attachments = [];
+    for (const each of await call.etapi.attachments(noteId)) attachments.push({ ...each, body: await read(each) });
+    return { noteId, fields: { title, type, mime, dateCreated, utcDateCreated }, body: await read(note), attachments };
+  });
+  if (room < 0) return undefined;
+  const branchIds = new Set(gone.flatMap((note) => [...note.parentBranchIds, ...note.childBranchIds]));
+  const copy: DeletionCopy = {
+    notes,
+    branches: await access.inParallel([...branchIds], (id) => call.etapi.branch(id)),
+    // Trilium derives a note's links from its content again.
+    attributes: [...gone.flatMap(ownedAttributes).filter((each) => !isLink(each)), ...await relationsInto(call, gone)],
+  };
+  return toBytes(JSON.stringify(copy));
+}
+
+/** The branches whose other end is still there, and that would not put a note below itself. */
+async function possibleBranches(call: TriliumCall, { notes, branches }: DeletionCopy): Promise<Branch[]> {
+  const ids = new Set(notes.map(({ noteId }) => noteId));
+  const living = async (end: "noteId" | "parentNoteId"): Promise<Note[]> =>
+    await access.notesById(call, [...new Set(branches.map((branch) => branch[end])).difference(ids)]);
+  const parents = await living("parentNoteId");
+  for (const child of await living("noteId")) {
+    const liesAbove = await Promise.all(parents.map((parent) => access.isUnder(call, parent, child.noteId)));
+    if (!liesAbove.includes(true) && await access.isVisible(call, child)) ids.add(child.noteId);
+  }
+  const parentIds = new Set([...notes, ...parents].map(({ noteId }) => noteId));
+  return branches.filter(({ noteId, parentNoteId }) => ids.has(noteId) && parentIds.has(parentNoteId));
+}
+
+/** Takes from a new note what its parent's `child:` attributes and their template have given it. */
+async function strip(call: TriliumCall, writer: EtapiWriter, { noteId, fields }: CopiedNote): Promise<void> {
+  const note = await call.etapi.note(noteId);
+  for (const { attributeId } of ownedAttributes(note)) await writer.deleteAttribute(attributeId);
+  for (const id of note.childBranchIds) await writer.deleteBranch(id);
+  for (const { attachmentId } of await call.etapi.attachments(noteId)) await writer.deleteAttachment(attachmentId);
+  const { type, mime } = fields;
+  if (note.type !== type || note.mime !== mime) await writer.patchNote(noteId, { type, mime });
+}
+
+/** Returns the attachments' new ids by their old ones. */
+async function fill(writer: EtapiWriter, { noteId, body, attachments }: CopiedNote): Promise<Map<string, string>> {
+  const newIds = new Map<string, string>();
+  const attach = async (attachment: CopiedNote["attachments"][number]): Promise<void> => {
+    const { attachmentId } = await writer.postAttachment(noteId, attachment);
+    await writer.putAttachmentContent(attachmentId, bytesOf(attachment.body));
+    newIds.set(attachment.attachmentId, attachmentId);
+  };
+  // Saving the content would schedule the attachments that it does not name for erasure, so those come after it.
+  const isNamed = ({ attachmentId }: Attachment): boolean => "text" in body && body.text.includes(attachmentId);
+  for (const attachment of attachments.filter(isNamed)) await attach(attachment);
+  const renamed = "text" in body
+    ? { text: newIds.entries().reduce((text, [oldId, newId]) => text.replaceAll(oldId, newId), body.text) }
+    : body;
+  await writer.putContent(noteId, bytesOf(renamed));
+  for (const attachment of attachments.filter((each) => !isNamed(each))) await attach(attachment);
+  return newIds;
+}
+
+/**
+ * Makes the notes again under their own ids. `createTop` sends the first request, with the record that covers the rest.
+ * Use it within `withRollback`.
+ */
+export async function rebuild(
+  call: TriliumCall,
+  json: Bytes,
+  createTop: (send: (writer: EtapiWriter) => Promise<unknown>) => Promise<unknown>,
+): Promise<void> {
+  const copy: DeletionCopy = JSON.parse(toText(json));
+  const [taken] = await access.notesById(call, copy.notes.map(({ noteId }) => noteId));
+  if (taken) throw new ConflictError(`Note ${taken.noteId} exists again.`);
+  const [journal, notebook] = await Promise.all([call.backend.journal(), notebookIdOf(call.backend)]);
+  for (const record of journal.recordsAbout(notebook, copy.notes[0]!.noteId)) {
+    const change = { ...record.change, hasLeftTrash: true };
+    if (change.kind === "deletion" && record.state !== "undone") journal.update({ ...record, change });
+  }
+  const branches = new Set(await possibleBranches(call, copy));
+  const unmade = new Set(copy.notes.map(({ noteId }) => noteId));
+  const send = <T>(requests: (writer: EtapiWriter) => Promise<T>): Promise<T> => sendUnrecorded(call, requests);
+
+  for (const note of copy.notes) {
+    const { noteId, fields } = note;
+    const isTop = note === copy.notes[0];
+    const place = branches.values().find((each) =>
+      each.noteId === noteId && !unmade.has(each.parentNoteId) && !isSystemId(each.parentNoteId)
+    );
+    if (!place) throw new ConflictError(`The parent of note ${noteId} has been deleted since. Bring that back first.`);
+    const { parentNoteId, prefix, notePosition, isExpanded } = place;
+    const newNote = { ...fields, noteId, parentNoteId, prefix: prefix ?? undefined, notePosition, isExpanded };
+    await (isTop ? createTop : send)((writer) => writer.createNote({ ...newNote, content: "" }));
+    if (isTop) await send((writer) => strip(call, writer, note));
+    unmade.delete(noteId);
+    branches.delete(place);
+  }
+  for (const branch of branches) await send((writer) => writer.postBranch(branch.noteId, branch.parentNoteId, branch));
+  const newIds = await access.inParallel(copy.notes, (note) => send((writer) => fill(writer, note)));
+
+  const ends = copy.attributes.flatMap(({ noteId, type, value }) => type === "relation" ? [noteId, value] : [noteId]);
+  const living = new Set((await access.notesById(call, [...new Set(ends)])).map(({ noteId }) => noteId));
+  for (const { attributeId, noteId, type, name, value, isInheritable, position } of copy.attributes) {
+    if (!living.has(noteId) || (type === "relation" && !living.has(value))) continue;
+    // With its id, Trilium does not take a `~template` for a new one and copy the template again.
+    await send((writer) => writer.postAttribute({ attributeId, noteId, type, name, value, isInheritable, position }));
+  }
+  for (const [at, { noteId }] of copy.notes.entries()) {
+    for (const [oldId, newId] of newIds[at]!) journal.renameId(notebook, noteId, oldId, newId);
+    call.backend.indexes.noteChanged(noteId);
+  }
+}
