@@ -33,8 +33,12 @@ export function escapeText(text: string, before: string, after: string, inLink: 
   const touchesMarkup = inPath(text.length - 1) && (after === "" ? /[\\_~$*]$/ : /\\$/).test(text);
   if (!touchesMarkup && pathsIn(typed).join("\n") === paths.join("\n")) return typed;
   // The escape in `C:\_` would itself make a path, unless the colon is escaped too.
-  return escape((at) => text[at] === "\\" || undefined)
-    .replace(WINDOWS_PATH, (path) => path.replace(/^([^\\]*)([:.%]\\)/, "$1\\$2"));
+  const escaped = escape((at) => text[at] === "\\" || undefined);
+  const broken = escaped.replace(WINDOWS_PATH, (path) => path.replace(/^([^\\.]*)(\.{1,2}\\|[:%]\\)/, "$1\\$2"));
+  // An entity, unlike a backslash, cannot become part of another path.
+  return pathsIn(broken).length === 0
+    ? broken
+    : escaped.replace(/\\([\\_$*])/g, (_, sign) => `&#${sign.charCodeAt(0)};`);
 }
 
 /** `decide` says whether the sign at an offset is escaped, or returns undefined to leave that to the usual rules. */
