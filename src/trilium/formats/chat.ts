@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { NoteFormat } from "./format.ts";
+import { CHAT_SECRETS } from "./chat_secrets.ts";
+import type { NoteDocument, NoteFormat } from "./format.ts";
 import { jsonNote, readJson } from "./json.ts";
 import { openRendered, outline, type Rendering } from "./rendered.ts";
 
@@ -16,7 +17,7 @@ const Message = z.looseObject({
 });
 const ChatJson = z.looseObject({ messages: z.array(Message) });
 
-/** What was said. Tool calls are left out: their stored results can quote notes that the caller may not see. */
+/** What was said. */
 function textsOf({ content }: z.output<typeof Message>): string[] {
   if (typeof content === "string") return [content];
   return content.flatMap((block) => block.type === "text" && typeof block.content === "string" ? block.content : []);
@@ -31,7 +32,7 @@ function linesOf(message: z.output<typeof Message>): string[] {
 }
 
 function messagesOf(content: string): z.output<typeof Message>[] {
-  return (readJson(ChatJson, content)?.messages ?? []).filter(({ type }) => type !== "thinking");
+  return (readJson(ChatJson, CHAT_SECRETS.shown(content))?.messages ?? []).filter(({ type }) => type !== "thinking");
 }
 
 /** Content of another shape shows as an empty chat, as it does in Trilium. */
@@ -39,9 +40,23 @@ function render(content: string): Rendering {
   return outline(messagesOf(content).flatMap(linesOf).slice(0, -1), "A chat is continued in Trilium.");
 }
 
+/** Patterns work on the JSON that is shown, or their counts would tell what the rest holds. */
+async function open(stored: string): Promise<NoteDocument> {
+  const document = await openRendered(CHAT_SECRETS.shown(stored), render);
+  return {
+    ...document,
+    async replaceText(pattern) {
+      const replaced = await document.replaceText(pattern);
+      return { ...replaced, content: CHAT_SECRETS.restore(stored, replaced.content) };
+    },
+    rewrite: async (text, section) => CHAT_SECRETS.restore(stored, await document.rewrite(text, section)),
+  };
+}
+
 /** A conversation with Trilium's own assistant. */
 export const CHAT_NOTE: NoteFormat = {
   ...jsonNote("llmChat", ChatJson),
-  open: (content) => openRendered(content, render),
+  open,
+  withheld: CHAT_SECRETS,
   searchText: (content) => messagesOf(content).flatMap(textsOf).join("\n"),
 };

@@ -25,6 +25,15 @@ export interface References {
   show(content: string, attachment: Attachment): string;
 }
 
+/** The parts of stored content that no caller sees. */
+export interface Withholding {
+  notice: string;
+  /** The content without those parts, or the same string if it has none. */
+  shown(content: string): string;
+  /** `written` with the parts that `stored` has. Throws a `UserError` where one of them would be lost. */
+  restore(stored: string, written: string): string;
+}
+
 export const isPicture = ({ role, mime }: Attachment): boolean => role === "image" && mime.startsWith("image/");
 
 /** Runs a sandboxed job for the current call. */
@@ -53,6 +62,7 @@ export interface NoteFormat {
   /** `mark` matches the content of every note that has a task. */
   tasks?: { mark: RegExp; list(content: string): Promise<Task[]> };
   references?: References;
+  withheld?: Withholding;
   /** Whether Trilium derives relations from this content, which it does only after a PUT. */
   hasLinks?(content: string): boolean;
   /** The targets of its links, as `noteId` or `noteId/attachmentId`. HTML has `keepLinkWords` instead. */

@@ -21,6 +21,8 @@ const FORMATS = new Map<string, NoteFormat>(Object.entries({
   relationMap: RELATION_MAP_NOTE,
   spreadsheet: SPREADSHEET_NOTE,
   llmChat: CHAT_NOTE,
+  // Its name before 0.102.
+  aiChat: CHAT_NOTE,
   book: { description: "a collection, which shows its children; read_note says how to add one" },
   search: { description: "a saved search; its query is the label #searchString" },
   render: { description: "a page that a script draws" },

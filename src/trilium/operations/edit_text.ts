@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { BackendError, UserError } from "../../lib/errors.ts";
 import { once } from "../../lib/once.ts";
+import { toText } from "../../lib/text.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import type { Edit, Pattern } from "../../richtext/mod.ts";
 import { convert } from "../../richtext/offload.ts";
@@ -118,7 +119,8 @@ export async function replaceInNote(call: TriliumCall, noteId: string, request: 
 /** Replaces the stored bytes, whatever the note's format. */
 export async function replaceContent(call: TriliumCall, noteId: string, content: NewContent): Promise<Written> {
   const { bytes, expectedHash } = content;
-  const rewrite: Rewrite = (stored, note) => recalculatedJson(call, note, stored, bytes);
+  const rewrite: Rewrite = (stored, note) =>
+    formatOf(note).withheld?.restore(stored, toText(bytes)) ?? recalculatedJson(call, note, stored, bytes);
   const written = await writeContent(call, noteId, { rewrite, expectedHash, whole: true });
   if (formatOf(written.note).isHtml && !written.after.includes("<") && written.after.trim().includes("\n")) {
     call.notices.add("A text note is HTML, so these lines will show as one. write_note takes Markdown.");

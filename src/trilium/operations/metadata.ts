@@ -9,12 +9,15 @@ import { applyChange } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
 import { isBeingEdited, markOwnSave } from "./quiet.ts";
 import { saveRevision } from "./store.ts";
-import { storedContent } from "./stored_content.ts";
+import { hasWithheldParts, storedContent } from "./stored_content.ts";
 import { assertValidContent } from "./write_content.ts";
 
 /** Under a new type or mime the same bytes mean something else, so they are checked as if newly written. */
 async function assertContentFits(call: TriliumCall, note: Note, next: Note): Promise<void> {
   access.assertNotPage(call, next);
+  if (!formatOf(next).withheld && await hasWithheldParts(call, note)) {
+    throw new UserError(`Note ${note.noteId} stays a chat, since its tool calls and thoughts can quote hidden notes.`);
+  }
   if (!isText(next) && !/svg/i.test(next.mime)) return;
   const bytes = await storedContent(call, note, EDIT_BYTES);
   await assertValidContent(call, next, bytes);

@@ -43,7 +43,10 @@ export async function contentOf(
     const received = await read();
     const bytes = asStored(received, kind.blobId) ?? received;
     const [hash, text] = [hashOf(bytes), toText(bytes)];
-    if (!isGarbled(kind, text)) return { mime, hash, text };
+    const { withheld } = formatOf(kind);
+    const shown = withheld?.shown(text) ?? text;
+    if (shown !== text) call.notices.add(withheld!.notice);
+    if (withheld || !isGarbled(kind, text)) return { mime, hash, text: shown };
     call.notices.add(GARBLED);
     return { mime, hash, text: salvage(text) };
   }
@@ -81,10 +84,11 @@ export async function readNote(call: TriliumCall, noteId: string, options?: { bi
     if (!isText(note)) {
       unwanted.abort();
       if (options?.binary) content = await contentOf(call, note, (limits) => call.etapi.content(id, limits));
-    } else if (cached?.hash === note.blobId) content.text = cached.text;
+    } else if (cached?.hash === note.blobId && !formatOf(note).withheld) content.text = cached.text;
     else content = await contentOf(call, note, () => early ?? call.etapi.content(id));
 
-    if (content.text !== undefined && content.hash === note.blobId && !isGarbled(note, content.text)) {
+    const isCacheable = content.hash === note.blobId && !formatOf(note).withheld;
+    if (isCacheable && content.text !== undefined && !isGarbled(note, content.text)) {
       texts.set(id, { text: content.text, hash: content.hash });
     } else if (isText(note)) texts.delete(id);
     // An entry that matches no hash, so that the next read of this file does not request its content early.

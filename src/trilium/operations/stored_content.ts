@@ -5,6 +5,7 @@ import { toText } from "../../lib/text.ts";
 import { asStored, isText } from "../api/content.ts";
 import type { Attachment, Bytes, Note, Revision } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
+import { formatOf } from "../formats/mod.ts";
 
 /**
  * The bytes of exactly the version that `entity` describes, for a write to build on. A proxy can answer with an empty,
@@ -35,4 +36,12 @@ export async function storedContent(
     `What arrived as the content of ${name.toLowerCase()} ${id} is not what Trilium holds, so something between this ` +
       "server and Trilium has cut or replaced it. Try again.",
   );
+}
+
+/** Whether the note's content has parts that no caller may see, so that it must not leave the note as it is stored. */
+export async function hasWithheldParts(call: TriliumCall, note: Note): Promise<boolean> {
+  const { withheld } = formatOf(note);
+  if (!withheld) return false;
+  const text = toText(await storedContent(call, note));
+  return withheld.shown(text) !== text;
 }

@@ -1,8 +1,10 @@
 import type { Download } from "../../lib/download.ts";
+import { UserError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { etapiReader } from "../api/etapi.ts";
 import type { TriliumCall } from "../backend.ts";
 import { applyChange } from "../changes/apply.ts";
+import { hasWithheldParts } from "./stored_content.ts";
 
 type Export = { format: "html" | "markdown"; open(title: string): Promise<Download> };
 
@@ -15,9 +17,17 @@ const HEARTBEAT_MS = 5_000;
 export async function exportNote(call: TriliumCall, noteId: string, { format, open }: Export): Promise<Download> {
   const note = await access.visibleNote(call, noteId);
   await access.assertExportable(call, note);
+  const subtree = await access.subtreeOf(call, note);
+  for (const each of subtree) {
+    if (!await hasWithheldParts(call, each)) continue;
+    throw new UserError(
+      `The export would hold the chat ${each.noteId}, whose tool calls and thoughts can quote hidden notes. Export ` +
+        "subtrees without it, or export it in Trilium.",
+    );
+  }
   const download = await open(note.title);
   const { endpoint } = call.backend;
-  const timeoutMs = endpoint.timeoutMs + EXPORT_MS_PER_NOTE * (await access.subtreeOf(call, note)).length;
+  const timeoutMs = endpoint.timeoutMs + EXPORT_MS_PER_NOTE * subtree.length;
   let waitedMs = 0;
   const heartbeat = setInterval(() => call.progress(waitedMs += HEARTBEAT_MS, timeoutMs), HEARTBEAT_MS);
   try {

@@ -57,13 +57,13 @@ export async function readContent(call: TriliumCall, source: Source): Promise<Co
     throw error;
   }
   if (isFile(source)) return { text: await fileText(call, source, bytes) };
-  const { searchText, tasks } = formatOf(source);
+  const { searchText, tasks, withheld } = formatOf(source);
   const content = toText(bytes);
   const text = searchText!(content).replaceAll(PLACE_MARK, " ");
   return {
     text,
     hasTasks: tasks?.mark.test(content) ?? false,
-    stored: text === content ? undefined : content,
+    stored: text === content ? undefined : withheld?.shown(content) ?? content,
     refersToAttachments: /attachmentId=|data-attachment-id/.test(content),
   };
 }
