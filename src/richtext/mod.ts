@@ -21,3 +21,5 @@ export { codeBlock } from "./markdown/editor_markup.ts";
 export { plainLinesOf } from "./plain_lines.ts";
 export { lineDiff } from "./line_diff.ts";
 export { revertEdit } from "./revert.ts";
+export { normalForm } from "./normal_form.ts";
+export { codeTest } from "./markdown/code_ranges.ts";

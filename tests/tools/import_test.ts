@@ -174,3 +174,19 @@ Deno.test("an import tells its progress, and one that fails half-way leaves noth
   await t.run({}, { onprogress: ({ progress }) => steps.push(progress) });
   assert.ok(steps.length > 0);
 });
+
+Deno.test("an import is undone after the editor has saved a note in its own spelling, but not after an edit", async () => {
+  await using t = await withFiles({ "A.md": "See **bold *both*** `c`\n\n- one\n- [ ] two" });
+  const { ids, fields: { operationId } } = await t.run();
+  const respelt = (await t.content(ids.A)).replace("See ", "See&nbsp;").replace("<code>", '<code spellcheck="false">')
+    .replace("<em>both</em></strong>", "</strong><em><strong>both</strong></em>")
+    .replaceAll("<li>", '<li data-list-item-id="e1">');
+  const edits = [["one", "<u>one</u>"], ["one", "o ne"], ["<input", '<input checked="checked"'], ["<p>", "<hr><p>"]];
+  for (const [find, replace] of edits) {
+    await t.put(ids.A, respelt.replace(find, replace));
+    await t.fails("undo", { operationId }, /edited/);
+  }
+  await t.put(ids.A, respelt);
+  await t.ok("undo", { operationId });
+  assert.ok(!await t.exists(ids.A));
+});

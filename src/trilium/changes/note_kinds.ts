@@ -5,7 +5,7 @@ import type { NoteFields } from "../api/types.ts";
 import { notebookIdOf, TREE, type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
 import { destroy, revive } from "../operations/delete.ts";
-import { fingerprintOf } from "../operations/fingerprint.ts";
+import { fingerprintOf, hasFingerprint } from "../operations/fingerprint.ts";
 import { updateNote } from "../operations/metadata.ts";
 import { viewOf } from "./content_kind.ts";
 import { partOf, wholeNotes } from "./footprint.ts";
@@ -34,7 +34,7 @@ async function findArrival<C extends Arrival>(
 }
 
 async function arrivalConflict(call: TriliumCall, { noteId, fingerprint }: Arrival): Promise<string | undefined> {
-  if (fingerprint === undefined || fingerprint === await fingerprintOf(call, await access.writableNote(call, noteId))) {
+  if (fingerprint === undefined || await hasFingerprint(call, await access.writableNote(call, noteId), fingerprint)) {
     return;
   }
   return `Note ${noteId} has been edited, labelled, moved or given attachments or children since.`;

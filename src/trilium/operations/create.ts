@@ -121,7 +121,7 @@ async function create(call: TriliumCall, wanted: NoteToCreate): Promise<{ note: 
   }
   const note = await call.etapi.note(noteId);
   markOwnSave(call, note);
-  amendChange(call, creation, { fingerprint: await fingerprintOf(call, note) });
+  amendChange(call, creation, { fingerprint: await fingerprintOf(call, note, new Map([[noteId, text]])) });
   return { note: await access.shownNote(call, note), branch };
 }
 

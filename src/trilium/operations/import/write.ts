@@ -30,6 +30,8 @@ async function forEach<T>(call: ImportCall, items: T[], task: (item: T) => Promi
 }
 
 class Writer {
+  /** The HTML that each note has been given. */
+  readonly texts = new Map<string, string>();
   readonly #call: ImportCall;
   readonly #plan: Plan;
   readonly #large = pLimit(1);
@@ -49,6 +51,7 @@ class Writer {
   newNote({ entry, ...place }: Placed): NewNote & { noteId: string } {
     const { html, needsPut } = this.#textOf(entry);
     const kind = this.#plan.kinds.get(entry) ?? { type: "text" };
+    this.texts.set(entry.noteId, html);
     // Into an empty note, a template that the parent names would copy its own content.
     return { noteId: entry.noteId, title: entry.title, ...kind, ...place, content: needsPut ? "<p></p>" : html };
   }
@@ -93,6 +96,7 @@ class Writer {
         html = html.replaceAll(pictureAddress(picture), () => address);
       }
       await put(toBytes(html));
+      this.texts.set(noteId, html);
     }
     for (const field of text?.fields ?? []) {
       await sendUnrecorded(this.#call, (writer) => writer.postAttribute({ ...field, noteId, isInheritable: false }));
@@ -119,5 +123,5 @@ export async function writeImport(call: ImportCall, top: Placed, plan: Plan, onS
     }
     await forEach(call, entriesIn(top.entry), (entry) => writer.fill(entry).then(onStep));
   });
-  amendChange(call, creation, { fingerprint: await fingerprintOf(call, await call.etapi.note(noteId)) });
+  amendChange(call, creation, { fingerprint: await fingerprintOf(call, await call.etapi.note(noteId), writer.texts) });
 }

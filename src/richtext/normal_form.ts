@@ -1,0 +1,64 @@
+// One spelling for the HTML texts that differ only in how Trilium's editor writes the same document.
+import { decodeHTML } from "entities";
+import { RAW_TEXT } from "./guard/tags.ts";
+import { type TagToken, tokenize } from "./tokens.ts";
+
+/** The editor nests these in its own order, so they count as properties of the text. */
+const FORMATTING = /^(?:a|span|strong|em|u|del|code|kbd|mark|sub|sup)$/;
+/** The editor adds and drops these around what they hold. */
+const WRAPPER = /^(?:p|div|tbody)$/;
+const SYNONYMS = new Map(Object.entries({ b: "strong", i: "em", s: "del" }));
+
+/** List items get ids, collapsibles a class, and code loses a language that is switched off. */
+function isEditorsOwn(tag: string, attribute: string): boolean {
+  return attribute === "data-list-item-id" || attribute === "spellcheck" ||
+    (attribute === "class" && (tag === "details" || tag === "code"));
+}
+
+function spellingOf(name: string, { attributes }: TagToken): string {
+  const kept = attributes.filter((each) => !isEditorsOwn(name, each.name));
+  return `<${[name, ...kept.map((each) => `${each.name}=${JSON.stringify(each.value)}`).sort()].join(" ")}>`;
+}
+
+/** Only for comparing. Journals hold hashes of it, so after a change here their undo is refused more often. */
+export function normalForm(html: string): string {
+  const parts: string[] = [];
+  const open: { name: string; spelling: string }[] = [];
+  let [done, gap, formatting, isInCode] = [0, "", "", false];
+  const add = (part: string): void => {
+    parts.push(parts.length > 0 ? gap + part : part);
+    gap = "";
+  };
+  const addText = (text: string): void => {
+    const current = open.map(({ spelling }) => spelling).sort().join("");
+    for (const [word, space] of decodeHTML(text).matchAll(isInCode ? /[^]+/g : /(\s+)|\S+/g)) {
+      if (space) gap ||= " ";
+      else {
+        add((current === formatting ? "" : `{${current}}`) + word);
+        formatting = current;
+      }
+    }
+  };
+  for (const token of tokenize(html, RAW_TEXT)) {
+    addText(html.slice(done, token.start));
+    done = token.end;
+    if (token.type !== "start" && token.type !== "end") continue;
+    const name = SYNONYMS.get(token.name) ?? token.name;
+    const spelling = token.type === "start" ? spellingOf(name, token) : `</${name}>`;
+    if (name === "pre") isInCode = token.type === "start";
+    if (!FORMATTING.test(name)) {
+      gap = "\n";
+      if (!WRAPPER.test(name) || spelling.includes(" ")) add(spelling);
+      gap = "\n";
+    } else if (token.type === "start") {
+      open.push({ name, spelling });
+      // An anchor or an icon has no text to carry it.
+      if (html.startsWith("</", token.end)) add(spelling);
+    } else {
+      const index = open.findLastIndex((each) => each.name === name);
+      if (index >= 0) open.splice(index, 1);
+    }
+  }
+  addText(html.slice(done));
+  return parts.join("");
+}
