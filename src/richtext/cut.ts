@@ -5,6 +5,7 @@ import { escapeHtml } from "../lib/text.ts";
 import { assemble, type Footnoted, takeFootnotes, withDefinitions, withFreeLabels } from "./cut_footnotes.ts";
 import { tagsOf } from "./guard/tags.ts";
 import { checkSize } from "./limits.ts";
+import { newEnv, parseBlocks } from "./markdown/parser.ts";
 import { findSection, type Heading } from "./sections.ts";
 import { lineEndingOf, type Source } from "./source.ts";
 import { spliceText } from "./splice.ts";
@@ -43,7 +44,9 @@ function collectSections(html: string, parent: Element, sections: StoredSection[
     if (own !== undefined) {
       const markup = html.slice(node.start, node.end);
       // A title can hold only words, so a heading with more than that also stays above its text.
-      const bodyStart = /<(?:a|img)\b|<span[^<>]* class=/i.test(markup) ? node.start : node.end;
+      const bodyStart = /<(?:a|img)\b|<span[^<>]* class=|\sdata-trilium-block-id=/i.test(markup)
+        ? node.start
+        : node.end;
       sections.push({ level, title: titleOf(markup), start: node.start, bodyStart, end: node.end });
       open.push(sections.at(-1)!);
     }
@@ -146,9 +149,18 @@ function joinHtml(html: string, additions: Addition[]): string {
   return assemble([closed(html), ...added], "");
 }
 
+/** The line that closes a code block which the Markdown leaves open, and which would swallow what follows. */
+function missingFence(markdown: string): string | undefined {
+  const text = `${markdown.replace(/\r\n?/g, "\n")}\n\nend`;
+  const last = parseBlocks(text, newEnv(text)).at(-1);
+  return last?.type === "fence" ? last.markup : undefined;
+}
+
 function joinText({ kind, content }: Source, additions: Addition[]): string {
   const newline = lineEndingOf(content);
-  return additions.reduce((joined, addition) => {
+  return additions.reduce((earlier, addition) => {
+    const fence = kind === "markdown" && missingFence(earlier);
+    const joined = fence ? earlier + (earlier.endsWith("\n") ? "" : newline) + fence : earlier;
     let text = addition.content.replace(/^\uFEFF/, "").replace(/\r?\n/g, newline);
     const title = addition.title?.replace(/\s+/g, " ").trim();
     if (kind === "markdown") text = withFreeLabels(text, joined);

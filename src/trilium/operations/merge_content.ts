@@ -31,11 +31,20 @@ async function textOf(call: TriliumCall, note: Note): Promise<string | undefined
 
 /** The source's content in the target's format. Only conversions that lose nothing are made. */
 async function converted(source: Note, text: string | undefined, target: Note): Promise<string> {
-  const { markdownToHtml, codeBlock } = await loadRichtext();
+  const { markdownToHtml, codeBlock, codeTest } = await loadRichtext();
   const isCode = source.type === "code" || source.type === "mermaid";
   if (text !== undefined && formatOf(target).isHtml) {
     if (formatOf(source).isHtml) return text;
-    if (isMarkdownNote(source)) return markdownToHtml(text.replace(/(?<!!)\[\[(\w{4,128})\]\]/g, "[$1](#root/$1)"));
+    if (isMarkdownNote(source)) {
+      const markdown = text.replace(/\r\n?/g, "\n");
+      const isInCode = codeTest(markdown);
+      return markdownToHtml(
+        markdown.replace(
+          /(?<!!)\[\[(\w{4,128})\]\]/g,
+          (typed, id, at) => isInCode(at) ? typed : `[${id}](#root/${id})`,
+        ),
+      );
+    }
     if (isCode) return codeBlock(languageOf(source), text);
   }
   const isAlike = source.mime === target.mime || (isMarkdownNote(source) && isMarkdownNote(target));
@@ -73,11 +82,16 @@ export async function planContent(call: TriliumCall, sources: Note[], target: No
         each.role !== "viewConfig" && (!each.utcDateScheduledForErasureSince || used?.has(each.attachmentId))
       ),
     );
-    if (text !== undefined && /^(?:\s|&nbsp;|<\/?p>)*$/.test(text)) continue;
+    const isNamesake = source.title.trim().toLowerCase() === target.title.trim().toLowerCase();
+    if (text !== undefined && /^(?:\s|&nbsp;|<\/?p>)*$/.test(text)) {
+      // The title is all that such a note says, unless it is a folder's name.
+      const isJotting = !isNamesake && source.childNoteIds.length === 0 && formatOf(source).open;
+      if (isJotting && (isHtml || isMarkdownNote(target))) additions.push({ title: source.title, content: "" });
+      continue;
+    }
     const content = await converted(source, text, target);
     assertClosed(source, content);
     if (source.type === target.type) moved += content;
-    const isNamesake = source.title.trim().toLowerCase() === target.title.trim().toLowerCase();
     additions.push({ title: isNamesake ? undefined : source.title, content });
   }
   assertCopyable(attachments);
