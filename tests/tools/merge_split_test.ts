@@ -223,3 +223,46 @@ Deno.test("a Markdown note splits into Markdown notes, with its line endings and
     );
   });
 });
+
+Deno.test("links to anchors and blocks are backlinks, and follow a split", async () => {
+  await using t = await notebook();
+  const noteId = await t.note(
+    "Teas",
+    '<p><a id="top"></a><a href="#steep">go</a></p><h2>Green</h2><p><a id="steep"></a>Hot</p>' +
+      '<h2 data-trilium-block-id="b1">Black</h2><p><a href="#top">up</a></p>',
+  );
+  const links = (green, black) =>
+    `<p>${link(`${green}?bookmark=steep`)}${link(`${black}?block=b1`)}${link(`${noteId}?bookmark=top`)}</p>`;
+  const other = await t.note("Other", links(noteId, noteId));
+  const markdown = await t.note("Plain", `See [[${noteId}]]`, MARKDOWN);
+  const { backlinks } = (await t.ok("read_note", { noteId })).fields;
+  assert.ok(backlinks.includes(other) && backlinks.includes(markdown), backlinks);
+
+  const { operationId } = (await t.ok("split_note", { noteId })).fields;
+  const [green, black] = (await t.meta(noteId)).childNoteIds;
+  assert.equal(await t.content(other), links(green, black));
+  assert.ok((await t.content(noteId)).includes(link(`${green}?bookmark=steep`, "go")));
+  assert.equal(
+    await t.content(black),
+    `<h2 data-trilium-block-id="b1">Black</h2><p>${link(`${noteId}?bookmark=top`, "up")}</p>`,
+  );
+  await t.ok("undo", { operationId });
+  assert.equal(await t.content(other), links(noteId, noteId));
+});
+
+Deno.test("a merge keeps a title that stands alone, and code as it was typed", async () => {
+  await using t = await notebook();
+  const merged = async (intoNoteId, ...noteIds) => {
+    await t.ok("merge_notes", { noteIds, intoNoteId });
+    return await t.content(intoNoteId);
+  };
+  const sources = [await t.note("Call Bob", ""), await t.note("List", "`m[[name]]`", MARKDOWN)];
+  assert.equal(
+    await merged(await t.note("List", "<p>a</p>"), ...sources),
+    "<p>a</p><h2>Call Bob</h2><p><code>m[[name]]</code></p>",
+  );
+  assert.equal(
+    await merged(await t.note("Open", "```js\nx", MARKDOWN), await t.note("More", "text", MARKDOWN)),
+    "```js\nx\n```\n\n## More\n\ntext",
+  );
+});

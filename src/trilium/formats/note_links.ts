@@ -15,7 +15,7 @@ const IN_TAG =
   /(?<=\shref\s*=\s*["'](?:[^"'#\s]{0,200}))#root(?:\/\w+)*\/(\w+)|\sdata-note-id\s*=\s*["'](\w+)|api\/images\/(\w+)/g;
 const MARKDOWN_CODE = /^ {0,3}(`{3,}|~{3,})[^]*?(?:^ {0,3}\1|(?![^]))|`[^`\n]+`/.source;
 const IN_MARKDOWN = new RegExp(
-  String.raw`${MARKDOWN_CODE}|#root(?:/\w+)*/(\w+)|\[\[(\w{4,128})(?=\]\])|data-note-id="(\w+)|api/images/(\w+)`,
+  String.raw`${MARKDOWN_CODE}|#root(?:/\w+)*/(\w+)|\[\[(\w{4,128})(?=\]\]|\?\w+=)|data-note-id="(\w+)|api/images/(\w+)`,
   "gm",
 );
 const IN_JSON = /#root(?:\/\w+)*\/(\w+)/g;

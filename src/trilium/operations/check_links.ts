@@ -24,7 +24,7 @@ function withQueryLinks(note: Note, found: ContentLinks): ContentLinks {
   return query ? { ...found, links: linksInQuery(query.value) } : found;
 }
 
-async function contentLinksOf(call: TriliumCall, note: Note): Promise<ContentLinks> {
+export async function contentLinksOf(call: TriliumCall, note: Note): Promise<ContentLinks> {
   const none = { links: [], attachmentIds: [] };
   if (!canLink(note) || note.blobId === EMPTY_BLOB_ID) return withQueryLinks(note, none);
   const keyOf = (hash: string): string => `${note.type} ${note.mime} ${hash}`;

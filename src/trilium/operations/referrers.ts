@@ -2,10 +2,16 @@ import { ifFound } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import { isLink, labelOf, ownedAttributes } from "../api/attributes.ts";
+import { parseQuery } from "../api/query/parse.ts";
 import { quoteValue } from "../api/query/write.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { canLink, linksIn, linksInQuery } from "../formats/note_links.ts";
+import { placesIn } from "../formats/anchors.ts";
+import { formatOf } from "../formats/mod.ts";
+import { canLink, isMarkdownNote, linksIn, linksInQuery } from "../formats/note_links.ts";
+import { matchingNotes } from "../search/find.ts";
+import { contentLinksOf } from "./check_links.ts";
+import { readNote } from "./read_content.ts";
 
 // Which notes point at a note.
 
@@ -42,20 +48,45 @@ function referrerOf(note: Note, targetIds: ReadonlySet<string>): Referrer {
 
 const refers = ({ relations, hasLink, query }: Referrer): boolean => relations.length > 0 || hasLink || !!query;
 
-/** The visible notes that link or relate to a note, as far as Trilium keeps track. Reads no content, so it suits every read. */
+/** Each is read once, and again when it has changed. */
+const MARKDOWN_NOTES_READ = 200;
+
+/** The notes that may link to this one although Trilium keeps no relation for it. */
+async function untrackedCandidates(call: TriliumCall, target: Note, notes: Note[]): Promise<Note[]> {
+  const candidates = notes.filter(isMarkdownNote).sort((a, b) => b.utcDateModified.localeCompare(a.utcDateModified))
+    .slice(0, MARKDOWN_NOTES_READ);
+  const text = formatOf(target).isHtml ? (await readNote(call, target.noteId)).content.text : undefined;
+  if (placesIn(text ?? "").length === 0) return candidates;
+  const query = parseQuery(`note.rawContent *=* ${quoteValue(`${target.noteId}?`)}`);
+  // What a search has to say about itself would puzzle the reader of a note.
+  return [
+    ...candidates,
+    ...await matchingNotes({ ...call, notices: new Set() }, query, { includeArchivedNotes: true }),
+  ];
+}
+
+/** The visible notes that link or relate to a note. Reads little content, so it suits every read. */
 export async function backlinksOf(call: TriliumCall, noteId: string): Promise<Backlink[]> {
-  const { noteId: id } = await access.visibleNote(call, noteId);
+  const target = await access.visibleNote(call, noteId);
+  const id = target.noteId;
   const links = ["internalLink", "includeNoteLink", "imageLink", "relationMapLink"].map((name) =>
     `~${name}.noteId = ${id}`
   );
   // Trilium cannot search for a relation of any name, so the note itself is matched to learn whether there is one.
   const isTarget = `(note.noteId = ${id} AND note.targetRelationCount > 0)`;
-  const notes = await access.visibleMatches(call, `# ${[...links, isTarget].join(" OR ")}`);
+  const isMarkdown = ["note.mime *=* markdown", "note.mime *=* gfm"];
+  const notes = await access.visibleMatches(call, `# ${[...links, isTarget, ...isMarkdown].join(" OR ")}`);
   if (notes.some((note) => note.noteId === id)) {
     notes.push(...await access.visibleMatches(call, "# note.ownedRelationCount > 0"));
   }
-  return [...new Map(notes.map((note) => [note.noteId, note])).values()]
-    .map((note) => referrerOf(note, new Set([id]))).filter(refers).map(backlinkOf);
+  const ids = new Set([id]);
+  const found = new Map(notes.map((note) => [note.noteId, referrerOf(note, ids)]));
+  await access.inParallel(await untrackedCandidates(call, target, notes), async (note) => {
+    if (note.noteId === id || found.get(note.noteId)?.hasLink) return;
+    const hasLink = (await contentLinksOf(call, note)).links.some((link) => link.noteId === id);
+    if (hasLink) found.set(note.noteId, { ...referrerOf(note, ids), hasLink });
+  });
+  return [...found.values()].filter(refers).map(backlinkOf);
 }
 
 /** As many as fit one request line. */

@@ -5,10 +5,13 @@ import { loadRichtext } from "../../richtext/lazy.ts";
 import * as access from "../access/mod.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
+import { placesIn, repointPlaces } from "../formats/anchors.ts";
 import { formatOf } from "../formats/mod.ts";
 import { isMarkdownNote } from "../formats/note_links.ts";
 import { assertCopyable } from "./copies.ts";
 import { createNote } from "./create.ts";
+import { readNote } from "./read_content.ts";
+import { referrersOf } from "./referrers.ts";
 import { storedContent } from "./stored_content.ts";
 import { writeContent } from "./write_content.ts";
 
@@ -20,6 +23,24 @@ export type NewChild = { title: string; noteId?: string };
 export function splitNote(call: TriliumCall, noteId: string, request: SplitRequest): Promise<NewChild[]> {
   // The tree is locked first, as everywhere, because a rollback deletes notes.
   return withLock(call, TREE, () => withLock(call, access.resolveId(call, noteId), () => split(call, noteId, request)));
+}
+
+/** The notes that link to one of these places in the note. Those that may not be changed are named in a notice instead. */
+async function placeReferrers(call: TriliumCall, noteId: string, places: string[]): Promise<string[]> {
+  if (places.length === 0) return [];
+  const trial = { from: noteId, homes: new Map(places.map((place) => [place, "elsewhere"])) };
+  const ids: string[] = [];
+  for (const { note, hasLink } of await referrersOf(call, new Set([noteId]))) {
+    const text = hasLink ? (await readNote(call, note.noteId)).content.text ?? "" : "";
+    if (repointPlaces(text, trial) === text) continue;
+    const obstacle = await access.obstacleTo(call, note, async () => {
+      await access.assertNotScript(call, note);
+      await access.assertNotShared(call, note);
+    });
+    if (!obstacle) ids.push(note.noteId);
+    else call.notices.add(`Note ${note.noteId} cannot be changed, so its links into these sections still lead here.`);
+  }
+  return ids;
 }
 
 async function split(call: TriliumCall, id: string, { sections, dryRun }: SplitRequest): Promise<NewChild[]> {
@@ -43,10 +64,10 @@ async function split(call: TriliumCall, id: string, { sections, dryRun }: SplitR
     return { ...piece, copies: attachments.filter(({ attachmentId }) => ids.has(attachmentId)) };
   });
   assertCopyable(children.flatMap(({ copies }) => copies));
-  if (pieces.some(({ content }) => /data-trilium-block-id=|<a id="/.test(content))) {
-    call.notices.add(
-      "A link to an anchor or block in these sections still leads to this note, and not to the new one.",
-    );
+  const places = pieces.map(({ content }) => placesIn(content));
+  const referrerIds = await placeReferrers(call, noteId, places.flat());
+  if (pieces.length + referrerIds.length > BULK_NOTES) {
+    throw new UserError(`With the notes that link into it, that would change over ${BULK_NOTES} notes. Name sections.`);
   }
   if (dryRun) return pieces.map(({ title }) => ({ title }));
 
@@ -58,7 +79,17 @@ async function split(call: TriliumCall, id: string, { sections, dryRun }: SplitR
       made.push({ title: child.title, noteId: created.note.noteId });
       call.progress(made.length, children.length + 1);
     }
-    const content = rest(made.map((child) => child.noteId));
+    const homes = new Map(placesIn(text).map((place) => [place, noteId]));
+    places.forEach((names, at) => names.forEach((name) => homes.set(name, made[at]!.noteId)));
+    const moved = { from: noteId, homes };
+    for (const [at, { noteId: childId }] of made.entries()) {
+      const rewrite = (stored: string): string => repointPlaces(stored, moved, childId);
+      if (rewrite(pieces[at]!.content) !== pieces[at]!.content) {
+        await writeContent(call, childId, { rewrite, revision: false });
+      }
+    }
+    for (const id of referrerIds) await writeContent(call, id, { rewrite: (stored) => repointPlaces(stored, moved) });
+    const content = repointPlaces(rest(made.map((child) => child.noteId)), moved, noteId);
     const movedAttachmentIds = new Set(children.flatMap(({ copies }) => copies.map((each) => each.attachmentId)));
     await writeContent(call, noteId, { rewrite: () => content, expectedHash: note.blobId, movedAttachmentIds });
     return made;
