@@ -36,7 +36,8 @@ export const createNote = defineTool({
   access: "create",
   compact: true,
   description:
-    "Create a note; a folder is any note with children. Code notes take a mime, a mindMap a nested list, a spreadsheet a table. Text content is Markdown, or HTML " +
+    "Create a note; a folder is any note with children. Code notes take a mime, a mindMap a nested list, a spreadsheet a table. " +
+    "A book with #viewType=board, table, calendar or geoMap is a collection; a search needs #searchString. Text content is Markdown, or HTML " +
     `if it opens with a block tag, and should not repeat the title. ${SYNTAX}`,
   input: {
     parentNoteId: NoteId.describe("An id, or root"),

@@ -1,5 +1,5 @@
 import { formatAttribute, isLink } from "../../trilium/api/attributes.ts";
-import { type Definition, unfilledFields } from "../../trilium/api/definitions.ts";
+import { type Definition, parseDefinition, unfilledFields } from "../../trilium/api/definitions.ts";
 import type { Note } from "../../trilium/api/types.ts";
 import type { Trilium } from "../../trilium/mod.ts";
 import type { Fields } from "../define.ts";
@@ -25,6 +25,8 @@ export async function describeNote(note: Note, trilium: Trilium): Promise<Fields
   const attributes = note.attributes.filter((attribute) => !isLink(attribute));
   const files = attachments.map(({ title, attachmentId, mime }) => `${title} (${attachmentId}, ${mime})`);
   const inherited = attributes.filter(({ noteId }) => noteId !== note.noteId);
+  // The definitions that a collection hands down are for its items.
+  const ownFields = attributes.filter((each) => !(note.type === "book" && each.isInheritable && parseDefinition(each)));
   return {
     title: note.title,
     path: path || undefined,
@@ -34,7 +36,7 @@ export async function describeNote(note: Note, trilium: Trilium): Promise<Fields
     children: note.childNoteIds.length || undefined,
     attributes: listed(attributes.filter((each) => !inherited.includes(each)).map(formatAttribute), " "),
     inherited: listed(inherited.map((attribute) => formatAttribute({ ...attribute, isInheritable: false })), " "),
-    unfilled: listed(unfilledFields(attributes).map(formatField), " "),
+    unfilled: listed(unfilledFields(ownFields).map(formatField), " "),
     attachments: listed(files, "; "),
     backlinks: backlinkList(backlinks),
     deadLinks: deadLinkList(deadLinks),

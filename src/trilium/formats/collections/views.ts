@@ -32,7 +32,8 @@ function board(collection: Collection): CollectionView {
   const value = field.type === "relation" ? "the column's note id" : "the column";
   return {
     view: sectionsView([...columns, leftOut(collection, new Set([...cards.values()].flat()), `no ${field.name}`)]),
-    hint: `${howToAdd("a card", collection, [[field.name, value, field.type]])}; set_attributes with that moves one.`,
+    hint: `${howToAdd("a card", collection, [[field.name, value, field.type]])}; set_attributes with that moves one. ` +
+      'Attachment board.json (role viewConfig) orders columns and holds empty ones: {"columns":[{"value":"Done"}]}.',
   };
 }
 
