@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { pageOfList } from "../../lib/paging.ts";
-import type { TreeEntry } from "../../trilium/operations/read_notes.ts";
+import type { TreeEntry } from "../../trilium/operations/tree.ts";
 import { defineTool } from "../define.ts";
 import { NoteId, Offset } from "../shared/params.ts";
 
@@ -21,7 +21,7 @@ export const getTree = defineTool({
   hint: "Browse with get_tree.",
   input: { noteId: NoteId.optional(), depth: z.int().min(1).max(100).default(3), offset: Offset },
   async run({ noteId = "root", depth, offset }, { trilium }) {
-    const lines = (await trilium.treeOf(noteId, depth)).map(treeLine);
+    const lines = (await trilium.treeOf(noteId, depth, offset ?? 0)).map(treeLine);
     const { results, total, nextOffset } = pageOfList(lines, { offset });
     return { fields: { notes: total, nextOffset }, text: results.join("\n") };
   },

@@ -3,7 +3,7 @@ import { BackendError, quote, UserError } from "../../lib/errors.ts";
 import { counted, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import { isLabelOn, isLink, labelOf, ownedAttributes, withoutPassword } from "../api/attributes.ts";
-import { childIdsOf, isSystemId } from "../api/ids.ts";
+import { isSystemId } from "../api/ids.ts";
 import { parseOrderKey, parseQuery } from "../api/query/parse.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -14,6 +14,7 @@ import { readJson } from "../formats/json.ts";
 import { mappedNoteIds, RELATION_MAP_HINT } from "../formats/relation_map.ts";
 import { oneLine } from "../formats/rendered.ts";
 import { matchingNotes } from "../search/find.ts";
+import { childIdsInOrder } from "./child_order.ts";
 import { groupingOf } from "./fields.ts";
 
 // Notes that show other notes: collections, saved searches and relation maps. Each shows only those that are visible.
@@ -42,7 +43,9 @@ async function itemOf(call: TriliumCall, top: Note, depth: number): Promise<Item
   const seen = new Set([top.noteId]);
   let archived = 0;
   const load = async (note: Note, level: number): Promise<Item> => {
-    const ids = level < depth && note.type !== "search" ? childIdsOf(note).filter((id) => !seen.has(id)) : [];
+    const ids = level < depth && note.type !== "search"
+      ? (await childIdsInOrder(call, note)).filter((id) => !seen.has(id))
+      : [];
     for (const id of ids) seen.add(id);
     const children: Item[] = [];
     for (const child of await visibleAmong(call, ids)) {

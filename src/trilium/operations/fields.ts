@@ -7,6 +7,7 @@ import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import type { AttributePattern } from "./attributes.ts";
 import { boardColumns } from "./collections.ts";
+import { oncePerCall } from "./once_per_call.ts";
 
 // A field is an attribute that a definition describes, or that a collection above the note reads.
 
@@ -15,13 +16,6 @@ export interface Field extends Pick<Definition, "type" | "name" | "isSingle" | "
   board?: Note;
   /** Of a calendar's date: the label that holds its time of day. */
   timeLabel?: string;
-}
-
-/** What one call has looked up. Its notes are dropped at each write, and a bulk change would ask again for every note. */
-const LOOKUPS = new WeakMap<object, Map<string, Promise<unknown>>>();
-
-function oncePerCall<T>(call: TriliumCall, key: string, lookUp: () => Promise<T>): Promise<T> {
-  return LOOKUPS.getOrInsertComputed(call.operation, () => new Map()).getOrInsertComputed(key, lookUp) as Promise<T>;
 }
 
 export function viewTypeOf(note: Note): string | undefined {

@@ -7,6 +7,7 @@ import type { Note } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
 import { type Repointing, repointLinks, repointQuery } from "../formats/note_links.ts";
+import { childIdsInOrder } from "./child_order.ts";
 import { replaceAttribute } from "./attributes.ts";
 import { type Copies, copyAttachments, referToCopies } from "./copies.ts";
 import { destroy } from "./delete.ts";
@@ -46,7 +47,8 @@ async function planChildren(call: TriliumCall, sources: Note[], target: Note): P
   const settled = new Set([...childIdsOf(target), ...sources.map(({ noteId }) => noteId)]);
   const branchIds: string[] = [];
   for (const source of sources) {
-    for (const child of await access.notesById(call, childIdsOf(source).filter((id) => !settled.has(id)))) {
+    const ids = (await childIdsInOrder(call, source)).filter((id) => !settled.has(id));
+    for (const child of await access.notesById(call, ids)) {
       await access.assertMayMove(call, child, await access.parentFor(call, target.noteId));
       settled.add(child.noteId);
       branchIds.push(branchIdOf(source.noteId, child.noteId));

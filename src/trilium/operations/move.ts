@@ -6,6 +6,7 @@ import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, sendUnrecorded } from "../changes/apply.ts";
 import { sortNotes } from "../search/order.ts";
 import { addBranch, patchBranch, placeOf, removeBranch, sortingOf } from "./branches.ts";
+import { withChildrenInOrder } from "./child_order.ts";
 import { positionIn } from "./positions.ts";
 
 export interface Move {
@@ -79,7 +80,8 @@ async function reorder(call: TriliumCall, parent: Note, noteId: string, move: Mo
 export function moveNote(call: TriliumCall, noteId: string, move: Move): Promise<boolean> {
   return withLock(call, TREE, async () => {
     const note = await access.writableNote(call, noteId);
-    const parent = await access.parentFor(call, move.parentNoteId);
+    let parent = await access.parentFor(call, move.parentNoteId);
+    if (move.position !== undefined && !sortingOf(parent)) parent = await withChildrenInOrder(call, parent);
     const isThere = note.parentNoteIds.includes(parent.noteId);
     const slot = (): Promise<number | undefined> => slotFor(call, parent, note.noteId, move);
     if (move.keepOriginal) {

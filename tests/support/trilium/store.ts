@@ -98,6 +98,12 @@ export class Store {
     return branch;
   }
 
+  /** Trilium loads the branches in the order in which they were made, and sorts a note's only when one is saved. */
+  restart(): void {
+    for (const note of this.notes.values()) note.children = [];
+    for (const branch of this.branches.values()) this.notes.get(branch.parentNoteId)?.children.push(branch);
+  }
+
   unlink(branch: Branch): void {
     this.branches.delete(branch.branchId);
     remove(this.notes.get(branch.noteId)?.parents, branch);
