@@ -7,8 +7,9 @@ import type { StateSettings } from "../lib/settings.ts";
 import { counted } from "../lib/text.ts";
 import type { Finding } from "./probe.ts";
 
-const LOST_IN_MEMORY = "So undo and logins end with the process, each start builds the search index again, `log` " +
-  "shows nothing,\nand two servers can overwrite each other's edits.";
+const LOST_IN_MEMORY = "So undo and logins end with the process, `log` shows nothing, and two servers can overwrite " +
+  "each other's edits.\nEach start builds the search index again. It has no size limit, and takes about three times " +
+  "the notes' size in memory;\nSEARCH_INDEX=off does without it.";
 
 /** What `doctor` says about the state folder. It changes nothing that is stored there. */
 export function* checkState({ dir, inMemoryBecause, journalDays }: StateSettings): Generator<Finding> {

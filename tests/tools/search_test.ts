@@ -191,3 +191,26 @@ Deno.test("a comparison of an inherited label combines rightly with everything e
   for (const [query, titles] of Object.entries(cases)) assert.deepEqual(titlesOf(await search(query)), titles, query);
   assert.deepEqual(titlesOf(await search("#project = alpha", { ancestorNoteId: walnut })), ["Walnut"]);
 });
+
+testBoth("a query that asks for archived notes finds them, and others count them", notebook, async (t, open) => {
+  const [old, current] = [await t.note("Old", "<p>walnut</p>"), await t.note("Current", "<p>walnut</p>")];
+  for (const name of ["archived", "wood", "done"]) await t.trilium.label(old, name);
+  await t.trilium.label(current, "wood");
+  const { server, search } = await open();
+  const byLabel = searcher(server);
+  for (const query of ["#archived", "#Archived #wood", "note.isArchived = true", "walnut #archived"]) {
+    const found = await byLabel(query);
+    assert.deepEqual([titlesOf(found), found.notice], [["Old"], undefined], query);
+  }
+  for (const query of ["#wood #!archived", "#wood note.isArchived = false"]) {
+    assert.deepEqual(titlesOf(await byLabel(query)), ["Current"], query);
+  }
+  const notice = "1 archived note matches; set includeArchivedNotes.";
+  for (
+    const [found, total] of [[await byLabel("#done"), 0], [await byLabel("#wood"), 1], [await search("walnut"), 1]]
+  ) {
+    assert.deepEqual([found.total, found.notice], [total, notice]);
+  }
+  await server.ok("set_attributes", { search: "#archived", attributes: [{ name: "kept" }] });
+  assert.ok((await t.owned(old)).includes("kept"));
+});

@@ -2,9 +2,9 @@ import { counted } from "../../lib/text.ts";
 import { bestPassage } from "../../search/passage.ts";
 import { FEW_WORDS, type Term } from "../../search/query.ts";
 import * as access from "../access/mod.ts";
-import { formatAttribute } from "../api/attributes.ts";
+import { formatAttribute, labelOf } from "../api/attributes.ts";
 import { parseOrderKey, parseQuery } from "../api/query/parse.ts";
-import { containsAny, isContentTest, type Query, testsOf } from "../api/query/types.ts";
+import { type Condition, containsAny, isContentTest, type Query, testsOf } from "../api/query/types.ts";
 import { writeQuery } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -51,13 +51,28 @@ function forIndex(call: TriliumCall, query: Query): Query | undefined {
   return { ...query, words: [], anyOf: undefined, condition: { kind: "and", of } };
 }
 
+/** Whether a condition asks for archived notes: `#archived`, `note.isArchived = true`, or the same of a parent. */
+function asksForArchived(condition: Condition | undefined): boolean {
+  if (!condition || condition.kind === "not") return false;
+  if (condition.kind !== "test") return condition.of.some(asksForArchived);
+  const { path, operator, value = "" } = condition;
+  if (path.at(-2) === "labels") return path.at(-1) === "archived";
+  return path.at(-1) === "isarchived" && (operator === "!=") === /^false$/i.test(value);
+}
+
+const scopeFor = ({ condition }: Query, scope: SearchScope): SearchScope => ({
+  ...scope,
+  includeArchivedNotes: scope.includeArchivedNotes ?? asksForArchived(condition),
+});
+
 function ask<T>(call: TriliumCall, question: Question, use: (answer: Answer) => T): Promise<T> {
   const ancestorNoteId = question.scope.ancestorNoteId ?? "root";
   return call.backend.indexes.use(call, ancestorNoteId, async (index) => use(await askIndex(call, index, question)));
 }
 
 /** Every visible note that meets the conditions, and whose own text has all the words as they were typed. */
-export async function matchingNotes(call: TriliumCall, typed: Query, scope: SearchScope): Promise<Note[]> {
+export async function matchingNotes(call: TriliumCall, typed: Query, given: SearchScope): Promise<Note[]> {
+  const scope = scopeFor(typed, given);
   const query = forIndex(call, typed);
   if (!query) return await searchInTrilium(call, typed, scope);
   return await ask(call, { query, scope, range: { start: 0, end: Infinity }, isBulk: true }, ({ notes }) => notes);
@@ -65,8 +80,9 @@ export async function matchingNotes(call: TriliumCall, typed: Query, scope: Sear
 
 /** One page of hits, ready to show. */
 export async function findNotes(call: TriliumCall, request: FindRequest): Promise<Found> {
-  const { search: text, orderBy = "", orderDirection, offset: start = 0, limit, ...scope } = request;
+  const { search: text, orderBy = "", orderDirection, offset: start = 0, limit, ...given } = request;
   const query = parseQuery(text);
+  const scope = scopeFor(query, given);
   if (!/^\s*(?:relevan(?:ce|cy))?\s*$/i.test(orderBy)) {
     query.order = [{ key: parseOrderKey(orderBy), descending: orderDirection === "desc" }];
   }
@@ -75,26 +91,31 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
   const hasPassages = terms.length > 0 && !scope.fastSearch;
   const indexQuery = forIndex(call, query);
 
-  let found: { page: ({ note: Note } & Partial<Hit>)[]; total: number; sentToTrilium?: string };
+  let found: { page: ({ note: Note } & Partial<Hit>)[]; total: number; archived: number; sentToTrilium?: string };
   if (indexQuery) {
     found = await ask(call, { query: indexQuery, scope, range }, (answer) => {
-      explain(call, answer);
+      explainWords(call, answer);
       const page = answer.notes.map((note) => {
         const missing = answer.missingFrom(note.noteId);
         const excerpt = hasPassages ? answer.excerptOf(note.noteId) : {};
         return { note, ...excerpt, missing: missing.length > 0 ? missing : undefined };
       });
-      return { page, total: answer.noteIds.length };
+      return { page, total: answer.noteIds.length, archived: answer.archivedIds.length };
     });
   } else {
-    const notes = await searchInTrilium(call, query, scope);
+    const all = await searchInTrilium(call, { ...query, limit: undefined }, { ...scope, includeArchivedNotes: true });
+    const shown = all.filter((note) => scope.includeArchivedNotes || !labelOf(note, "archived"));
+    const notes = shown.slice(0, query.limit);
     const page = await access.inParallel(notes.slice(range.start, range.end), async (note) => ({
       note,
       ...hasPassages && await passageOf(call, note, terms),
     }));
-    found = { page, total: notes.length, sentToTrilium: writeQuery(query) };
+    found = { page, total: notes.length, archived: all.length - shown.length, sentToTrilium: writeQuery(query) };
   }
-  if (found.total === 0) explainLabels(call, text, query);
+  if (found.archived > 0) {
+    const verb = found.archived === 1 ? "matches" : "match";
+    call.notices.add(`${counted(found.archived, "archived note")} ${verb}; set includeArchivedNotes.`);
+  } else if (found.total === 0) explainLabels(call, text, query);
 
   const hits = await access.inParallel(found.page, async ({ note, ...excerpt }): Promise<Hit> => ({
     noteId: note.noteId,
@@ -106,18 +127,10 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
   return { hits, total: found.total, sentToTrilium: found.sentToTrilium };
 }
 
-function explain(
-  { notices }: TriliumCall,
-  { noteIds, archivedIds: { length: archived }, isMiss, terms }: Answer,
-): void {
-  if (archived > 0) {
-    notices.add(
-      `${counted(archived, "archived note")} ${archived === 1 ? "matches" : "match"}; set includeArchivedNotes.`,
-    );
-  }
+function explainWords({ notices }: TriliumCall, { noteIds, archivedIds, isMiss, terms }: Answer): void {
   if (noteIds.length > 0) {
     if (isMiss && terms.length <= FEW_WORDS) notices.add("No note has all the words; these come closest.");
-  } else if (terms.length > 0 && notices.size === 0) {
+  } else if (terms.length > 0 && archivedIds.length + notices.size === 0) {
     notices.add("Words match from their beginning. To look inside words, use note.text *=* x.");
   }
 }

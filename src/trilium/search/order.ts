@@ -1,6 +1,6 @@
 import { once } from "../../lib/once.ts";
 import * as access from "../access/mod.ts";
-import { isLabelOn, labelOf } from "../api/attributes.ts";
+import { labelOf } from "../api/attributes.ts";
 import type { OrderKey } from "../api/query/types.ts";
 import { EVERY_NOTE } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
@@ -24,7 +24,7 @@ const OWN_VALUES: Record<string, (note: Sortable) => Value> = {
   type: (note) => note.type,
   mime: (note) => note.mime,
   isprotected: () => 0,
-  isarchived: ({ attributes = [] }) => Number(isLabelOn({ attributes }, "archived")),
+  isarchived: ({ attributes = [] }) => Number(labelOf({ attributes }, "archived") !== undefined),
   datecreated: (note) => note.dateCreated,
   datemodified: (note) => note.dateModified,
   utcdatecreated: (note) => note.utcDateCreated,
