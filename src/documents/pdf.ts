@@ -1,4 +1,5 @@
-import { type PDFiumDocument, PDFiumLibrary } from "@hyzyla/pdfium/inline";
+import { type PDFiumDocument, PDFiumLibrary } from "@hyzyla/pdfium";
+import wasm from "@hyzyla/pdfium/pdfium.wasm" with { type: "bytes" };
 import { UserError } from "../lib/errors.ts";
 import { formatBytes } from "../lib/limits.ts";
 import type { JobContext } from "../sandbox/job.ts";
@@ -29,7 +30,7 @@ export async function withPdf<T>(
   work: (pdf: PDFiumDocument) => T | Promise<T>,
 ): Promise<T> {
   const memory = limitMemory();
-  const library = await PDFiumLibrary.init({ disableBase64Warning: true });
+  const library = await PDFiumLibrary.init({ wasmBinary: wasm.buffer });
   try {
     // These return promises, but do their work before they return.
     const pdf = await withTimeLimit(() => library.loadDocument(bytes));
