@@ -1,16 +1,28 @@
-/** Accents of Latin, Greek and Cyrillic, vowel points of Hebrew and Arabic, and what is invisible inside a word. */
+/** Accents, vowel points of Hebrew and Arabic, Hindi's optional dot, and what is invisible or only stretches a word. */
 const IGNORED =
-  /[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\ufe00-\ufe0f]|[\u00ad\u200c\u2060]|\u200d/g;
+  /[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u093c\ufe00-\ufe0f]|[\u00ad\u0640\u200c\u2060]|\u200d/g;
 
 /** Letters that Unicode does not split into a base and an accent. */
 const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
 
+/** Persian and Arabic keyboards give different characters for the same two letters. */
+const asArabic = (text: string): string => text.replaceAll("\u06a9", "\u0643").replaceAll("\u06cc", "\u064a");
+
+/** Arabic, Persian, Devanagari and Thai digits, and the zero of each set. */
+const DIGITS = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u0e50-\u0e59]/g;
+const ZEROS = [0x660, 0x6f0, 0x966, 0xe50];
+
+function asAsciiDigit(digit: string): string {
+  const code = digit.charCodeAt(0);
+  return String(code - ZEROS.findLast((zero) => zero <= code)!);
+}
+
 /** Scripts without spaces, and emoji: each character is a token, and a word is a phrase of them. */
 export const UNSPACED =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{Extended_Pictographic}]/gu;
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{Extended_Pictographic}]/gu;
 
 function foldRun(run: string): string {
-  return run.replace(/[™℠]/g, " ").normalize("NFKD").toLowerCase()
+  return asArabic(run.replace(/[™℠]/g, " ").normalize("NFKD")).toLowerCase().replace(DIGITS, asAsciiDigit)
     // Й is a letter of its own, and the Russian stemmer needs it.
     .replaceAll("и\u0306", "й").replace(IGNORED, "").normalize("NFC")
     .replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter]!)

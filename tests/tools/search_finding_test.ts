@@ -36,6 +36,19 @@ Deno.test("questions, synonyms and other forms are found in a notebook that mixe
   }
 });
 
+Deno.test("a word is found as another keyboard spells it", async () => {
+  await using t = await notebook();
+  const cases = [["کتاب ۱۴۰۳", "كتاب 1403"], ["बाज़ार २०", "बाजार 20"], ["جمـــيل", "جميل"], ["ကျွန်တော်စာအုပ်ဖတ်တယ်", "စာအုပ်"]];
+  for (const [text] of cases) await t.note("Note", `<p>${text}</p>`);
+  const search = await openSearch(t);
+  for (const [text, query] of cases) {
+    assert.deepEqual((await search(query)).results.map(({ passage, missing }) => [passage, missing]), [[
+      text,
+      undefined,
+    ]]);
+  }
+});
+
 Deno.test("a bulk change takes no other form, no part of unspaced text and no file", async () => {
   await using t = await notebook();
   const typed = await t.note("Typed", "<p>Two versions. 北京开会</p>");

@@ -27,12 +27,15 @@ async function download({ etapi }: TriliumCall, source: Source): Promise<Bytes> 
   throw new OutdatedError();
 }
 
+/** A PDF's lines end where the page does, and a passage should be a whole sentence. Unspaced text breaks inside words. */
+const joinLines = (text: string): string =>
+  text.replace(/(?<=[^\n]{19}[\u3001-\u9fff])\n(?=[\u3001-\u9fff])/g, "").replace(/(?<=[^\n]{40}) *\n(?=[^\n])/g, " ");
+
 async function fileText({ backend, signal }: TriliumCall, source: Source, bytes: Bytes): Promise<string> {
   try {
     const { kind, parts } = await extractDocument(backend.sandbox, bytes, source, signal);
     return parts.map(({ mark = "", text }) => {
-      // A PDF's lines end where the page does, and a passage should be a whole sentence.
-      const blocks = kind === "pdf" ? text.replace(/(?<=[^\n]{40}) *\n(?=[^\n])/g, " ") : text;
+      const blocks = kind === "pdf" ? joinLines(text) : text;
       const plain = blocks.replaceAll(HEADING_MARK, " ").replaceAll(PLACE_MARK, " ");
       return `${PLACE_MARK}${mark}\n${kind === "zipped" ? plain.replace(/^#{1,6} /gm, HEADING_MARK) : plain}`;
     }).join("\n");
