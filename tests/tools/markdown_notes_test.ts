@@ -72,3 +72,23 @@ Deno.test(
     assert.equal(await t.content(noteId), original.replace(attachmentId, restored.attachmentId));
   },
 );
+
+Deno.test(
+  "restore_revision relinks a Markdown note's files by title, but never to another picture of the revision",
+  { ignore: LACKS_HISTORY },
+  async () => {
+    await using t = await notebook();
+    const noteId = await t.note("Tea", "one", MARKDOWN);
+    const attach = async (file) => (await t.ok("create_attachment", file)).json.attachmentId;
+    const menu = { ownerId: noteId, title: "menu_1.txt", content: "a" };
+    const [, lost, file] = [await attach(picture(noteId)), await attach(picture(noteId)), await attach(menu)];
+    const original = await t.content(noteId);
+    await t.ok("create_note_revision", { noteId });
+    const [{ revisionId }] = (await t.ok("get_note_revisions", { noteId })).json.results;
+    for (const id of [lost, file]) await t.trilium.etapi("DELETE", `attachments/${id}`);
+    const again = await attach(menu);
+    const { notice } = (await t.ok("restore_revision", { revisionId })).fields;
+    assert.equal(await t.content(noteId), original.replace(file, again));
+    assert.match(notice, /"menu_1.txt" may differ.*no longer has: "dot \[1\].png"/);
+  },
+);

@@ -74,6 +74,7 @@ export interface Revision {
   title: string;
   blobId: string;
   dateCreated: string;
+  utcDateCreated: string;
   dateLastEdited: string;
   contentLength: number;
   description?: string;

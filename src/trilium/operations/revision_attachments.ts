@@ -1,5 +1,6 @@
 // Makes the references in a revision's content work again, before that content goes back into its note.
-import { ifFound } from "../../lib/errors.ts";
+import { unescape } from "node:querystring";
+import { ifFound, quote } from "../../lib/errors.ts";
 import { counted } from "../../lib/text.ts";
 import { attachmentAddress, attachmentIdsIn, imageAddress } from "../../richtext/guard/references.ts";
 import type { Attachment, Revision } from "../api/types.ts";
@@ -51,40 +52,75 @@ async function deletedAttachment(call: TriliumCall, noteId: string, attachmentId
     const { kind, attachment } = record.change as TriliumChange<"attachmentDeletion">;
     if (kind !== "attachmentDeletion" || attachment.attachmentId !== attachmentId) continue;
     const { before } = journal.load(record) as TriliumChange<"attachmentDeletion">;
-    if (before) return { attachment, read: () => before };
+    if (before) return { attachment, bytes: before };
   }
 }
 
+/** The title that Markdown gives an attachment: the end of an image's address, or the words of a link. */
+function titleIn(markdown: string, id: string): string | undefined {
+  const inAddress = new RegExp(String.raw`attachments/${id}/image/((?:\([^\s()]*\)|[^\s()"'<>?])+)`).exec(markdown)
+    ?.[1];
+  if (inAddress) return unescape(inAddress);
+  const link = new RegExp(String.raw`\[((?:\\.|[^[\]\\\n])+)\]\([^\s()]*attachmentId=${id}\b`);
+  return link.exec(markdown)?.[1]?.replace(/\\(.)/g, "$1");
+}
+
+/** The attachment that can only be meant by its title, as after Trilium's UI has restored it under a new id. */
+function namesakeOf(id: string, markdown: string, ids: Set<string>, attachments: Attachment[]): Attachment | undefined {
+  const title = titleIn(markdown, id);
+  const others = attachments.filter(({ attachmentId }) => !ids.has(attachmentId));
+  const namesakes = others.filter((each) =>
+    each.title === title || markdown.includes(imageAddress({ ...each, attachmentId: id }))
+  );
+  const isLost = (each: string): boolean => !attachments.some(({ attachmentId }) => attachmentId === each);
+  const rivals = [...ids].filter((each) => isLost(each) && titleIn(markdown, each) === title);
+  return namesakes.length === 1 && rivals.length === 1 ? namesakes[0] : undefined;
+}
+
 /**
- * Saving any other note through ETAPI neither copies attachments in nor calls off their erasure. So each one that is not
- * safe in the note is uploaded again.
+ * The revision of a Markdown note keeps the ids that the note had, and ETAPI has no way to the revision's own copies. Saving
+ * such a note through ETAPI does not call off an erasure either, so an attachment that awaits one is uploaded again.
  */
-async function restorableText(call: TriliumCall, revision: Revision, content: string): Promise<Restorable> {
-  const { revisionId, noteId } = revision;
-  const safe = (await call.etapi.attachments(noteId)).filter((each) => !each.utcDateScheduledForErasureSince);
-  let missing = 0;
-  for (const id of formatOf(revision).references!.idsIn(content)) {
-    if (safe.some(({ attachmentId }) => attachmentId === id)) continue;
-    const found = await ifFound(call.etapi.attachment(id));
-    const source = found && [noteId, revisionId].includes(found.ownerId)
-      ? { attachment: found, read: () => storedContent(call, found) }
-      : await deletedAttachment(call, noteId, id);
-    const restored = source
-      ? twinOf(source.attachment, safe) ??
-        await upload(call, noteId, { ...source.attachment, bytes: await source.read() })
-      : safe.find((each) => content.includes(imageAddress({ ...each, attachmentId: id })));
-    if (restored) content = withId(content, id, restored.attachmentId);
-    else missing++;
+async function restorableMarkdown(call: TriliumCall, revision: Revision, stored: string): Promise<Restorable> {
+  const { noteId } = revision;
+  const attachments = await call.etapi.attachments(noteId);
+  const safe = attachments.filter((each) => !each.utcDateScheduledForErasureSince);
+  const ids = formatOf(revision).references!.idsIn(stored);
+  const [missing, uncertain]: [string[], string[]] = [[], []];
+  let content = stored;
+  for (const id of ids) {
+    const own = attachments.find(({ attachmentId }) => attachmentId === id);
+    const deleted = own ? undefined : await deletedAttachment(call, noteId, id);
+    const found = own ?? deleted?.attachment ?? namesakeOf(id, stored, ids, attachments);
+    if (!found) {
+      missing.push(titleIn(stored, id) ?? id);
+      continue;
+    }
+    const isSafe = safe.includes(found);
+    const hasChanged = isSafe && found.utcDateModified > revision.utcDateCreated;
+    if (found.attachmentId !== id || hasChanged) uncertain.push(found.title);
+    const restored = isSafe ? found : twinOf(found, safe) ??
+      await upload(call, noteId, { ...found, bytes: deleted?.bytes ?? await storedContent(call, found) });
+    content = withId(content, id, restored.attachmentId);
   }
-  if (missing > 0) {
+  const names = (titles: string[]): string => titles.slice(0, 10).map((title) => quote(title)).join(", ");
+  if (uncertain.length > 0) {
     call.notices.add(
-      `The text refers to ${counted(missing, "attachment")} that the note no longer has, and ETAPI cannot reach a ` +
-        "revision's copies. Those links and images are dead.",
+      `${names(uncertain)} may differ from what the revision had: only the note's present file is in reach.`,
+    );
+  }
+  if (missing.length > 0) {
+    call.notices.add(
+      `The text refers to ${counted(missing.length, "attachment")} that the note no longer has: ${
+        names(missing)
+      }. Only ` +
+        "Trilium's own Note Revisions dialog reaches a revision's files. Have the user restore it there, then repeat " +
+        "this call to mend the links.",
     );
   }
   return { content, copies: new Set() };
 }
 
 export function withLivingAttachments(call: TriliumCall, revision: Revision, content: string): Promise<Restorable> {
-  return (formatOf(revision).isHtml ? restorableHtml : restorableText)(call, revision, content);
+  return (formatOf(revision).isHtml ? restorableHtml : restorableMarkdown)(call, revision, content);
 }
