@@ -216,3 +216,11 @@ Deno.test("an edit that would lose what it does not mention is refused", async (
   await t.fails("edit_note", { noteId: note.noteId, edits }, /would also lose/);
   assert.equal(await t.content(note.noteId), stored);
 });
+
+Deno.test("a change to a Mermaid diagram says that its preview picture is stale", async () => {
+  await using t = await notebook();
+  const noteId = await t.note("Flow", "graph TD; A-->B", { type: "mermaid", mime: "text/mermaid" });
+  const edit = { noteId, edits: [{ find: "B", replace: "C" }] };
+  assert.equal((await t.ok("edit_note", { ...edit, dryRun: true })).fields.notice, undefined);
+  assert.match((await t.ok("edit_note", edit)).fields.notice, /preview picture/);
+});

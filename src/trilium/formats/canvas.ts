@@ -75,6 +75,7 @@ export const CANVAS_NOTE: NoteFormat = {
   ...jsonNote("canvas", CanvasJson),
   open: (content) => openRendered(content, render),
   hint: `This is an outline. ${HOW}`,
+  hasPreview: true,
   isDrawn: true,
   searchText: (json) => valuesOf(json, "text"),
 };

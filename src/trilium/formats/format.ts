@@ -53,7 +53,9 @@ export interface NoteFormat {
   fromText?(text: string, title: string): string | Promise<string>;
   /** Returns `after` with the values that follow from the change, or throws a `UserError` if they cannot be computed. */
   recalculate?(change: { before: string; after: string }, run: RunJob): Promise<string>;
-  /** Trilium's browser UI draws such a note, renews its preview picture, and drops attachments that it does not use. */
+  /** Includes and shares show a picture of the note, which only Trilium's browser UI renews. */
+  hasPreview?: true;
+  /** Such a note is JSON that Trilium's browser UI draws. It drops the attachments that it does not use. */
   isDrawn?: true;
   /** Throws a `UserError` if Trilium could not open this content. */
   validate?(content: string): void | Promise<void>;

@@ -15,7 +15,7 @@ import { TEXT_NOTE } from "./text.ts";
 const FORMATS = new Map<string, NoteFormat>(Object.entries({
   text: TEXT_NOTE,
   code: CODE_NOTE,
-  mermaid: CODE_NOTE,
+  mermaid: { ...CODE_NOTE, hasPreview: true },
   canvas: CANVAS_NOTE,
   mindMap: MIND_MAP_NOTE,
   relationMap: RELATION_MAP_NOTE,

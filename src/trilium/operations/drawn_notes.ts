@@ -15,17 +15,18 @@ const ERASED_ROLES = ["image", "file"];
 
 /** `after`, with the values that follow from the change. */
 export async function recalculated(call: TriliumCall, note: NoteKind, before: string, after: string): Promise<string> {
-  const { recalculate, isDrawn } = formatOf(note);
+  const { recalculate } = formatOf(note);
   if (after === before) return after;
   const run: RunJob = (job, input) =>
     call.backend.sandbox.run(job, input, { signal: call.signal, budget: { ms: RECALCULATION_MS } });
-  const content = await recalculate?.({ before, after }, run) ?? after;
-  if (isDrawn) {
-    call.notices.add(
-      "Only Trilium's browser UI renews the preview picture that includes and shares show, at the next edit there.",
-    );
-  }
-  return content;
+  return await recalculate?.({ before, after }, run) ?? after;
+}
+
+export function noteStalePreview(call: TriliumCall, note: NoteKind): void {
+  if (!formatOf(note).hasPreview) return;
+  call.notices.add(
+    "Only Trilium's browser UI renews the preview picture that includes and shares show, at the next edit there.",
+  );
 }
 
 /** For stored JSON that the caller wrote itself. Where it cannot be recomputed it is kept as given, with a notice. */
@@ -55,6 +56,7 @@ export async function firstContent(
   if (!fromText || !isUtf8(bytes)) return bytes;
   const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
   if (text.trim() === "") return new Uint8Array();
+  noteStalePreview(call, note);
   if (looksLikeJson(text)) return await recalculatedJson(call, note, "", bytes);
   return toBytes(await recalculated(call, note, "", await fromText(text, note.title)));
 }

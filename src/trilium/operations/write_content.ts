@@ -8,6 +8,7 @@ import type { Bytes, Note, NoteKind } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
+import { noteStalePreview } from "./drawn_notes.ts";
 import { MAX_WAIT_MS, waitUntilQuiet, watchAfterWrite } from "./quiet.ts";
 import { store } from "./store.ts";
 import { storedContent } from "./stored_content.ts";
@@ -131,6 +132,7 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite,
     const versions = { before: earlier, after: kept.content === text ? bytes : toBytes(kept.content) };
     const storedHash = await store(call, note, versions, write.revision !== false && stored.length > 0);
     if (hasWaited) await watchAfterWrite(call, note.noteId, storedHash);
+    if (!restoring) noteStalePreview(call, note);
     return written(kept.content, storedHash, true);
   });
 }

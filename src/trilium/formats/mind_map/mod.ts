@@ -101,6 +101,7 @@ export const MIND_MAP_NOTE: NoteFormat = {
   open: (content) => openRendered(content, render),
   fromText: newMap,
   hint: "Edit the list like text; append_to_note with a topic as section adds below it. Lines with > are read-only.",
+  hasPreview: true,
   isDrawn: true,
   searchText: (json) => valuesOf(json, "topic"),
 };

@@ -27,6 +27,7 @@ export const SPREADSHEET_NOTE: NoteFormat = {
   fromText: async (text) => (await loadTables()).render("")!.store(text),
   hint: "Edit the tables like text; results after → are recomputed. A row with an empty number is inserted, and a " +
     "removed line deletes its row. append_to_note adds rows such as | Tea | 3 |.",
+  hasPreview: true,
   isDrawn: true,
   async recalculate(change, run) {
     try {
