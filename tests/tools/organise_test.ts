@@ -141,6 +141,18 @@ Deno.test("a read shows incoming relations, dead links and unfilled fields; chec
   assert.match((await t.ok("check_links", { ancestorNoteId: t.box, offset: 1 })).body, /^Dead links in:\nMarkdown/);
 });
 
+Deno.test("check_links only counts the unlinked notes that are reached another way", async () => {
+  await using t = await notebook();
+  const [folder, board, day] = [await t.note("Folder"), await t.note("Board", "", { type: "book" }), await t.note("5")];
+  await t.trilium.label(day, "dateNote", "1999-01-05");
+  for (const parent of [board, day]) await t.trilium.note(parent, "Item");
+  const adrift = await t.trilium.note(folder, "Adrift");
+  await t.trilium.label(await t.trilium.note(adrift, MARKER), "excludeFromLlm");
+  const { body, fields } = await t.ok("check_links", { ancestorNoteId: t.box });
+  assert.equal(body, `Nothing links to:\nAdrift (${adrift})`);
+  assert.match(fields.notListed, /^5 /);
+});
+
 Deno.test("read_note takes several notes, and leaves out whole those that do not fit", async () => {
   await using t = await notebook();
   const [a, b] = [
@@ -153,6 +165,11 @@ Deno.test("read_note takes several notes, and leaves out whole those that do not
   assert.ok(body.includes((await t.ok("read_note", { noteId: a })).text));
   assert.deepEqual([fields.notes, fields.notShown.split(" ")[0]], ["2", long]);
   await t.fails("read_note", {}, /noteId is required/);
+
+  const map = (await t.ok("create_note", { parentNoteId: t.box, title: "M", noteType: "mindMap", content: "- Tea" }))
+    .json.note.noteId;
+  const { notice } = (await t.ok("read_note", { noteId: map })).fields;
+  assert.equal((await t.ok("read_note", { noteIds: [a, map, b] })).fields.notice, `For ${map}: ${notice}`);
 });
 
 Deno.test("a deletion names the notes that lead to what goes, and can take one clone only", async () => {

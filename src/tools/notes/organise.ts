@@ -13,7 +13,7 @@ export const checkLinks = defineTool({
   description: "List dead links, includes and images, and notes that nothing links to.",
   input: { ancestorNoteId: NoteId.optional(), offset: Offset },
   async run({ ancestorNoteId = "root", offset }, { trilium }) {
-    const { checked, broken, unlinked } = await trilium.checkLinks(ancestorNoteId);
+    const { checked, broken, unlinked, passedOver } = await trilium.checkLinks(ancestorNoteId);
     const entries = [
       ...broken.map((note) => ({ heading: "Dead links in:", line: `${nameOf(note)}: ${deadLinkList(note.dead)}` })),
       ...unlinked.map((note) => ({ heading: "Nothing links to:", line: nameOf(note) })),
@@ -23,8 +23,11 @@ export const checkLinks = defineTool({
     );
     const { results, nextOffset } = pageOfList(lines, { offset });
     const deadLinks = broken.reduce((sum, { dead }) => sum + dead.length, 0);
+    const notListed = passedOver > 0
+      ? `${passedOver} that need no link, such as folders, clones, journal notes and items of collections`
+      : undefined;
     return {
-      fields: { checked, deadLinks, unlinked: unlinked.length, nextOffset },
+      fields: { checked, deadLinks, unlinked: unlinked.length, notListed, nextOffset },
       text: results.join("\n") || undefined,
     };
   },

@@ -8,7 +8,7 @@ import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import type { ContentLinks } from "../caches.ts";
 import { formatOf } from "../formats/mod.ts";
-import { canLink, linksIn, linksInQuery, type NoteLink } from "../formats/note_links.ts";
+import { canLink, isMarkdownNote, linksIn, linksInQuery, type NoteLink } from "../formats/note_links.ts";
 import { readNote } from "./read_content.ts";
 
 // Links that lead nowhere, and notes that no link leads to.
@@ -76,13 +76,27 @@ export interface LinkReport {
   broken: (Named & { dead: DeadLink[] })[];
   /** No visible note links or relates to these, inside the subtree or outside it. */
   unlinked: Named[];
+  /** How many more have no link and need none. */
+  passedOver: number;
+}
+
+/** Such a note shows or runs its children. */
+const USES_CHILDREN = new Set(["book", "render", "code", "relationMap"]);
+const FOUND_BY_LABEL = ["dateNote", "weekNote", "monthNote", "quarterNote", "yearNote", "template", "archived"];
+
+/** Folders, clones, journal days and the like are reached without a link, and would bury the notes that are adrift. */
+function needsNoLink(note: Note, visible: ReadonlyMap<string, Note>): boolean {
+  const parents = note.parentNoteIds.flatMap((id) => visible.get(id) ?? []);
+  return note.childNoteIds.some((id) => visible.has(id)) || parents.length > 1 ||
+    ["book", "search", "render"].includes(note.type) || FOUND_BY_LABEL.some((name) => labelOf(note, name)) ||
+    parents.some((parent) => USES_CHILDREN.has(parent.type) && !isMarkdownNote(parent) || labelOf(parent, "dateNote"));
 }
 
 export async function checkLinks(call: TriliumCall, ancestorNoteId: string): Promise<LinkReport> {
   const top = await access.visibleNote(call, ancestorNoteId);
   const visible = await access.visibleMatches(call, EVERY_NOTE);
-  const visibleIds = new Set(visible.map(({ noteId }) => noteId));
-  const subtree = (await access.subtreeOf(call, top)).filter(({ noteId }) => visibleIds.has(noteId));
+  const visibleById = new Map(visible.map((note) => [note.noteId, note]));
+  const subtree = (await access.subtreeOf(call, top)).filter(({ noteId }) => visibleById.has(noteId));
   const inside = new Set(subtree.map(({ noteId }) => noteId));
   // Outside the subtree, a text note's relations stand for its links. Other types may have none.
   const read = visible.filter((note) => inside.has(note.noteId) || !formatOf(note).isHtml);
@@ -100,11 +114,13 @@ export async function checkLinks(call: TriliumCall, ancestorNoteId: string): Pro
     if (inside.has(note.noteId)) deadByNote.set(note.noteId, await deadAmong(call, note, found));
     if (++done % 100 === 0) call.progress(done, read.length);
   });
+  const unlinked = subtree.filter(({ noteId }) => noteId !== top.noteId && !linked.has(noteId));
+  const adrift = unlinked.filter((note) => !needsNoLink(note, visibleById));
   return {
     checked: subtree.length,
     broken: subtree.map(({ noteId, title }) => ({ noteId, title, dead: deadByNote.get(noteId) ?? [] }))
       .filter(({ dead }) => dead.length > 0),
-    unlinked: subtree.filter(({ noteId }) => noteId !== top.noteId && !linked.has(noteId))
-      .map(({ noteId, title }) => ({ noteId, title })),
+    unlinked: adrift.map(({ noteId, title }) => ({ noteId, title })),
+    passedOver: unlinked.length - adrift.length,
   };
 }
