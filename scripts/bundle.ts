@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { BUNDLE_FLAGS, RUNTIME_FLAGS } from "../src/cli/program.ts";
 import { ENV_PERMISSION } from "../src/config/table.ts";
 import { deno } from "./deno.ts";
@@ -15,11 +15,15 @@ export const BROAD_FLAGS = [
 /** For a binary and the npm package. */
 export const BINARY_FLAGS = [...BUNDLE_FLAGS, ...BROAD_FLAGS];
 
+const WORKER_ENTRIES = ["server_main", "job_main"];
+export const SOURCE_ENTRIES = ["main", ...WORKER_ENTRIES].map((name) => `src/${name}.ts`);
+
 const CLOUDFLARE = "cloudflare:workers";
 
 /** Bundles the program into `folder` and gives its entry. In chunks, so that each worker parses only what it runs. */
 export async function bundle(folder: string): Promise<string> {
-  await deno(["bundle", "--minify", "--code-splitting", "--external", CLOUDFLARE, "--outdir", folder, "src/main.ts"]);
+  const options = ["--minify", "--code-splitting", "--external", CLOUDFLARE, "--outdir", folder];
+  await deno(["bundle", ...options, ...SOURCE_ENTRIES]);
   // The OAuth library imports Cloudflare's runtime. A binary cannot embed an import that does not resolve.
   await Deno.writeTextFile(join(folder, "cloudflare.js"), "export class WorkerEntrypoint {}");
   for await (const { name } of Deno.readDir(folder)) {
@@ -32,5 +36,7 @@ export async function bundle(folder: string): Promise<string> {
 
 /** Embeds the bundle and the permissions in Deno's runtime for `target`, which Deno downloads. */
 export async function compile(entry: string, target: string, output: string, env = {}): Promise<void> {
-  await deno(["compile", "--no-check", ...BINARY_FLAGS, "--target", target, "--output", output, entry], { env });
+  const workers = WORKER_ENTRIES.flatMap((name) => ["--include", join(dirname(entry), `${name}.js`)]);
+  const options = ["--no-check", ...BINARY_FLAGS, ...workers, "--target", target, "--output", output];
+  await deno(["compile", ...options, entry], { env });
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { SOURCE_ENTRIES } from "../bundle.ts";
 import { ROOT } from "../deno.ts";
 
 interface Graph {
@@ -7,14 +8,16 @@ interface Graph {
   npmPackages: Record<string, { dependencies: string[]; localPath: string }>;
 }
 
+async function graphOf(entry: string): Promise<Graph> {
+  const info = new Deno.Command(Deno.execPath(), { args: ["info", "--json", entry], cwd: ROOT, stderr: "inherit" });
+  return JSON.parse(new TextDecoder().decode((await info.output()).stdout));
+}
+
 /** The licence files of every package that the program imports, directly or not, as one text. */
 export async function thirdPartyLicences(): Promise<string> {
-  const info = new Deno.Command(Deno.execPath(), {
-    args: ["info", "--json", "src/main.ts"],
-    cwd: ROOT,
-    stderr: "inherit",
-  });
-  const { modules, npmPackages }: Graph = JSON.parse(new TextDecoder().decode((await info.output()).stdout));
+  const graphs = await Promise.all(SOURCE_ENTRIES.map(graphOf));
+  const modules = graphs.flatMap((graph) => graph.modules);
+  const npmPackages: Graph["npmPackages"] = Object.assign({}, ...graphs.map((graph) => graph.npmPackages));
   const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []));
   for (const id of ids) for (const dependency of npmPackages[id]!.dependencies) ids.add(dependency);
 

@@ -4,7 +4,7 @@ import { OPTIONS, type Row, ROWS, SHORT_FLAGS } from "../config/table.ts";
 import { formatAddress } from "../launcher/permissions.ts";
 import { UserError } from "../lib/errors.ts";
 import { VERSION } from "../lib/version.ts";
-import { granted } from "../sandbox/worker.ts";
+import { type Entries, granted } from "../sandbox/worker.ts";
 import { doctor } from "./doctor.ts";
 import { runHistory } from "./history.ts";
 import { print } from "./output.ts";
@@ -14,17 +14,17 @@ import { setup, TARGETS } from "./setup.ts";
 export async function runCommand(
   { words, options }: CommandLine,
   readSources: () => Sources,
-  entry: URL,
+  entries: Entries,
 ): Promise<number> {
   const [command, ...rest] = words.map((word) => word.toLowerCase());
   if (options.has("help") || command === "help") print(helpText());
   else if (options.has("version")) print(`trilium-mcp ${VERSION}`);
-  else if (command === "setup") setup(rest.join("-"), readSources(), entry);
+  else if (command === "setup") setup(rest.join("-"), readSources(), entries.main);
   else if (command === "log" || command === "undo") {
-    await runHistory(command, rest.join(" ").trim(), readSources(), entry);
+    await runHistory(command, rest.join(" ").trim(), readSources(), entries);
   } else if (command === "token" && rest.length === 0) print(newToken());
   else if (command === "health" && rest.length === 0) await health(readSources());
-  else if (command === "doctor" && rest.length === 0) return await doctor(readSources, entry) ? 0 : 1;
+  else if (command === "doctor" && rest.length === 0) return await doctor(readSources, entries.server) ? 0 : 1;
   else {
     // The word is not repeated, since it could be a token that has lost its flag.
     throw new UserError(

@@ -7,7 +7,7 @@ import { serverPermissions } from "../launcher/permissions.ts";
 import { UserError } from "../lib/errors.ts";
 import type { Settings } from "../lib/settings.ts";
 import { serveSandbox } from "../sandbox/host.ts";
-import { startWorker } from "../sandbox/worker.ts";
+import { type Entries, startWorker } from "../sandbox/worker.ts";
 import type { HistoryStart } from "./history_worker.ts";
 import { print } from "./output.ts";
 
@@ -16,7 +16,7 @@ export async function runHistory(
   command: HistoryStart["command"],
   argument: string,
   sources: Sources,
-  entry: URL,
+  entries: Entries,
 ): Promise<void> {
   if (command === "undo" && !/^\S+$/.test(argument)) {
     throw new UserError("undo needs the id of one operation. `trilium-mcp log` lists them.");
@@ -39,9 +39,9 @@ export async function runHistory(
   }
   assertOwnJournal(dir);
 
-  const worker = startWorker<HistoryStart, void>(entry, "history", serverPermissions(settings));
+  const worker = startWorker<HistoryStart, void>(entries.server, "history", serverPermissions(settings));
   const { port1, port2 } = new MessageChannel();
-  serveSandbox(port1, { entry, allowedHosts: [] });
+  serveSandbox(port1, { entry: entries.jobs, allowedHosts: [] });
   await worker.send({ command, argument, settings, sandboxPort: port2 });
 }
 

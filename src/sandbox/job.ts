@@ -1,6 +1,6 @@
 // A job is a function that runs in a worker with no token, no environment and no files, under a time limit.
 // The server worker asks for it (client.ts), the launcher starts the worker (host.ts), and runner.ts calls the function.
-// To add one, put it in a table such as clipper/jobs.ts, and pass that table to `runJobs` in main.ts.
+// To add one, put it in a table such as clipper/jobs.ts, and pass that table to `runJobs` in job_main.ts.
 
 /** What a job may connect to: nothing, CLIP_ALLOWED_HOSTS, that list without `public`, or `KNOWN_CLIENT_HOSTS`. */
 export type Network = "none" | "allowed-hosts" | "named-hosts" | "known-clients";

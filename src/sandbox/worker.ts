@@ -1,8 +1,11 @@
-// The one way to start a worker. A worker is this same program, started again in a role (see main.ts).
+// The one way to start a worker. It runs one of the program's entry files, in a role.
 import { UserError } from "../lib/errors.ts";
 import { type Handler, handleRequests, type Port, type Send, sendRequests } from "./channel.ts";
 
 export type Role = "server" | "doctor" | "history" | "online-job" | "offline-job";
+
+/** The files that the launcher, the workers with the tokens, and the jobs' workers start from. */
+export type Entries = Record<"main" | "server" | "jobs", URL>;
 
 /** Whatever is not listed is denied. Deno refuses to give a worker more than its parent has. */
 export interface WorkerPermissions {

@@ -7,7 +7,7 @@ const SRC = new URL("../../src/", import.meta.url);
 
 /** From the top down. Folders on one line may import each other, unless they are the two back ends. */
 const LAYERS = [
-  ["main.ts"],
+  ["main.ts", "server_main.ts", "job_main.ts"],
   ["launcher", "cli", "config"],
   ["mcp"],
   ["web"],
@@ -41,12 +41,16 @@ const pathsWhere = (test) => FILES.filter(test).map(({ path }) => path);
 const importers = (from, target) =>
   pathsWhere(({ path, values, lazy }) => from.test(path) && [...values, ...lazy].some((name) => target.test(name)));
 
-/** Everything that importing these files loads at once. */
-function loadedBy(...entries) {
-  const loaded = new Set(entries);
-  for (const path of loaded) FILES.find((file) => file.path === path)?.values.forEach((name) => loaded.add(name));
-  return [...loaded];
+function reachedFrom(entries, importsOf) {
+  const reached = new Set(entries);
+  for (const path of reached) {
+    for (const name of FILES.filter((file) => file.path === path).flatMap(importsOf)) reached.add(name);
+  }
+  return [...reached];
 }
+
+/** Everything that importing these files loads at once. */
+const loadedBy = (...entries) => reachedFrom(entries, ({ values }) => values);
 
 Deno.test("imports point down the layers, and the back ends never import each other", () => {
   assert.deepEqual(pathsWhere(({ path }) => layerOf(path) < 0), []);
@@ -89,11 +93,11 @@ Deno.test("code is loaded lazily only at a role, a back end or a heavy library",
     "launcher/launch.ts",
     "lib/decode.ts",
     "lib/mime.ts",
-    "main.ts",
     "mcp/http.ts",
     "mcp/worker.ts",
     "richtext/lazy.ts",
     "search/languages.ts",
+    "server_main.ts",
     "state/folder.ts",
     "tools/app.ts",
     "tools/backends.ts",
@@ -104,7 +108,9 @@ Deno.test("code is loaded lazily only at a role, a back end or a heavy library",
 });
 
 Deno.test("the launcher loads no third-party code", () => {
-  const loaded = loadedBy("main.ts", "launcher/launch.ts", "cli/commands.ts");
+  // Not even lazily: Deno would read all of it at every start.
+  const loaded = reachedFrom(["main.ts"], ({ values, lazy }) => [...values, ...lazy]);
+  assert.ok(loaded.includes("cli/commands.ts"));
   assert.deepEqual(loaded.filter((name) => !name.endsWith(".ts") && !name.startsWith("node:")), []);
 });
 

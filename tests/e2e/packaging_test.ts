@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
-import { BROAD_FLAGS, bundle, compile } from "../../scripts/bundle.ts";
+import { BROAD_FLAGS, bundle, compile, SOURCE_ENTRIES } from "../../scripts/bundle.ts";
 import { ROOT } from "../../scripts/deno.ts";
 import { ENV_PERMISSION, OPTIONS, ROWS, variablesOf } from "../../src/config/table.ts";
 import { VERSION } from "../../src/lib/version.ts";
-import { MAIN, run, tempDir } from "../support/process.ts";
+import { run, tempDir } from "../support/process.ts";
 
 const readProject = (path) => Deno.readTextFileSync(join(ROOT, path));
 const config = JSON.parse(readProject("deno.json"));
@@ -21,10 +21,12 @@ Deno.test("deno.json resolves every import as a plain import map, which a run fr
   using folder = tempDir();
   const map = join(folder.path, "map.json");
   await Deno.writeTextFile(map, JSON.stringify({ imports: config.imports }));
-  const { stdout } = await run({
-    command: [Deno.execPath(), "info", "--json", "--no-config", "--no-lock", `--import-map=${map}`, MAIN],
-  });
-  const imports = JSON.parse(stdout).modules.flatMap(({ dependencies = [] }) => dependencies);
+  const info = { command: [Deno.execPath(), "info", "--json", "--no-config", "--no-lock", `--import-map=${map}`] };
+  const imports = [];
+  for (const entry of SOURCE_ENTRIES) {
+    const { stdout } = await run(info, { args: [join(ROOT, entry)] });
+    imports.push(...JSON.parse(stdout).modules.flatMap(({ dependencies = [] }) => dependencies));
+  }
   assert.ok(imports.some(({ specifier }) => specifier === "zod"));
   assert.deepEqual(imports.filter(({ code }) => code?.error), []);
 });

@@ -73,7 +73,7 @@ export function helpersFor(client) {
 export async function connect(options) {
   const settings = settingsFor(options);
   const { port1, port2 } = new MessageChannel();
-  const entry = new URL("../../src/main.ts", import.meta.url);
+  const entry = new URL("../../src/job_main.ts", import.meta.url);
   const clipHost = serveSandbox(port1, { entry, allowedHosts: settings.clipAllowedHosts });
   const app = createApp(settings, connectSandbox(port2));
   const clients = [];

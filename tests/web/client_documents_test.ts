@@ -18,7 +18,7 @@ Deno.test("the job gets a small document without following a redirect, and its w
   await assert.rejects(fetchDocument(`${origin}/moved`, limits));
 
   const { port1, port2 } = new MessageChannel();
-  const entry = new URL("../../src/main.ts", import.meta.url);
+  const entry = new URL("../../src/job_main.ts", import.meta.url);
   const host = serveSandbox(port1, { entry, allowedHosts: [new URL(origin).host] });
   await assert.rejects(connectSandbox(port2).run(FETCH_CLIENT_DOCUMENT, `${origin}/denied`, limits), /NotCapable/);
   host.close();

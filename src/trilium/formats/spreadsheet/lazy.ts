@@ -1,6 +1,6 @@
 import { defineJob } from "../../../sandbox/job.ts";
 
-// The ways to a spreadsheet's two libraries, which wait for their first use. main.ts loads this file too.
+// The ways to a spreadsheet's two libraries, which wait for their first use. job_main.ts loads this file too.
 
 /** Brings the library for number formats. */
 export const loadTables = () => import("./tables.ts");
