@@ -56,7 +56,7 @@ export function stdioCases(test) {
     await using server = spawn(program, { env: triliumEnv(trilium) });
     await server.send(toolCall(1, "get_application_information", null));
     assert.match((await server.answer(1)).result.content[0].text, /appVersion/);
-    await server.send(toolCall(2, "get_note", "root"));
+    await server.send(toolCall(2, "get_note", 7));
     assert.match((await server.answer(2)).error.message, /^Invalid tools\/call request.*arguments/s);
     for (const [id, params] of [[3, {}], [4, undefined], [5, { name: 7 }]]) {
       await server.send({ id, method: "tools/call", params });
