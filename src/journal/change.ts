@@ -1,3 +1,5 @@
+import type { StoredOperation } from "./journal.ts";
+
 /** One step of a write, as data: JSON values, and byte arrays at the top level. Each back end defines its own kinds. */
 export interface Change {
   kind: string;
@@ -41,13 +43,15 @@ export interface ChangeKind<Context, C extends Change> {
   footprint(change: C): Footprint;
   /**
    * For a change whose operation broke off: the change as far as it was carried out, or undefined if the back end shows
-   * no trace of it. `lastWriteTime` is when the operation sent its last write.
+   * no trace of it.
    */
-  findApplied(call: Context, change: C, lastWriteTime: number): Promise<C | undefined>;
+  findApplied(call: Context, change: C): Promise<C | undefined>;
   /** Says what has changed since, if that forbids the undo. Throws where the caller may not undo it. */
   conflict(call: Context, change: C): Promise<string | undefined>;
   /** Takes the change back through the ordinary write path, so that an undo can be undone in turn. */
   revert(call: Context, change: C): Promise<unknown>;
+  /** A `revert` that broke off cannot go on from there, so what it left is taken back before the next one. */
+  revertStartsOver?: true;
   /** Drops from the back end's caches whatever the change outdates. */
   invalidate?(call: Context, change: C): void;
 }
@@ -60,6 +64,8 @@ export interface ChangeHandler {
   mayDelete: boolean;
   /** Returns undefined where the caller may not see the record, by its rights at this moment. */
   shownSubject(record: ChangeRecord): Promise<ShownSubject | undefined>;
+  /** Adds to the records of an operation that broke off what it had no time to learn. Says whether there was any. */
+  complete?(operation: StoredOperation): Promise<boolean>;
   /** Runs `use` with the row of the change's kind. */
   withKind<T>(change: Change, use: <Context>(kind: ChangeKind<Context, Change>, call: Context) => T): T;
 }

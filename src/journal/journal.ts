@@ -190,6 +190,12 @@ export class Journal {
     return this.#statement("SELECT * FROM changes WHERE operation = ? ORDER BY seq").all(operation).map(recordOf);
   }
 
+  /** The records by which a change was being taken back, and which still stand, newest first. */
+  recordsReverting({ seq }: ChangeRecord): ChangeRecord[] {
+    const sql = "SELECT * FROM changes WHERE reverts = ? AND state != 'undone' ORDER BY seq DESC";
+    return this.#statement(sql).all(seq).map(recordOf);
+  }
+
   /** The records that concern a subject, newest first. */
   recordsAbout(notebook: string, subject: string, limit: number = -1): ChangeRecord[] {
     const sql = `SELECT changes.* FROM subjects JOIN changes ON changes.seq = change

@@ -27,7 +27,9 @@ const ADVICE = "Undoing would overwrite that; undo later operations first, or ed
  */
 export function undoOperation(call: JournalCall, id: string): Promise<UndoOutcome> {
   return call.locks.hold(call, `operation ${id.trim().toLowerCase()}`, async () => {
-    const { operation, handler, records, visible } = await findOperation(call, id);
+    let found = await findOperation(call, id);
+    if (await found.handler.complete?.(found.operation)) found = await findOperation(call, id);
+    const { operation, handler, records, visible } = found;
     const isPending = ({ state, change }: ChangeRecord): boolean => state !== "undone" && !change.irreversible;
     const pending = visible.filter(({ record }) => isPending(record)).reverse();
     const outOfReach = records.filter(isPending).length - pending.length;
@@ -77,7 +79,13 @@ function assertUndoable(
 async function appliedChange({ journal, handler, operation }: Undo, record: ChangeRecord): Promise<Change | undefined> {
   const change = journal.load(record);
   if (record.state === "applied" && operation.status === "done") return change;
-  return await handler.withKind(change, (kind, call) => kind.findApplied(call, change, operation.lastWriteTime));
+  return await handler.withKind(change, (kind, call) => kind.findApplied(call, change));
+}
+
+/** What an earlier undo of the record left when it broke off, where that has to go first. Newest first. */
+function leftoversOf({ journal, handler }: Undo, record: ChangeRecord): ChangeRecord[] {
+  const startsOver = record.state === "sent" && handler.withKind(record.change, (kind) => kind.revertStartsOver);
+  return startsOver ? journal.recordsReverting(record) : [];
 }
 
 async function assertNoConflict({ handler }: Undo, change: Change): Promise<void> {
@@ -132,6 +140,7 @@ async function revertAll(undo: Undo, pending: VisibleRecord[], failures: Map<str
 
 async function revert(undo: Undo, record: ChangeRecord): Promise<void> {
   const { call: { operation }, journal, handler } = undo;
+  for (const leftover of leftoversOf(undo, record)) await revert(undo, { ...leftover, state: "sent" });
   const change = await appliedChange(undo, record);
   if (change) {
     await assertNoConflict(undo, change);

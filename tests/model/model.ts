@@ -56,12 +56,23 @@ function mishapFor({ random, killsDue }, server) {
   if (killsDue > 0) {
     const isSent = random.chance(0.7);
     const strike = async (forward) => void (isSent && await forward(), await server.kill());
-    return { name: `killed ${isSent ? "after" : "before"}`, isKill: true, strike, onWrite: true, skip: random.int(0, 3) };
+    return {
+      name: `killed ${isSent ? "after" : "before"}`,
+      isKill: true,
+      strike,
+      onWrite: true,
+      skip: random.int(0, 3),
+    };
   }
   if (!random.chance(RATES.fault)) return undefined;
   const name = random.pick(Object.keys(FAULTS));
   const onWrite = random.chance(0.65);
-  return { name, strike: FAULTS[name], onWrite, skip: onWrite ? random.pick([0, 0, 0, 1, 1, 2, 4]) : random.int(0, 12) };
+  return {
+    name,
+    strike: FAULTS[name],
+    onWrite,
+    skip: onWrite ? random.pick([0, 0, 0, 1, 1, 2, 4]) : random.int(0, 12),
+  };
 }
 
 /** Makes one call, perhaps with a mishap, and logs it. */
@@ -82,7 +93,9 @@ async function attempt(round, server, tool, args) {
   model.faultFor = undefined;
   if (hasUploaded) model.clock.advance(IMAGE_PAUSE_MS);
   const said = result.text.replaceAll("\n", " ").slice(0, 400);
-  log.push(`${model.servers.indexOf(server)} ${tool} ${JSON.stringify(args)}${struck ? ` [${struck}]` : ""} -> ${said}`);
+  log.push(
+    `${model.servers.indexOf(server)} ${tool} ${JSON.stringify(args)}${struck ? ` [${struck}]` : ""} -> ${said}`,
+  );
   assert.doesNotMatch(result.text, /a fault in this server/);
   return { ...result, struck };
 }

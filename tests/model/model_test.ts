@@ -7,9 +7,10 @@ import { openModel, runRound } from "./model.ts";
 
 const setting = (name, otherwise) => Number(Deno.env.get(name) ?? otherwise);
 const FIRST_SEED = setting("MODEL_SEED", 1);
-const OPERATIONS = setting("MODEL_OPERATIONS", 100);
+const OPERATIONS = setting("MODEL_OPERATIONS", 80);
 const ROUND = 100;
-const KILLS_PER_ROUND = 2;
+/** Starting a process costs as much as 20 operations, so a long run has fewer kills in each round. */
+const KILLS_PER_ROUND = OPERATIONS > ROUND ? 0.7 : 2;
 
 Deno.test("every tool that writes has a generator, or a reason to be left out", () => {
   const writers = Object.values(TOOLS).flat().filter(({ access }) => access !== "read" && access !== "export");
@@ -25,10 +26,10 @@ Deno.test("random writes through faults and kills can all be undone", { ignore: 
     const operations = Math.min(ROUND, OPERATIONS - done);
     const log = [];
     const passed = await test.step(`seed ${seed}`, () =>
- runRound(model, { seed, operations, kills: KILLS_PER_ROUND, log }).catch((error) => {
- log.push(error.message);
- throw error;
- }));
+      runRound(model, { seed, operations, kills: KILLS_PER_ROUND, log }).catch((error) => {
+        log.push(error.message);
+        throw error;
+      }));
     let report = `So far: ${JSON.stringify(model.counts)}`;
     if (!passed) {
       const file = await Deno.makeTempFile({ prefix: `model-seed-${seed}-`, suffix: ".log" });

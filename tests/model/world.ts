@@ -39,7 +39,8 @@ export async function plant({ trilium }, sb) {
     "text/plain",
     "tea\ncup\n",
   )}`;
-  const html = `<p>Sells oolong.</p><p><img src="${image}"></p><p><a class="reference-link" href="${menu}">menu.txt</a></p>`;
+  const html =
+    `<p>Sells oolong.</p><p><img src="${image}"></p><p><a class="reference-link" href="${menu}">menu.txt</a></p>`;
   await etapi("PUT", `notes/${corner}/content`, html);
 
   const days = [];
@@ -62,7 +63,9 @@ export async function stateOf(t, sb, { box, days }) {
   for (const top of [box, ...days]) Object.assign(notes, await snapshot(t, top));
   for (const [noteId, note] of Object.entries(notes)) {
     const { parentBranchIds, utcDateCreated } = await t.meta(noteId);
-    const branches = await Promise.all(parentBranchIds.toSorted().map((id) => t.trilium.etapi("GET", `branches/${id}`)));
+    const branches = await Promise.all(
+      parentBranchIds.toSorted().map((id) => t.trilium.etapi("GET", `branches/${id}`)),
+    );
     note.created = utcDateCreated;
     note.places = branches.map(({ prefix, isExpanded }) => [prefix ?? "", isExpanded].join());
     note.attachmentOrder = (await t.attachments(noteId)).map(({ title, role, mime }) => [title, role, mime].join());

@@ -1,10 +1,12 @@
 import { clientOf } from "../../journal/call.ts";
+import type { ChangeRecord } from "../../journal/change.ts";
 import { UnconfirmedError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { type EtapiWriter, etapiWriter } from "../api/writer.ts";
 import { notebookIdOf, type TriliumCall } from "../backend.ts";
 import { kindOf } from "./kinds.ts";
 import type { TriliumChange } from "./types.ts";
+import { completeRecent, isUnfinished } from "./unfinished.ts";
 
 // Every request that changes Trilium is sent from this file, after its record has gone into the journal.
 
@@ -16,6 +18,7 @@ async function beginOperation(call: TriliumCall): Promise<void> {
   access.assertMayUpdate(call);
   if (call.operation.id === undefined) {
     const [journal, notebook] = await Promise.all([call.backend.journal(), notebookIdOf(call.backend)]);
+    await completeRecent(call, journal, notebook);
     call.operation.begin(journal, { backend: "trilium", notebook, client: clientOf(call) });
   }
   call.signal.throwIfAborted();
@@ -56,6 +59,7 @@ export async function applyChange<C extends TriliumChange, T>(
 ): Promise<T> {
   await beginOperation(call);
   record(call, change, "sent");
+  if (isUnfinished(change)) call.operation.markWrite();
   let answer: T;
   try {
     answer = await send(call, requests);
@@ -94,7 +98,9 @@ export async function withRollback<T>(call: TriliumCall, task: () => Promise<T>)
   } catch (error) {
     const made = operation.records.slice(start);
     // A write with an unknown outcome may need the changes before it, so all of them are left for undo.
-    if (made.some(({ state }) => state === "sent")) throw error;
+    const isUnknown = ({ state, change }: ChangeRecord): boolean =>
+      state === "sent" || (change as TriliumChange<"attribute">).unfilled !== undefined;
+    if (made.some(isUnknown)) throw error;
     try {
       for (const [index, record] of [...made.entries()].reverse()) {
         const change = operation.load(record) as TriliumChange;

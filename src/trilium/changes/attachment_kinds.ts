@@ -107,5 +107,6 @@ export const ATTACHMENT_KINDS: Kinds<"upload" | "attachmentMetadata" | "attachme
     conflict: async (call, { attachment }) =>
       await attachmentNow(call, attachment) && `Attachment ${attachment.attachmentId} exists again.`,
     revert: restoreAttachment,
+    revertStartsOver: true,
   },
 };

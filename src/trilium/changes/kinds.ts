@@ -8,6 +8,7 @@ import { BRANCH_KINDS } from "./branch_kinds.ts";
 import { CONTENT_KIND } from "./content_kind.ts";
 import { NOTE_KINDS } from "./note_kinds.ts";
 import type { KindName, TriliumChange } from "./types.ts";
+import { completeRecent, completeRecords } from "./unfinished.ts";
 
 export type Kinds<Names extends KindName> = { [K in Names]: ChangeKind<TriliumCall, TriliumChange<K>> };
 
@@ -37,6 +38,13 @@ export function changeHandler(call: TriliumCall): ChangeHandler {
     mayUpdate: call.grant.trilium.update,
     mayDelete: call.grant.trilium.delete,
     shownSubject: (record) => access.shownSubject(call, record),
+    async complete(operation) {
+      const journal = await call.backend.journal();
+      const wasUnfinished = await completeRecords(call, journal, operation);
+      // An earlier undo of this operation may have broken off too.
+      await completeRecent(call, journal, operation.notebook);
+      return wasUnfinished;
+    },
     withKind: (change, use) => use(kindOf(change as TriliumChange) as ChangeKind<TriliumCall, Change>, call),
   };
 }

@@ -2,10 +2,10 @@ import { ConflictError, quote } from "../../lib/errors.ts";
 import { counted } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import type { NoteFields } from "../api/types.ts";
-import { notebookIdOf, TREE, type TriliumCall, withLock } from "../backend.ts";
+import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
 import { destroy, revive } from "../operations/delete.ts";
-import { fingerprintOf, hasFingerprint } from "../operations/fingerprint.ts";
+import { EDITED_SINCE, hasFingerprint } from "../operations/fingerprint.ts";
 import { updateNote } from "../operations/metadata.ts";
 import { viewOf } from "./content_kind.ts";
 import { partOf, wholeNotes } from "./footprint.ts";
@@ -14,29 +14,18 @@ import type { TriliumChange } from "./types.ts";
 
 type Arrival = TriliumChange<"creation" | "undeletion">;
 
-/** Between a request leaving us and Trilium dating it, with the error of a clock that comes in whole seconds. */
-const CLOCK_SLACK_MS = 2_500;
-
 const namesOf = (fields: NoteFields): (keyof NoteFields)[] => Object.keys(fields) as (keyof NoteFields)[];
 
-/** A note that was left unfinished has no fingerprint. It is ours as far as nothing in it is younger than our last write. */
-async function findArrival<C extends Arrival>(
-  call: TriliumCall,
-  change: C,
-  lastWriteTime: number,
-): Promise<C | undefined> {
-  const note = await call.notes.get(change.noteId);
-  if (!note || change.fingerprint !== undefined) return note && change;
-  const subtree = await access.subtreeOf(call, note);
-  const cutoff = lastWriteTime + (call.etapi.serverTime() - Date.now()) + CLOCK_SLACK_MS;
-  const isUntouched = subtree.every(({ utcDateModified }) => Date.parse(utcDateModified.replace(" ", "T")) <= cutoff);
-  return { ...change, fingerprint: isUntouched ? await fingerprintOf(call, note) : "edited since" };
+/** A note that was left unfinished has been given its fingerprint by now: see unfinished.ts. */
+async function findArrival<C extends Arrival>(call: TriliumCall, change: C): Promise<C | undefined> {
+  return await call.notes.get(change.noteId) && { fingerprint: EDITED_SINCE, ...change };
 }
 
-async function arrivalConflict(call: TriliumCall, { noteId, fingerprint }: Arrival): Promise<string | undefined> {
-  if (fingerprint === undefined || await hasFingerprint(call, await access.writableNote(call, noteId), fingerprint)) {
-    return;
-  }
+async function arrivalConflict(call: TriliumCall, change: Arrival): Promise<string | undefined> {
+  const { noteId, fingerprint } = change;
+  if (fingerprint === undefined) return;
+  const ignoredIds = change.kind === "creation" ? change.companionIds : [];
+  if (await hasFingerprint(call, await access.writableNote(call, noteId), fingerprint, ignoredIds)) return;
   return `Note ${noteId} has been edited, labelled, moved or given attachments or children since.`;
 }
 
@@ -49,13 +38,6 @@ function revertArrival(call: TriliumCall, change: Arrival): Promise<unknown> {
       if (conflict) throw new ConflictError(conflict);
       return await destroy(call, await access.writableNote(call, change.noteId));
     }));
-}
-
-/** An undo died while it made the note again from the journal's copy. That undo has to be undone first. */
-async function isHalfRebuilt({ backend }: TriliumCall, noteId: string): Promise<boolean> {
-  return (await backend.journal()).recordsAbout(await notebookIdOf(backend), noteId).some(({ state, change }) =>
-    state !== "undone" && "isRebuilt" in change && !("fingerprint" in change)
-  );
 }
 
 export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletion"> = {
@@ -109,14 +91,14 @@ export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletio
       return descendants > 0 ? `deleted, with ${counted(descendants, "descendant")}` : "deleted";
     },
     footprint: ({ titles, parentNoteIds }) => wholeNotes(Object.keys(titles), parentNoteIds),
-    findApplied: async (call, change) =>
-      await call.notes.get(change.noteId) && !await isHalfRebuilt(call, change.noteId) ? undefined : change,
+    findApplied: async (call, change) => await call.notes.get(change.noteId) ? undefined : change,
     conflict: async (call, { noteId }) => await call.notes.get(noteId) && `Note ${noteId} exists again.`,
     revert: (call, change) =>
       withLock(call, TREE, async () => {
         await access.assertMayRestore(call, change);
         await revive(call, change.noteId, change);
       }),
+    revertStartsOver: true,
     invalidate({ grant, backend: { caches } }, { titles }) {
       caches.inRoot.clear();
       for (const [id, title] of Object.entries(titles).reverse()) caches.deletedTitles.set(rootKey(grant, id), title);

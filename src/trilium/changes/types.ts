@@ -1,5 +1,5 @@
 import type { Change } from "../../journal/change.ts";
-import type { Attachment, Attribute, Branch, Bytes, NoteFields, Placement } from "../api/types.ts";
+import type { Attachment, Attribute, Branch, Bytes, Note, NoteFields, Placement } from "../api/types.ts";
 
 /** A note's place under a parent, whether or not that branch exists yet. */
 export type Place = Pick<Branch, "noteId" | "parentNoteId"> & Placement;
@@ -13,13 +13,31 @@ export interface ContentVersions {
   afterHash: string;
 }
 
+/** What a template is about to copy into a note. */
+export interface Unfilled {
+  /** Only for a blank note: how it is now, and the template whose type and content it will get. */
+  blank?: { text: string; was: Pick<Note, "type" | "mime">; template: Pick<Note, "type" | "mime" | "blobId"> };
+  getsChildren: boolean;
+}
+
 /** The fields of each kind of change, beside `kind` and `noteId`. They are stored: see journal/format.ts. */
 interface Fields {
   /** `before` is what an undo puts back. It can have links that the stored version, `beforeHash`, lacked. */
   content: ContentVersions & { type: string; mime: string; beforeHash: string };
   metadata: { before: NoteFields; after: NoteFields };
-  /** `fingerprint` stands for the finished note with its attributes, attachments and descendants. `text` is only for showing. */
-  creation: { title: string; parentNoteId: string; fingerprint?: string; text?: Bytes; type?: string; mime?: string };
+  /**
+   * `fingerprint` stands for the finished note with its attributes, attachments and descendants, but without its ties to
+   * `companionIds`, which were copied with it and may be taken back first. `text` is only for showing.
+   */
+  creation: {
+    title: string;
+    parentNoteId: string;
+    fingerprint?: string;
+    companionIds?: string[];
+    text?: Bytes;
+    type?: string;
+    mime?: string;
+  };
   /** `isRebuilt`: from the journal's copy, which takes many requests. */
   undeletion: { isRebuilt?: true; fingerprint?: string; parentNoteIds?: string[] };
   /** `titles` are those of the note and of the descendants that went with it, by id. `root` is the deleting grant's. */
@@ -40,8 +58,11 @@ interface Fields {
   move: { before: Place; after: Place; inherits: boolean; isHalfDone?: boolean };
   /** `place` may be a sibling's, which made room for the note. */
   placement: { place: Place; before: Placement; after: Placement };
-  /** A new attribute has no id until Trilium has answered. `twinIds` are the equal ones that the note had before. */
-  attribute: { before?: AttributeState; after?: AttributeState; twinIds?: string[] };
+  /**
+   * A new attribute has no id until Trilium has answered. `twinIds` are the equal ones that the note had before. A
+   * template relation has `unfilled` until what Trilium copied from the template is recorded.
+   */
+  attribute: { before?: AttributeState; after?: AttributeState; twinIds?: string[]; unfilled?: Unfilled };
   upload: { attachment: Attachment };
   attachmentMetadata: { before: Attachment; after: Attachment };
   attachmentContent: ContentVersions & { attachment: Attachment };

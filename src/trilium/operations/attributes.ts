@@ -2,7 +2,7 @@ import * as access from "../access/mod.ts";
 import { type AttributeFields, isPassword, isSameAttribute, ownedAttributes } from "../api/attributes.ts";
 import type { Attribute, NewAttribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { applyChange } from "../changes/apply.ts";
+import { amendChange, applyChange, recordChange } from "../changes/apply.ts";
 import { watchTemplateCopy } from "../changes/template_copy.ts";
 import type { AttributeState, TriliumChange } from "../changes/types.ts";
 
@@ -24,8 +24,9 @@ export async function addAttribute(call: TriliumCall, note: Note, fields: Attrib
   const after = stateOf({ ...fields, noteId, attributeId: fields.attributeId ?? "" });
   const irreversible = access.isExclusion(fields) ? "Only the owner can remove #excludeFromLlm again." : undefined;
   const twinIds = ownedAttributes(note).filter((each) => isSameAttribute(each, after)).map((each) => each.attributeId);
-  const change: TriliumChange<"attribute"> = { kind: "attribute", noteId, after, twinIds, irreversible };
-  const recordCopy = access.isTemplateRelation(fields) ? await watchTemplateCopy(call, noteId, after.value) : undefined;
+  const watch = access.isTemplateRelation(fields) ? await watchTemplateCopy(call, noteId, after.value) : undefined;
+  const unfilled = watch?.unfilled;
+  const change: TriliumChange<"attribute"> = { kind: "attribute", noteId, after, twinIds, unfilled, irreversible };
   const learnt = (stored: Attribute): { after: AttributeState } => ({ after: stateOf(stored) });
   const attribute = await applyChange(
     call,
@@ -33,7 +34,10 @@ export async function addAttribute(call: TriliumCall, note: Note, fields: Attrib
     (writer) => writer.postAttribute({ ...after, attributeId: fields.attributeId }, twinIds),
     learnt,
   );
-  await recordCopy?.();
+  if (watch) {
+    for (const copy of await watch.copied()) recordChange(call, copy);
+    amendChange(call, change, { unfilled: undefined });
+  }
   return attribute;
 }
 

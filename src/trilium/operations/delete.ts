@@ -4,12 +4,12 @@ import * as access from "../access/mod.ts";
 import { hasHistory } from "../api/etapi.ts";
 import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
-import { TREE, type TriliumCall, withLock } from "../backend.ts";
+import { notebookIdOf, TREE, type TriliumCall, withLock } from "../backend.ts";
 import { amendChange, applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
-import { copyForUndo, rebuild } from "./deletion_copy.ts";
+import { copyForUndo, rebuild, restoreTies } from "./deletion_copy.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { relationsAround, removeDoubledInverses } from "./inverses.ts";
 import { sourceParentId } from "./move.ts";
@@ -155,7 +155,7 @@ export async function revive(
   else if (hasLeftTrash || !hasHistory(await call.etapi.appInfo()) || !await ifFound(undelete())) {
     change = { ...change, isRebuilt: true };
     await withRollback(call, () => rebuild(call, copy, (send) => applyChange(call, change, send)));
-  }
+  } else await restoreTies(call, copy);
   await removeDoubledInverses(call, await call.etapi.note(noteId), relationIds);
   const note = await call.etapi.note(noteId);
   markOwnSave(call, note);
@@ -163,11 +163,17 @@ export async function revive(
   return note;
 }
 
+/** Where we deleted the note ourselves. Earlier operations name these relations by id, so they are the ones to keep. */
+async function relationsAtDeletion(call: TriliumCall, noteId: string): Promise<string[] | undefined> {
+  const records = (await call.backend.journal()).recordsAbout(await notebookIdOf(call.backend), noteId);
+  return records.map(({ change }) => change as TriliumChange).find((change) => change.kind === "deletion")?.relationIds;
+}
+
 export function undeleteNote(call: TriliumCall, noteId: string): Promise<Note> {
   return withLock(call, TREE, async () => {
     await access.assertMayUndelete(call, noteId);
     const start = call.operation.records.length;
-    const note = await ifFound(revive(call, noteId));
+    const note = await ifFound(revive(call, noteId, { relationIds: await relationsAtDeletion(call, noteId) }));
     if (!note) throw access.noSuchDeletedNote(noteId);
     const objection = await access.objectionToUndeleted(call, note);
     if (!objection) return await access.shownNote(call, note);

@@ -12,14 +12,22 @@ import { storedContent } from "./stored_content.ts";
 // journal, as `exact` or `exact.loose`. Trilium's editor may save a note in its own spelling when it is merely opened, and
 // the loose hash stays the same then.
 
+/** In place of a fingerprint, which no note then matches. */
+export const EDITED_SINCE = "edited since";
+
 type Member = { note: Note; attachments: Attachment[] };
 /** The content that has just been written, by note id. It saves reading it again. */
 type Texts = ReadonlyMap<string, string>;
 
-async function membersOf(call: TriliumCall, top: Note): Promise<Member[]> {
+/** Relations to `ignoredIds`, and places under them, are left out. */
+async function membersOf(call: TriliumCall, top: Note, ignoredIds: string[] = []): Promise<Member[]> {
   const notes = await access.subtreeOf(call, top);
   return await access.inParallel(notes, async (note) => ({
-    note,
+    note: {
+      ...note,
+      parentNoteIds: note.parentNoteIds.filter((id) => !ignoredIds.includes(id)),
+      attributes: note.attributes.filter(({ value }) => !ignoredIds.includes(value)),
+    },
     attachments: await call.etapi.attachments(note.noteId),
   }));
 }
@@ -53,15 +61,25 @@ async function hashOfAll(call: TriliumCall, members: Member[], isLoose: boolean,
 }
 
 /** Has a loose hash where the `texts` that we wrote are given. */
-export async function fingerprintOf(call: TriliumCall, top: Note, texts?: Texts): Promise<string> {
-  const members = await membersOf(call, top);
+export async function fingerprintOf(
+  call: TriliumCall,
+  top: Note,
+  texts?: Texts,
+  ignoredIds?: string[],
+): Promise<string> {
+  const members = await membersOf(call, top, ignoredIds);
   const exact = await hashOfAll(call, members, false, texts);
   return texts ? `${exact}.${await hashOfAll(call, members, true, texts)}` : exact;
 }
 
-export async function hasFingerprint(call: TriliumCall, top: Note, fingerprint: string): Promise<boolean> {
+export async function hasFingerprint(
+  call: TriliumCall,
+  top: Note,
+  fingerprint: string,
+  ignoredIds?: string[],
+): Promise<boolean> {
   const [exact, loose] = fingerprint.split(".");
-  const members = await membersOf(call, top);
+  const members = await membersOf(call, top, ignoredIds);
   if (exact === await hashOfAll(call, members, false)) return true;
   return loose !== undefined && loose === await hashOfAll(call, members, true);
 }

@@ -20,16 +20,22 @@ export async function relationsAround(call: TriliumCall, notes: Note[]): Promise
   ];
 }
 
-/** `knownIds` are the relations from before the deletion, where the journal has them. */
-export async function removeDoubledInverses(call: TriliumCall, top: Note, knownIds: string[] = []): Promise<void> {
-  const relations = await relationsAround(call, await access.subtreeOf(call, top));
-  const doubled = Map.groupBy(relations, ({ noteId, name, value }) => `${noteId} ${name} ${value}`).values()
+function doubledAmong(relations: Attribute[], knownIds: string[]): Attribute[] {
+  return Map.groupBy(relations, ({ noteId, name, value }) => `${noteId} ${name} ${value}`).values()
     .filter((twins) => twins.length > 1)
     .flatMap((twins) => {
       const unknown = twins.filter(({ attributeId }) => !knownIds.includes(attributeId));
       const isInverse = relations.some(({ noteId, value }) => noteId === twins[0]!.value && value === twins[0]!.noteId);
-      return isInverse && unknown.length > 0 ? [unknown[0]!] : [];
+      if (!isInverse) return [];
+      // Without a known twin to go by, one is taken to be Trilium's doing.
+      return unknown.length < twins.length ? unknown : unknown.slice(0, 1);
     }).toArray();
+}
+
+/** `knownIds` are the relations from before the deletion, where the journal has them. */
+export async function removeDoubledInverses(call: TriliumCall, top: Note, knownIds: string[] = []): Promise<void> {
+  const relations = await relationsAround(call, await access.subtreeOf(call, top));
+  const doubled = doubledAmong(relations, knownIds);
   for (const { attributeId } of doubled) await sendUnrecorded(call, (writer) => writer.deleteAttribute(attributeId));
   // Where both sides define the inverse, removing the double takes the whole pair with it.
   const ends = new Set(doubled.flatMap(({ noteId, value }) => [noteId, value]));

@@ -92,7 +92,7 @@ export async function keepAttachments(
   note: Note,
   { before, after, blind, moved }: Save,
 ): Promise<Kept> {
-  const { references } = formatOf(note);
+  const { references, isHtml } = formatOf(note);
   if (!references) return { content: after };
   const [referredBefore, referredAfter] = [references.idsIn(before), references.idsIn(after)];
   const living = (await call.etapi.attachments(note.noteId)).filter((each) => !each.utcDateScheduledForErasureSince);
@@ -115,6 +115,7 @@ export async function keepAttachments(
   const neverReferred = linked.filter(({ attachmentId }) => !referredBefore.has(attachmentId));
   return {
     content: references.link(after, linked),
-    restorable: references.link(before, neverReferred),
+    // For other formats it takes a save in Trilium's own editor.
+    restorable: isHtml ? references.link(before, neverReferred) : undefined,
   };
 }
