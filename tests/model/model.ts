@@ -97,6 +97,10 @@ async function attempt(round, server, tool, args) {
     `${model.servers.indexOf(server)} ${tool} ${JSON.stringify(args)}${struck ? ` [${struck}]` : ""} -> ${said}`,
   );
   assert.doesNotMatch(result.text, /a fault in this server/);
+  // An undo that finds nothing to take back is no operation, so nothing later brings its target back to life.
+  if (tool === "undo" && (struck || (!result.isError && !result.fields.operationId))) {
+    round.mayBeUndone.add(args.operationId);
+  }
   return { ...result, struck };
 }
 
@@ -148,19 +152,19 @@ async function undoAll(round, since, { kills }) {
   const ids = await listedSince(random.pick(model.servers), since);
   for (const operationId of ids) {
     if (random.chance(kills / 2 / ids.length)) round.killsDue++;
-    let result, wasStruck;
+    let result;
     do {
-      wasStruck = result !== undefined;
       result = await attempt(round, random.pick(model.servers), "undo", { operationId });
     } while (result.isError && result.struck);
-    assert.ok(!result.isError || (wasStruck && /undone already/.test(result.text)), `${operationId}: ${result.text}`);
+    const wasUndone = round.mayBeUndone.has(operationId) && /undone already/.test(result.text);
+    assert.ok(!result.isError || wasUndone, `${operationId}: ${result.text}`);
     count(model, "undos");
   }
 }
 
 /** `operations` counts only the calls that changed something, or may have. Every call is added to `log`. */
 export async function runRound(model, { seed, log, ...size }) {
-  const round = { model, random: seeded(seed), log, killsDue: 0 };
+  const round = { model, random: seeded(seed), log, killsDue: 0, mayBeUndone: new Set() };
   const planted = await plant(model.t, model.sb);
   const start = await stateOf(model.t, model.sb, planted);
   log.push(`start ${JSON.stringify(start)}`);
