@@ -9,7 +9,7 @@ import { articlePage, html, serveSite } from "../support/web.ts";
 import { FILES, generators, TURNS } from "./generators.ts";
 import { FAULTS, movingClock, startProxy } from "./network.ts";
 import { serverProcess } from "./servers.ts";
-import { pickers, plant, stateOf } from "./world.ts";
+import { differences, pickers, plant, stateOf } from "./world.ts";
 
 /** The share of calls that meet each mishap. */
 const RATES = { fault: 0.12, clockJump: 0.04 };
@@ -175,6 +175,7 @@ export async function runRound(model, { seed, log, ...size }) {
   count(model, "restarts");
   log.push("undoing everything");
   await undoAll(round, since, size);
-  assert.deepEqual(await stateOf(model.t, model.sb, planted), start);
+  const found = differences(start, await stateOf(model.t, model.sb, planted));
+  assert.ok(found.length === 0, `Not as at the start:\n${found.join("\n")}`);
   await model.t.trilium.etapi("DELETE", `notes/${planted.box}`);
 }

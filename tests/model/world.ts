@@ -1,4 +1,5 @@
 // The notes and pages of one round: how they start, how a generator picks among them, and what is compared.
+import { isDeepStrictEqual } from "node:util";
 import { ALL_BYTES, PNG } from "../support/notebook.ts";
 import { snapshot } from "../support/snapshot.ts";
 
@@ -73,6 +74,14 @@ export async function stateOf(t, sb, { box, days }) {
   const pages = {};
   for (const path of await sb.paths()) pages[path] = await sb.get(path);
   return { notes, pages };
+}
+
+/** A line for each note, field or page in which two states differ. */
+export function differences(was, is, path = "") {
+  if (isDeepStrictEqual(was, is)) return [];
+  const hasFields = (value) => value?.constructor === Object;
+  if (!hasFields(was) || !hasFields(is)) return [`${path} was ${JSON.stringify(was)}, is ${JSON.stringify(is)}`];
+  return Object.keys({ ...was, ...is }).flatMap((key) => differences(was[key], is[key], `${path}/${key}`));
 }
 
 /** What generators choose from. A picker gives undefined where it finds nothing that fits. */
