@@ -103,3 +103,15 @@ Deno.test("undelete_note keeps the inverse relation that earlier operations name
   await t.ok("undelete_note", { noteId: shop });
   assert.deepEqual(await ids(), before);
 });
+
+Deno.test("an upload that broke off takes along the link that a later write added to keep it", async () => {
+  await using t = await notebook({ standIn: true });
+  const ownerId = await t.note("Owner", "<p>a</p>");
+  const before = await snapshot(t);
+  const args = { ownerId, title: "a.txt", content: "a" };
+  const operationId = await brokenOff(t, "create_attachment", args, is("PUT", "/attachments/"));
+  await undo(t, await t.ok("append_to_note", { noteId: ownerId, content: "More" }));
+  assert.match(await t.content(ownerId), /a\.txt/);
+  await t.ok("undo", { operationId });
+  assert.deepEqual(await snapshot(t), before);
+});

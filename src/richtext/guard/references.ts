@@ -72,6 +72,12 @@ export function linkBlock(attachment: Attached): string {
   return `<p><a class="reference-link" href="${attachmentAddress(attachment)}">${escapeHtml(attachment.title)}</a></p>`;
 }
 
+/** Takes out what `linkBlock` made, whatever the attachment was called then. */
+export function withoutLinkBlock(html: string, attachment: Omit<Attached, "title">): string {
+  const [start, end] = linkBlock({ ...attachment, title: "\n" }).split("\n").map(RegExp.escape);
+  return html.replace(new RegExp(`${start}[^<]*${end}`), "");
+}
+
 export function imageBlock(attachment: Attached): string {
   return `<figure class="image"><img src="${imageAddress(attachment)}"></figure>`;
 }

@@ -6,9 +6,9 @@ import { EMPTY_BLOB_ID, hashOf } from "../api/content.ts";
 import type { Attachment, Bytes } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import {
-  removeAttachment,
   replaceAttachmentContent,
   restoreAttachment,
+  takeBackUpload,
   updateAttachment,
 } from "../operations/attachments.ts";
 import { storedContent } from "../operations/stored_content.ts";
@@ -61,7 +61,7 @@ export const ATTACHMENT_KINDS: Kinds<"upload" | "attachmentMetadata" | "attachme
       return found?.blobId === EMPTY_BLOB_ID ? { ...change, attachment: found } : found && change;
     },
     conflict: (call, { attachment }) => conflictWith(call, attachment),
-    revert: (call, { attachment }) => removeAttachment(call, attachment.attachmentId),
+    revert: (call, { attachment }) => takeBackUpload(call, attachment),
     invalidate: ({ backend }, { attachment }) => void backend.caches.uploaded.set(attachment.attachmentId, true),
   },
 

@@ -22,8 +22,8 @@ export interface Unfilled {
 
 /** The fields of each kind of change, beside `kind` and `noteId`. They are stored: see journal/format.ts. */
 interface Fields {
-  /** `before` is what an undo puts back. It can have links that the stored version, `beforeHash`, lacked. */
-  content: ContentVersions & { type: string; mime: string; beforeHash: string };
+  /** `before` is what an undo puts back. It has links to the attachments `keptIds`, which the stored `beforeHash` lacked. */
+  content: ContentVersions & { type: string; mime: string; beforeHash: string; keptIds?: string[] };
   metadata: { before: NoteFields; after: NoteFields };
   /**
    * `fingerprint` stands for the finished note with its attributes, attachments and descendants, but without its ties to

@@ -2,6 +2,7 @@ import { NotDocumentError } from "../../documents/mod.ts";
 import { UserError } from "../../lib/errors.ts";
 import { hashMatches } from "../../lib/paging.ts";
 import { toText } from "../../lib/text.ts";
+import { withoutLinkBlock } from "../../richtext/guard/references.ts";
 import * as access from "../access/mod.ts";
 import type { OwnedAttachment } from "../access/owned.ts";
 import { hashOf, isText } from "../api/content.ts";
@@ -159,6 +160,18 @@ export function removeAttachment(call: TriliumCall, id: string): Promise<string 
     await applyChange(call, change, (writer) => writer.deleteAttachment(id));
     return wasReferenced ? noteId : undefined;
   });
+}
+
+/** A link that a later write added, only so that Trilium would keep the attachment, goes with it. */
+export async function takeBackUpload(call: TriliumCall, attachment: Attachment): Promise<void> {
+  const { attachmentId, ownerId } = attachment;
+  const records = (await call.backend.journal()).recordsAbout(await notebookIdOf(call.backend), ownerId);
+  const wasLinked = records.some(({ change }) => (change as TriliumChange<"content">).keptIds?.includes(attachmentId));
+  if (wasLinked && formatOf(await access.writableNote(call, ownerId)).isHtml) {
+    const rewrite = (content: string): string => withoutLinkBlock(content, attachment);
+    await writeContent(call, ownerId, { rewrite, revision: false, movedAttachmentIds: new Set([attachmentId]) });
+  }
+  await removeAttachment(call, attachmentId);
 }
 
 export async function deleteAttachment(call: TriliumCall, id: string): Promise<void> {

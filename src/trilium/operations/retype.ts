@@ -1,14 +1,16 @@
 import { UserError } from "../../lib/errors.ts";
-import { toText } from "../../lib/text.ts";
+import { toBytes, toText } from "../../lib/text.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import * as access from "../access/mod.ts";
-import { EMPTY_BLOB_ID } from "../api/content.ts";
+import { EMPTY_BLOB_ID, hashOf } from "../api/content.ts";
 import type { Note, NoteFields, NoteKind } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
+import { formatOf } from "../formats/mod.ts";
 import { isMarkdownNote } from "../formats/note_links.ts";
 import { updateNote } from "./metadata.ts";
 import { storedContent } from "./stored_content.ts";
+import { endangeredBy } from "./uploads.ts";
 import { writeContent } from "./write_content.ts";
 
 const isCode = ({ type }: NoteKind): boolean => type === "code" || type === "mermaid";
@@ -51,13 +53,24 @@ export function changeNote(call: TriliumCall, noteId: string, wanted: NoteFields
     const next = { type, mime };
     const crosses = (note.type === "text" && isCode(next)) || (isCode(note) && type === "text");
     if (!crosses) return await updateNote(call, noteId, wanted);
-    const [text, hash] = [toText(await storedContent(call, note)), note.blobId];
-    const content = hash === EMPTY_BLOB_ID ? text : await converted(note, next, text);
+    const text = toText(await storedContent(call, note));
+    const plain = note.blobId === EMPTY_BLOB_ID ? text : await converted(note, next, text);
+    // Trilium erases the attachments that a text note does not link to. An undo saves the earlier content while the note
+    // is still a text note, so that gets the links too, in a step of its own which the undo takes back last.
+    const linked = async (content: string): Promise<string> =>
+      type === "text"
+        ? formatOf(next).references!.link(content, await endangeredBy(call, note.noteId, content))
+        : content;
+    const [interim, content] = [await linked(text), await linked(plain)];
     call.operation.isIndivisible = true;
     return await withRollback(call, async () => {
+      if (interim !== text) {
+        await writeContent(call, noteId, { rewrite: () => interim, expectedHash: note.blobId, restoring: true });
+      }
       const updated = await updateNote(call, noteId, { ...wanted, mime });
-      if (content === text) return updated;
-      await writeContent(call, noteId, { rewrite: () => content, expectedHash: hash, revision: false });
+      if (content === interim) return updated;
+      const expectedHash = hashOf(toBytes(interim));
+      await writeContent(call, noteId, { rewrite: () => content, expectedHash, revision: false });
       call.notices.add("The content was converted.");
       return updated;
     });

@@ -33,12 +33,12 @@ export async function saveRevision(call: TriliumCall, note: Note): Promise<void>
 export async function store(
   call: TriliumCall,
   note: Note,
-  { before, after }: { before: Bytes; after: Bytes },
+  { before, after, keptIds }: { before: Bytes; after: Bytes; keptIds?: string[] },
   withRevision: boolean,
 ): Promise<string> {
   const { noteId, type, mime, blobId } = note;
   const versions = { before, beforeHash: blobId, after: isText(note) ? after : undefined, afterHash: hashOf(after) };
-  const change: TriliumChange<"content"> = { kind: "content", noteId, type, mime, ...versions };
+  const change: TriliumChange<"content"> = { kind: "content", noteId, type, mime, ...versions, keptIds };
   await applyChange(call, change, async (writer) => {
     if (withRevision) await saveRevision(call, note);
     // ETAPI has no conditional write: this check, right before the PUT, is as close as a client can get.

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { ifFound, quote, UserError } from "../../lib/errors.ts";
 import { EDIT_BYTES } from "../../lib/limits.ts";
 import { toText } from "../../lib/text.ts";
-import { imageAddress } from "../../richtext/guard/references.ts";
+import { imageAddress, keptAttachmentIdsIn } from "../../richtext/guard/references.ts";
 import type { Images } from "../access/html.ts";
 import { hashOf, isText } from "../api/content.ts";
 import { hasHistory } from "../api/etapi.ts";
@@ -78,10 +78,18 @@ async function endangered(call: TriliumCall, unnamed: Attachment[], named: Attac
   );
 }
 
+/** The attachments that Trilium would erase if the note were saved as a text note with this content. */
+export async function endangeredBy(call: TriliumCall, noteId: string, html: string): Promise<Attachment[]> {
+  const referred = keptAttachmentIdsIn(html);
+  const living = (await call.etapi.attachments(noteId)).filter((each) => !each.utcDateScheduledForErasureSince);
+  const isNamed = ({ attachmentId }: Attachment): boolean => referred.has(attachmentId);
+  return await endangered(call, living.filter((each) => !isNamed(each)), living.filter(isNamed));
+}
+
 /** `blind` says that the writer replaced content without showing that it had read it. */
 type Save = { before: string; after: string; blind: boolean; moved?: Set<string> };
-/** `restorable` is the content for an undo to put back, where that needs added links too. */
-type Kept = { content: string; restorable?: string };
+/** `restorable` is the content for an undo to put back, where that needs added links too: those to `keptIds`. */
+type Kept = { content: string; restorable?: string; keptIds?: string[] };
 
 /**
  * Whenever a note with references is saved, Trilium schedules the attachments that it does not refer to for erasure. So an
@@ -113,9 +121,9 @@ export async function keepAttachments(
     `A link to ${names(linked)} was added at the end: Trilium erases attachments that a note does not refer to.`,
   );
   const neverReferred = linked.filter(({ attachmentId }) => !referredBefore.has(attachmentId));
-  return {
-    content: references.link(after, linked),
-    // For other formats it takes a save in Trilium's own editor.
-    restorable: isHtml ? references.link(before, neverReferred) : undefined,
-  };
+  const content = references.link(after, linked);
+  // Only in a text note does a save of ours start the erasure, so any other can get back exactly what it had.
+  if (!isHtml || neverReferred.length === 0) return { content };
+  const keptIds = neverReferred.map(({ attachmentId }) => attachmentId);
+  return { content, restorable: references.link(before, neverReferred), keptIds };
 }

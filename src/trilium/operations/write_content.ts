@@ -129,7 +129,11 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite,
       ? { content: text }
       : await keepAttachments(call, note, { before, after: checked, blind, moved: write.movedAttachmentIds });
     const earlier = kept.restorable === undefined ? stored : toBytes(kept.restorable);
-    const versions = { before: earlier, after: kept.content === text ? bytes : toBytes(kept.content) };
+    const versions = {
+      before: earlier,
+      after: kept.content === text ? bytes : toBytes(kept.content),
+      keptIds: kept.keptIds,
+    };
     const storedHash = await store(call, note, versions, write.revision !== false && stored.length > 0);
     if (hasWaited) await watchAfterWrite(call, note.noteId, storedHash);
     if (!restoring) noteStalePreview(call, note);

@@ -1,0 +1,40 @@
+// Undo gives back exactly what was there, also where Trilium has changed more than it was asked to.
+import assert from "node:assert/strict";
+import { notebook, PNG } from "../support/notebook.ts";
+import { doneAndUndone, snapshot } from "../support/snapshot.ts";
+
+const MARKDOWN = { type: "code", mime: "text/x-markdown" };
+const undo = (t, { fields }) => t.ok("undo", { operationId: fields.operationId });
+const attach = (t, ownerId) =>
+  t.ok("create_attachment", { ownerId, title: "a.png", content: PNG.toBase64(), encoding: "base64" });
+
+Deno.test("a Markdown note gets back its text without a link to an attachment that it never named", async () => {
+  await using t = await notebook();
+  const noteId = await t.trilium.note(t.box, "Plain", "Tea\n", MARKDOWN);
+  await t.trilium.etapi("POST", "attachments", { ownerId: noteId, title: "a", role: "file", mime: "text/plain" });
+  await undo(t, await t.ok("append_to_note", { noteId, content: "More" }));
+  assert.equal(await t.content(noteId), "Tea\n");
+});
+
+for (const kind of [MARKDOWN, { type: "code", mime: "text/x-python" }]) {
+  Deno.test(`${kind.mime} that became a text note gets back its source, and keeps its attachments`, async () => {
+    await using t = await notebook();
+    const noteId = await t.trilium.note(t.box, "Source", "tea = 1\n", kind);
+    await attach(t, noteId);
+    const check = async () => assert.match(await t.content(noteId), /^<p.*tea = 1.*a\.png/s);
+    await doneAndUndone(t, "update_note_metadata", { noteId, noteType: "text" }, check, { hasDryRun: false });
+  });
+}
+
+Deno.test("a note comes back with the relations and places that an earlier undo could not restore", async () => {
+  await using t = await notebook();
+  const [tea, shop] = [await t.note("Tea"), await t.note("Shop")];
+  await t.trilium.relation(shop, "sells", tea);
+  await t.trilium.etapi("POST", "branches", { noteId: tea, parentNoteId: shop, prefix: "Sold" });
+  const before = await snapshot(t);
+  const deletions = [await t.ok("delete_note", { noteId: tea }), await t.ok("delete_note", { noteId: shop })];
+  const early = await undo(t, deletions[0]);
+  assert.match(early.text, /A relation could not come back/);
+  for (const operation of [early, deletions[1], deletions[0]]) await undo(t, operation);
+  assert.deepEqual(await snapshot(t), before);
+});
