@@ -211,6 +211,11 @@ export class Journal {
     return { ...recordOf(row).change, ...Object.fromEntries(contents.map(({ field, bytes }) => [field, bytes])) };
   }
 
+  renameNotebook(oldId: string, newId: string): void {
+    if (!this.#get("SELECT 1 FROM operations WHERE notebook = ?", oldId)) return;
+    this.#write(() => this.#run("UPDATE operations SET notebook = ? WHERE notebook = ?", newId, oldId));
+  }
+
   /** Puts `newId` for `oldId` in a subject's records, after the thing that it names has come back under a new id. */
   renameId(notebook: string, subject: string, oldId: string, newId: string): void {
     for (const record of this.recordsAbout(notebook, subject)) {

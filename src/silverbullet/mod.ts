@@ -40,7 +40,12 @@ type Services = Pick<SilverBulletBackend, "state" | "journal"> & { fetch: Fetch 
 export function openSilverBullet(settings: Settings, { fetch, state, journal }: Services): OpenSilverBullet {
   const transport = new Transport(settings.silverbullet!, fetch);
   let knownId: string | undefined;
-  const spaceId = async (): Promise<string> => knownId ??= await transport.spaceId();
+  async function spaceId(): Promise<string> {
+    if (knownId) return knownId;
+    const { id, formerId } = await transport.spaceIds();
+    (await journal()).renameNotebook(formerId, id);
+    return knownId = id;
+  }
   const backend: SilverBulletBackend = {
     transport,
     files: new Files(transport),

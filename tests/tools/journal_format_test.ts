@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { connect, UPDATE } from "../support/client.ts";
 import { storyStage } from "../support/journal_story.ts";
 import { notebook, scratchFolder } from "../support/notebook.ts";
+import { startSilverBullet } from "../support/silverbullet/mod.ts";
 import { snapshot } from "../support/snapshot.ts";
 
 const FIXTURE = new URL("../fixtures/journal-1/journal.db", import.meta.url);
@@ -36,6 +39,30 @@ Deno.test("a journal of format 1 lists, shows and undoes every kind of change", 
     else await server.ok("undo", { operationId });
   }
   assert.deepEqual(await state(), before);
+});
+
+Deno.test("a space's operations outlast a new token, also those stored under an id made of the old one", async () => {
+  await using folder = await scratchFolder();
+  await using sb = startSilverBullet();
+  await sb.seed({ Page: "Tea" });
+  async function callOnce(name, args) {
+    const silverbullet = { url: sb.url, token: sb.server.token };
+    await using mcp = await connect({ silverbullet, rights: UPDATE, stateDir: folder.path });
+    return await mcp.ok(name, args);
+  }
+  const { operationId } = (await callOnce("sb_append_to_page", { page: "Page", content: "Milk" })).fields;
+  {
+    const headers = { authorization: `Bearer ${sb.token}` };
+    const { spaceFolderPath } = await (await fetch(`${sb.url}/.config`, { headers })).json();
+    const formerId = createHash("sha256").update(JSON.stringify([sb.url, sb.token, spaceFolderPath])).digest("hex");
+    using database = new DatabaseSync(join(folder.path, "journal.db"));
+    database.prepare("UPDATE operations SET notebook = ?").run(formerId.slice(0, 20));
+  }
+  assert.ok((await callOnce("list_changes")).text.includes(operationId));
+  sb.server.token = "a-new-token";
+  await callOnce("undo", { operationId });
+  sb.server.token = sb.token;
+  assert.equal(await sb.get("Page.md"), "Tea");
 });
 
 Deno.test("a journal of a newer format is left untouched, and stops writes but not reads", async () => {

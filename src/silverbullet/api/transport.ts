@@ -60,11 +60,16 @@ export class Transport {
     return jsonOf(answer) as ServerConfig;
   }
 
-  /** Names the space, so that its stored data never goes to another. SilverBullet has no id for one. */
-  async spaceId(): Promise<string> {
+  /**
+   * Names the space, so that its stored data never goes to another. SilverBullet has no id for one. A journal can also
+   * hold operations under `formerId`, which depends on the token.
+   */
+  async spaceIds(): Promise<{ id: string; formerId: string }> {
     const address = this.#endpoint.url.replace(/\/\/(?:localhost|\[::1\])(?=[:/]|$)/, "//127.0.0.1");
-    const facts = [address, this.#token, (await this.config()).spaceFolderPath];
-    return createHash("sha256").update(JSON.stringify(facts)).digest("hex").slice(0, 20);
+    const { spaceFolderPath } = await this.config();
+    const hashOf = (...facts: unknown[]): string =>
+      createHash("sha256").update(JSON.stringify(facts)).digest("hex").slice(0, 20);
+    return { id: hashOf(address, spaceFolderPath), formerId: hashOf(address, this.#token, spaceFolderPath) };
   }
 
   /** An address that lacks the server's URL prefix gets the same 404 as a missing page, so a first 404 proves nothing. */
