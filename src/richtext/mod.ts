@@ -14,7 +14,7 @@ export { listTasks, type Task } from "./view/tasks.ts";
 export { viewOf } from "./view/view.ts";
 export { isActiveSvg, newActiveContent } from "./guard/active.ts";
 export { embeddedNoteIds, fetchedAddressesIn, newImages, replaceImages } from "./guard/images.ts";
-export { escapeStrayAddresses, newlyRewritten } from "./guard/rewrites.ts";
+export { escapeStrayAddresses, keepOutsideAnchors, newlyRewritten } from "./guard/rewrites.ts";
 export { tagsOf } from "./guard/tags.ts";
 export { type Addition, cutSections, endsOutsideMarkup, joinContent } from "./cut.ts";
 export { codeBlock } from "./markdown/editor_markup.ts";

@@ -58,6 +58,21 @@ export function escapeStrayAddresses(html: string, tags: Tag[], before: string):
   return spliceText(html, quotes.map((start) => ({ start, end: start + 1, text: "&quot;" })));
 }
 
+/** An address that has `#root` in it, and does not go on like a link that was copied from Trilium. */
+const OUTSIDE_ROOT = /(\shref="[^"#]+)#root(?!(?:\/\w+)*\/(?:\w{12}|_\w+)\/?["?])/g;
+
+/**
+ * Trilium cuts off whatever stands before `#root` in a link, which would ruin `https://example.com/guide#root-cause`. A
+ * browser finds the same anchor when its first letter is percent-encoded.
+ */
+export function keepOutsideAnchors(html: string, tags: Tag[]): string {
+  const links = tags.filter(({ attributes }) => (attributes.get("href")?.indexOf("#root") ?? 0) > 0);
+  return spliceText(
+    html,
+    links.map(({ start, end }) => ({ start, end, text: html.slice(start, end).replace(OUTSIDE_ROOT, "$1#%72oot") })),
+  );
+}
+
 /** Trilium makes an attachment of such a link, and writes the link's text back with its entities decoded. */
 function dataLinks(html: string): string[] {
   const links = [...html.matchAll(/<a[^>]*/gi)].map(([tag]) => tag);

@@ -92,8 +92,10 @@ export async function screenHtml(call: TriliumCall, written: string, options: Sc
     if (active) throw needsScripts(`The content has ${active} outside a code block`);
   };
   const writtenTags = richtext.tagsOf(written);
-  const html = richtext.escapeStrayAddresses(written, writtenTags, before);
-  const tags = html === written ? writtenTags : richtext.tagsOf(html);
+  const linked = richtext.keepOutsideAnchors(written, writtenTags);
+  const linkedTags = linked === written ? writtenTags : richtext.tagsOf(linked);
+  const html = richtext.escapeStrayAddresses(linked, linkedTags, before);
+  const tags = html === linked ? linkedTags : richtext.tagsOf(html);
   assertInert(html, tags);
 
   const images = richtext.newImages(tags, before);
