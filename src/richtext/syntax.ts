@@ -23,14 +23,17 @@ export const isWordCharacter = (char = ""): boolean => /[a-z\d]/i.test(char);
 export const BARE_ADDRESS =
   /https?:\/\/(?:[^\s<>"`*[\]\\|\u2018-\u201f\u3000-\u303f\uff01-\uff20]|\\[_*~&$=]){1,4000}/iuy;
 
-const NAME = String.raw`[\p{L}\p{N}_.$~@#%+!\{\}\-]{1,100}`;
+/** As in `[2020] Album`. With its closing bracket escaped, or an address after it, it is Markdown. */
+const BRACKETED = String.raw`\[[\p{L}\p{N} .\-]{1,40}\](?![(\[])|\([\p{L}\p{N} .\-]{1,40}\)`;
+const NAME = String.raw`(?:(?<=\\)(?:${BRACKETED})|[\p{L}\p{N}_.$~@#%+!\{\}\-]){1,100}`;
 const PATH_START = String
   .raw`[A-Za-z]:|\\\\[\p{L}\p{N}][\w.$\-]{0,60}|%\w{1,40}%|\.{1,2}|[\p{L}\p{N}]\w{0,60}(?=\\[\p{L}\p{N}])`;
 
 /** A path with single backslashes. The name of a folder may have a few spaces. */
 export const WINDOWS_PATH = new RegExp(
-  String.raw`(?<![\p{L}\p{N}_.\\])(?:${PATH_START})\\(?=[\p{L}\p{N}_.$\{]|\*\.)` +
-    String.raw`(?:${NAME}(?: \(?[\p{L}\p{N}]{1,30}\)?){0,3}\\(?=[\p{L}\p{N}_.$~@#%+!\{\-\s"',]|\*(?!\*)|$)){0,50}` +
+  String.raw`(?<![\p{L}\p{N}_.\\])(?:${PATH_START})\\(?=[\p{L}\p{N}_.$\{]|[#!@][\p{L}\p{N}]|\*\.|${BRACKETED})` +
+    String
+      .raw`(?:${NAME}(?: \(?[\p{L}\p{N}]{1,30}\)?){0,3}\\(?=[\p{L}\p{N}_.$~@#%+!\{\-\s"',]|\*(?!\*)|${BRACKETED}|$)){0,50}` +
     String.raw`(?:(?<=\\)\*(?:\.\*)?(?!\*))?(?:${NAME})?`,
   "gu",
 );

@@ -19,6 +19,8 @@ const CASES = [
     String.raw`\\nas\share\_old`,
     String.raw`C:\Program Files (x86)\_app\.env`,
     String.raw`src\pkg\__init__.py`,
+    String.raw`D:\Music\[2020] Album\(live)\_a`,
+    String.raw`D:\#inbox\!old`,
     "%TEMP%\\_a\\",
   ]
     .map((path) => [`Saved on ${path}`, `<p>Saved on ${path}</p>`]),
@@ -123,4 +125,25 @@ Deno.test("a wiki link leads to the one visible note of that title, and else is 
   assert.equal(await t.content(noteId), html);
   await t.ok("append_to_note", { noteId, content: "| a |\n|---|\n| [[Green tea\\|greens]] |" });
   assert.ok((await t.content(noteId)).includes(`<td>${link(`#root/${green}`, "greens")}</td>`));
+});
+
+Deno.test("a link to another site's #root anchor keeps its address", async () => {
+  await using t = await notebook();
+  const { html, noteId } = await create(t, { content: `[a](${X}#root-cause) [b](${X}/#root/abcd12345678)` });
+  await t.ok("append_to_note", { noteId, content: `${X}#rootDir` });
+  assert.ok(html.includes(link(`${X}#%72oot-cause`, "a")));
+  assert.equal(
+    await t.content(noteId),
+    `<p>${link(`${X}#%72oot-cause`, "a")} ${link("#root/abcd12345678", "b")}</p>` +
+      `<p>${link(`${X}#%72ootDir`, `${X}#rootDir`)}</p>`,
+  );
+});
+
+Deno.test("a README's spare pictures do not refuse it", async () => {
+  await using t = await notebook();
+  const at = "http://127.0.0.1:1/logo";
+  const picture = `<picture><source srcset="${at}-dark"><img src="${at}" srcset="${at}-2x 2x" alt="Logo"></picture>`;
+  const { html } = await create(t, { content: `# Tea\n\n${picture}\n\n<!-- <img src="${at}-old"> -->` });
+  assert.match(html, /<a href="[^"]*logo">Logo<\/a>/);
+  assert.doesNotMatch(html, /srcset|<img/);
 });

@@ -24,12 +24,24 @@ function trimBlankLines(text: string): string {
 /** For text that becomes HTML, in which a CR alone ends a line too. */
 const cleanMarkdown = (text: string) => clean(text).replaceAll("\r", "\n");
 
+/**
+ * READMEs offer a picture in several versions, or keep one in a comment. The editor shows neither, but a browser or Trilium
+ * would fetch them.
+ */
+function withoutSparePictures(html: string): string {
+  return html.replace(/<!--[^]*?(?:-->|$)|<(?:source|img)\s[^<>]*>/gi, (markup) => {
+    if (markup.startsWith("<!--")) return markup.replace(/<(?=img\b)/gi, "&lt;");
+    const plain = markup.replace(/\ssrcset=(?:"[^"]*"|'[^']*')/i, "");
+    return plain !== markup && /^<source/i.test(markup) ? "" : plain;
+  });
+}
+
 /** Markdown as the HTML that Trilium's editor would have written. */
 export function markdownToHtml(markdown: string): string {
   const text = fenceFrontMatter(cleanMarkdown(markdown).replaceAll("\0", "\uFFFD"));
   assertRealLineBreaks(text);
   checkTags(text);
-  const html = checkSize(new MarkdownDocument(text).keepHeadingRanks().render());
+  const html = withoutSparePictures(checkSize(new MarkdownDocument(text).keepHeadingRanks().render()));
   return shortenDataUris("").restore(html + missingEndTags(parseTree(html).children.at(-1)));
 }
 
