@@ -77,6 +77,21 @@ Deno.test("a board by relation and a table name only visible targets", async () 
   );
 });
 
+Deno.test("a new table says how to add a row, and a renamed column keeps its place", async () => {
+  await using t = await notebook();
+  const column = (name) => ({ name: `label:${name}`, value: "promoted,single,text", isInheritable: true });
+  const attributes = [{ name: "viewType", value: "table" }, ...["year", "region", "grape"].map(column)];
+  const { json, text } = await t.ok("create_note", {
+    parentNoteId: t.box,
+    title: "Wine",
+    noteType: "book",
+    attributes,
+  });
+  assert.match(text, /Add a row: create_note under/);
+  await t.ok("rename_attribute", { name: "region", newName: "area", ancestorNoteId: t.box });
+  assert.match(await shown(t, json.note.noteId), /^\| Title \| year \| area \| grape \|/);
+});
+
 Deno.test("a calendar reads as its events, a map as its places, a presentation as its slides", async () => {
   await using t = await notebook();
   const calendar = await collection(t, "calendar");

@@ -10,6 +10,10 @@ export const LABELLING_TOOLS: Tool[] = [
     compact: true,
     description:
       "Put labels (tags) or relations (value: target noteId) on notes. Mode add keeps a note's other values of that name; to change a value, use set.",
+    hint:
+      'With set_attributes, Trilium acts on #archived, #readOnly, #sorted, #color=red, #iconClass="bx bx-rocket" and ' +
+      '~template. #label:NAME="promoted,single,number" (or text, boolean, date, url) defines a field, and ' +
+      '#relation:NAME="multi,inverse=OTHER" a two-way relation.',
     input: {
       ...TARGETS,
       attributes: z.array(NewAttribute).min(1).max(100),

@@ -36,8 +36,8 @@ export const createNote = defineTool({
   access: "create",
   compact: true,
   description:
-    "Create a note; a folder is any note with children. Code notes take a mime, a mindMap a nested list, a spreadsheet a table. " +
-    "A book with #viewType=board, table, calendar or geoMap is a collection; a search needs #searchString. Text content is Markdown, or HTML " +
+    "Create a note; a folder is any note with children. Code notes take a mime, a mindMap a nested list, a spreadsheet a table with =formulas. " +
+    "A book with #viewType=board, table, calendar, geoMap or presentation is a collection; a search needs #searchString. Text content is Markdown, or HTML " +
     `if it opens with a block tag, and should not repeat the title. ${SYNTAX}`,
   input: {
     parentNoteId: NoteId.describe("An id, or root"),
@@ -69,6 +69,7 @@ export const createNote = defineTool({
     const content = type === "text" ? await trilium.htmlOf(stored, format ?? (isPlain ? "plain" : undefined)) : stored;
     const fields = { parentNoteId, title, type, mime, content, prefix, notePosition, isExpanded, noteId, ...dates };
     const { note, branch } = await trilium.createNote({ ...fields, attributes });
+    if (type === "book" && attributes?.length) await trilium.noticeHowToAdd(note.noteId);
     return {
       json: {
         note: pick(note, "noteId", "title", "type", "mime", "parentNoteIds"),

@@ -12,7 +12,7 @@ export const searchNotes = defineTool({
     "Trilium conditions may follow or stand alone: #label, #year >= 2000, note.title *=* plan, " +
     "note.dateModified >= TODAY-7, AND, OR, not(). * matches all.",
   hint: 'Find notes with search_notes: words and "phrases" first, then conditions: #label, #!label, #year >= 2000, ' +
-    "note.title *=* x (also content, type, dateModified >= TODAY-7), ~relation.noteId = ID, joined by AND, OR, not(…) " +
+    "note.title *=* x (also content, type, dateModified >= TODAY-7), ~relation.noteId = ID, note.ancestors.noteId = ID, joined by AND, OR, not(…) " +
     "and parentheses; last, orderBy note.title desc. Operators: = != *=* (contains) =* (starts) *= (ends) %= (regex) < >.",
   input: {
     search: z.string(),

@@ -30,9 +30,10 @@ async function visibleAmong(call: TriliumCall, noteIds: Iterable<string>): Promi
 /** Trilium's own templates, which make a note a board and the like, lie outside any root but hold nothing of the user's. */
 async function attributesOf(call: TriliumCall, note: Note): Promise<Attribute[]> {
   const shown = new Set(await access.shownAttributes(call, note));
-  return note.attributes.filter((each) => !isLink(each) && (shown.has(each) || isSystemId(each.noteId))).map(
-    withoutPassword,
-  );
+  const attributes = note.attributes.filter((each) => !isLink(each) && (shown.has(each) || isSystemId(each.noteId)));
+  // ETAPI lists each owner's attributes as they were made, and the UI by position.
+  return [...Map.groupBy(attributes.map(withoutPassword), ({ noteId }) => noteId).values()]
+    .flatMap((owned) => owned.sort((a, b) => a.position - b.position));
 }
 
 /** The note with its visible descendants, down to `depth`. */
@@ -147,4 +148,9 @@ export async function viewOfOtherNotes(
   if (type === "search") return await savedSearchView(call, await access.visibleNote(call, noteId));
   const noteIds = type === "relationMap" ? mappedNoteIds(text) : undefined;
   return noteIds && await relationMapView(call, noteIds);
+}
+
+/** Tells the maker of a collection how to fill it. */
+export async function noticeHowToAdd(call: TriliumCall, noteId: string): Promise<void> {
+  for (const note of await visibleAmong(call, [noteId])) call.notices.add((await collectionView(call, note)).hint);
 }

@@ -25,6 +25,7 @@ export { previewReplacement, takePreview } from "./previews.ts";
 export { findInNote, readNote, tasksUnder, viewNote } from "./read_content.ts";
 export { toUtf8 } from "./read_files.ts";
 export { appInfo, getAttribute, getBranch, getNote, pathOf } from "./read_notes.ts";
+export { noticeHowToAdd } from "./collections.ts";
 export { treeOf } from "./tree.ts";
 export { backlinksOf } from "./referrers.ts";
 export { renameAttribute } from "./rename_attribute.ts";

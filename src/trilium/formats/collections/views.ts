@@ -48,7 +48,11 @@ function table(collection: Collection): CollectionView {
   const header = ["Title", ...columns.map(({ name, alias }) => alias && alias !== name ? `${alias} (${name})` : name)];
   const cells = columns.map((
     { name, type, valueType },
-  ): [string, string, string] => [name, type === "relation" ? "a note id" : valueType ?? "text", type]);
+  ): [string, string, string] => [
+    name,
+    type === "relation" ? "a note id" : valueType === "boolean" ? "true or false" : valueType ?? "text",
+    type,
+  ]);
   return {
     view: sectionsView([{ lines: [tableRow(header), tableRule(header.length), ...rowsOf(collection, 0)] }]),
     hint: `${howToAdd("a row", collection, cells)}; set_attributes changes a cell. A column is an inheritable label ` +
@@ -94,7 +98,10 @@ function calendar(collection: Collection): CollectionView {
   if (isJournal) return { view: sectionsView(months), hint: "Add to a day: append_to_journal with its date." };
   return {
     view: sectionsView([...months, leftOut(collection, new Set(events.keys()), "no valid startDate or startTime")]),
-    hint: `${howToAdd("an event", collection, [["startDate", "YYYY-MM-DD"]])}; optional are endDate, startTime and ` +
+    hint:
+      `${
+        howToAdd("an event", collection, [["startDate", "YYYY-MM-DD"]])
+      }; optional are endDate (the last day), startTime and ` +
       "endTime (HH:MM), and recurrence (RRULE:FREQ=WEEKLY).",
   };
 }

@@ -55,7 +55,10 @@ export function parseTable(text: string): string[][] {
   const lines = text.split("\n").map((line) => line.trim()).filter(Boolean);
   const stray = lines.find((line) => !line.includes("|"));
   if (stray !== undefined) {
-    throw new UserError(`A spreadsheet takes table rows, such as \`| Tea | 3 |\`, and ${quote(stray)} is not one.`);
+    throw new UserError(
+      `A spreadsheet takes table rows, such as \`| Tea | 3 |\`, and ${quote(stray)} is not one. ` +
+        "CSV is not converted: keep it as a file note, which can be read, or write its rows as a table.",
+    );
   }
   return lines.filter((line, at) => !(at === 1 && TABLE_RULE.test(line))).map((line) =>
     line.replace(/^\||(?<!\\)\|$/g, "").split(/(?<!\\)\|/).map((cell) => fromOneLine(cell.replaceAll("\\|", "|")))
