@@ -3,9 +3,9 @@ import type { JsonSchema } from "./schema.ts";
 
 // Clients and models spell the same arguments in many ways. Whatever has only one meaning is put into the schema's form.
 
-/** What clients add to every call for their own use: n8n the first four, then Gemini CLI and Cursor. */
+/** What clients add to every call for their own use: n8n the first five, then Gemini CLI and Cursor. */
 const CLIENT_EXTRAS = new Set(
-  ["toolCallId", "sessionId", "action", "chatInput", "wait_for_previous", "random_string", "_meta"].map(folded),
+  ["toolCallId", "sessionId", "action", "chatInput", "tool", "wait_for_previous", "random_string", "_meta"].map(folded),
 );
 /** Some agent frameworks put all the arguments under one of these. */
 const WRAPPERS = new Set(["arguments", "args", "kwargs", "params", "parameters", "input"]);
@@ -41,12 +41,21 @@ function isUnused(name: string, value: unknown, schema: JsonSchema): boolean {
   return isFreeText ? value.trim() === "" && !MAY_BE_EMPTY.test(name) : /^\s*(?:null|undefined)?\s*$/.test(value);
 }
 
+/** As in `a, b` or Python's `['a', 'b']`. */
+const isIdList = (name: string, value: unknown): value is string =>
+  name.endsWith("Ids") && typeof value === "string" && /^[\w\s,'"[\]]*$/.test(value);
+
+/** A model that must fill every field gives an unused list one item with nothing in it. */
+const isBlank = (item: unknown): boolean => isObject(item) ? Object.values(item).every((each) => !each) : item === "";
+
 function respellValue(value: unknown, schema: JsonSchema, owner: string, onUnknown: OnUnknown): unknown {
   const { type, items, properties } = schema;
   if (items) {
     // A model may give a list's only item.
-    const list = [fromJsonText(value)].flat();
+    const given = fromJsonText(value);
+    const list = isIdList(owner, given) ? given.match(/\w+/g) ?? [] : [given].flat();
     return (items.items ? list : list.flatMap((item) => items.properties ? fromJsonText(item) : [item]))
+      .filter((item, _, { length }) => length > 1 || !isBlank(item))
       .map((item) => respellValue(item, items, owner, onUnknown));
   }
   if (properties) {
@@ -84,7 +93,8 @@ function respellFields(given: Fields, schema: JsonSchema, owner: string, onUnkno
   }
   // A caller that fills unused fields with "", and asks for another change, does not mean to clear a value too.
   const optional = Object.keys(fields).filter((name) => !required.includes(name));
-  for (const name of hasBlanks && optional.length > 1 ? ["value", "prefix"] : []) {
+  const asksForMore = optional.length > 1 || required.includes("name");
+  for (const name of hasBlanks && asksForMore ? ["value", "prefix"] : []) {
     if (fields[name] === "" && optional.includes(name)) delete fields[name];
   }
   return fields;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { notebook } from "../support/notebook.ts";
 
-const N8N = { toolCallId: "call_1", sessionId: "s", action: "sendMessage", chatInput: "Add a line" };
+const N8N = { toolCallId: "call_1", sessionId: "s", action: "sendMessage", chatInput: "Add a line", tool: "x" };
 
 Deno.test("what n8n and Gemini CLI add to a call is dropped without a word", async () => {
   await using t = await notebook();
@@ -96,4 +96,18 @@ Deno.test("lists, their items and whole calls may come as JSON text, and names i
   await t.ok("create_attribute", { noteId, type: "Label", name: "done", value: true });
   assert.deepEqual(await t.owned(noteId), ["done=true"]);
   await t.fails("read_note", { noteId, note_id: t.box }, /given twice/);
+});
+
+Deno.test("a list with one blank item is unused, and ids may come in one text", async () => {
+  await using t = await notebook();
+  const blank = { type: "", name: "", value: "", isInheritable: false };
+  const made = await t.ok("create_note", { parentNoteId: t.box, title: "Tea", attributes: [blank] });
+  const [noteId, other] = [made.json.note.noteId, await t.note("Other")];
+  assert.equal((await t.ok("read_note", { noteId, noteIds: [""] })).fields.title, "Tea");
+  for (const [name, noteIds] of Object.entries({ a: `${noteId}, ${other}`, b: `['${noteId}', '${other}']` })) {
+    await t.ok("set_attributes", { noteIds, attributes: [{ name, value: "1" }] });
+  }
+  await t.ok("remove_attributes", { noteIds: [other], attributes: [{ type: "", name: "a", value: "" }] });
+  assert.deepEqual([await t.owned(noteId), await t.owned(other)], [["a=1", "b=1"], ["b=1"]]);
+  await t.fails("set_attributes", { noteIds: [noteId], attributes: [blank] }, /attributes/);
 });
