@@ -48,6 +48,8 @@ export class Caches {
     maxSize: 100_000,
     sizeCalculation: ({ links, attachmentIds }) => 1 + links.length + attachmentIds.length,
   });
+  /** By root: when the oldest of the Markdown notes that are read for backlinks was changed. */
+  readonly markdownSince: LRUCache<string, string> = new LRUCache({ max: 100, ttl: 600_000 });
   /** The protected notes that the journal was lately found to hold nothing of. */
   readonly erased: LRUCache<string, true> = new LRUCache({ max: 50_000, ttl: FACTS_MAX_AGE_MS });
   /** The ids of the attachments that we uploaded. */

@@ -266,3 +266,12 @@ Deno.test("a merge keeps a title that stands alone, and code as it was typed", a
     "```js\nx\n```\n\n## More\n\ntext",
   );
 });
+
+Deno.test("among many Markdown notes, a new link is a backlink at once", async () => {
+  await using t = await notebook();
+  const noteId = await t.note("Teas");
+  for (let count = 0; count < 52; count++) await t.note("Old", "", MARKDOWN);
+  assert.equal((await t.ok("read_note", { noteId })).fields.backlinks, undefined);
+  const fan = await t.note("Fan", `[[${noteId}]]`, MARKDOWN);
+  assert.equal((await t.ok("read_note", { noteId })).fields.backlinks, `Fan (${fan})`);
+});

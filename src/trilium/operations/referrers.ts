@@ -2,14 +2,13 @@ import { ifFound } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import { isLink, labelOf, ownedAttributes } from "../api/attributes.ts";
-import { parseQuery } from "../api/query/parse.ts";
 import { quoteValue } from "../api/query/write.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { placesIn } from "../formats/anchors.ts";
 import { formatOf } from "../formats/mod.ts";
 import { canLink, isMarkdownNote, linksIn, linksInQuery } from "../formats/note_links.ts";
-import { matchingNotes } from "../search/find.ts";
+import { findNotes } from "../search/find.ts";
 import { contentLinksOf } from "./check_links.ts";
 import { readNote } from "./read_content.ts";
 
@@ -49,20 +48,35 @@ function referrerOf(note: Note, targetIds: ReadonlySet<string>): Referrer {
 const refers = ({ relations, hasLink, query }: Referrer): boolean => relations.length > 0 || hasLink || !!query;
 
 /** Each is read once, and again when it has changed. */
-const MARKDOWN_NOTES_READ = 200;
+const MARKDOWN_NOTES_READ = 50;
 
-/** The notes that may link to this one although Trilium keeps no relation for it. */
-async function untrackedCandidates(call: TriliumCall, target: Note, notes: Note[]): Promise<Note[]> {
-  const candidates = notes.filter(isMarkdownNote).sort((a, b) => b.utcDateModified.localeCompare(a.utcDateModified))
-    .slice(0, MARKDOWN_NOTES_READ);
-  const text = formatOf(target).isHtml ? (await readNote(call, target.noteId)).content.text : undefined;
-  if (placesIn(text ?? "").length === 0) return candidates;
-  const query = parseQuery(`note.rawContent *=* ${quoteValue(`${target.noteId}?`)}`);
+/** A condition that the latest Markdown notes meet, and few others once `latestMarkdownNotes` has seen them all. */
+function isRecentMarkdown({ backend, grant }: TriliumCall): string {
+  const since = backend.caches.markdownSince.get(grant.trilium.root);
+  const isMarkdown = "note.mime *=* markdown OR note.mime *=* gfm";
+  return since ? `((${isMarkdown}) AND note.utcDateModified >= ${quoteValue(since)})` : isMarkdown;
+}
+
+/** Trilium keeps no relation for a link in a Markdown note until its editor has saved the note. */
+function latestMarkdownNotes({ backend, grant }: TriliumCall, notes: Note[]): Note[] {
+  const sorted = notes.filter(isMarkdownNote).sort((a, b) => b.utcDateModified.localeCompare(a.utcDateModified));
+  const oldest = sorted.length > MARKDOWN_NOTES_READ && sorted[MARKDOWN_NOTES_READ - 1];
+  if (oldest) backend.caches.markdownSince.set(grant.trilium.root, oldest.utcDateModified);
+  return sorted.slice(0, MARKDOWN_NOTES_READ);
+}
+
+/** Nor does it keep one for a link to an anchor or block. Without the index, finding those would hold Trilium for seconds. */
+async function notesNamingPlaces(call: TriliumCall, target: Note): Promise<Note[]> {
+  if (!call.backend.indexes.isOn || !formatOf(target).isHtml) return [];
+  if (placesIn((await readNote(call, target.noteId)).content.text ?? "").length === 0) return [];
+  const search = `note.rawContent *=* ${quoteValue(`${target.noteId}?`)}`;
   // What a search has to say about itself would puzzle the reader of a note.
-  return [
-    ...candidates,
-    ...await matchingNotes({ ...call, notices: new Set() }, query, { includeArchivedNotes: true }),
-  ];
+  const notices = new Set<string>();
+  const { hits } = await findNotes({ ...call, notices }, { search, includeArchivedNotes: true, limit: Infinity });
+  if (notices.values().some((notice) => notice.includes("being built"))) {
+    call.notices.add("backlinks may lack links to this note's anchors and blocks until the search index is built.");
+  }
+  return await access.notesById(call, hits.map(({ noteId }) => noteId));
 }
 
 /** The visible notes that link or relate to a note. Reads little content, so it suits every read. */
@@ -74,14 +88,14 @@ export async function backlinksOf(call: TriliumCall, noteId: string): Promise<Ba
   );
   // Trilium cannot search for a relation of any name, so the note itself is matched to learn whether there is one.
   const isTarget = `(note.noteId = ${id} AND note.targetRelationCount > 0)`;
-  const isMarkdown = ["note.mime *=* markdown", "note.mime *=* gfm"];
-  const notes = await access.visibleMatches(call, `# ${[...links, isTarget, ...isMarkdown].join(" OR ")}`);
+  const notes = await access.visibleMatches(call, `# ${[...links, isTarget, isRecentMarkdown(call)].join(" OR ")}`);
+  const untracked = [...latestMarkdownNotes(call, notes), ...await notesNamingPlaces(call, target)];
   if (notes.some((note) => note.noteId === id)) {
     notes.push(...await access.visibleMatches(call, "# note.ownedRelationCount > 0"));
   }
   const ids = new Set([id]);
   const found = new Map(notes.map((note) => [note.noteId, referrerOf(note, ids)]));
-  await access.inParallel(await untrackedCandidates(call, target, notes), async (note) => {
+  await access.inParallel(untracked, async (note) => {
     if (note.noteId === id || found.get(note.noteId)?.hasLink) return;
     const hasLink = (await contentLinksOf(call, note)).links.some((link) => link.noteId === id);
     if (hasLink) found.set(note.noteId, { ...referrerOf(note, ids), hasLink });
