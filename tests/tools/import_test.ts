@@ -190,3 +190,19 @@ Deno.test("an import is undone after the editor has saved a note in its own spel
   await t.ok("undo", { operationId });
   assert.ok(!await t.exists(ids.A));
 });
+
+Deno.test("front matter loses nothing to YAML's comments, and a path may have backslashes", async () => {
+  await using t = await withFiles({
+    "A.md": "---\ntags: #one #two\nshade: #ff0000\nup: [[B]]\nsubtreeHidden: true\n---\n[c](sub\\C.md)",
+    "B.md": "---\ntitle: Track #1\n---\nb",
+    "sub/C.md": '---\ntitle: "C# #1"\n---\nc',
+  });
+  const { ids } = await t.run();
+  [ids.C] = (await t.meta(ids.sub)).childNoteIds;
+  assert.deepEqual(
+    await t.owned(ids.A),
+    ["imported_subtreeHidden=true", `internalLink=${ids.C}`, "one", "shade=#ff0000", "two", `up=${ids.B}`],
+  );
+  assert.match(await t.content(ids.B), /title: Track #1/);
+  assert.deepEqual([await t.content(ids.C), await t.owned(ids.C)], ["<p>c</p>", ["title=C# #1"]]);
+});

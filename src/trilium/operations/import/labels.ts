@@ -11,6 +11,7 @@ const ACTED_ON = new RegExp(
     "iconClass|keyboardShortcut|viewType|pageSize|toc|bookmarkFolder|bookmarked|newNotesOnTop|keepCurrentHoisting|" +
     "searchHome|sqlConsoleHome|calendarRoot|disableVersioning|versioningLimit|excludeFrom\\w+|workspace\\w*|" +
     "(?:date|week|month|quarter|year)(?:Note|Pattern)|enable(?:Week|Quarter)Note|appTheme\\w*|" +
+    "subtreeHidden|hideChildrenOverview|hidePromotedAttributes|searchString|textSnippet|" +
     "internalLink|imageLink|includeNoteLink|relationMapLink|internalBookmark)$",
   "i",
 );

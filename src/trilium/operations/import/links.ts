@@ -1,3 +1,4 @@
+import { UserError } from "../../../lib/errors.ts";
 import { escapeAttribute, escapeHtml } from "../../../lib/text.ts";
 import { include } from "../../../richtext/markdown/editor_markup.ts";
 import { markdownToHtml } from "../../../richtext/mod.ts";
@@ -65,7 +66,7 @@ function wikiHtml([typed, bang, inner]: string[], from: Entry, resolver: Resolve
 /** The file that an address names. Undefined for one on the web, or within the page. */
 function localPath(address: string): string | undefined {
   if (/^(?:[a-z][a-z\d+.-]*:|\/\/|#|$)/i.test(address.trim())) return undefined;
-  const path = address.trim().replace(/[?#].*/s, "");
+  const path = address.trim().replace(/[?#].*/s, "").replace(/\\|%5C/gi, "/");
   try {
     return decodeURIComponent(path);
   } catch {
@@ -92,8 +93,14 @@ export function convert(markdown: string, from: Entry, resolver: Resolver): { ht
   const links: string[][] = [];
   const stem = `wiki${crypto.randomUUID().slice(0, 8)}n`;
   const mark = `${stem}(\\d+)x`;
-  const html = markdownToHtml(markdown.replace(WIKI_LINK, (...match) => `${stem}${links.push(match) - 1}x`));
   const marks = new RegExp(mark, "g");
+  let html: string;
+  try {
+    html = markdownToHtml(markdown.replace(WIKI_LINK, (...match) => `${stem}${links.push(match) - 1}x`));
+  } catch (error) {
+    if (error instanceof UserError) error.message = error.message.replace(marks, (_, at) => links[at]![0]!);
+    throw error;
+  }
   const asTyped = (text: string): string => text.replace(marks, (_, at) => escapeAttribute(links[at]![0]!));
 
   const tags: string[] = [];
