@@ -38,3 +38,19 @@ Deno.test("a note comes back with the relations and places that an earlier undo 
   for (const operation of [early, deletions[1], deletions[0]]) await undo(t, operation);
   assert.deepEqual(await snapshot(t), before);
 });
+
+Deno.test("attachments get back their order, although Trilium gives them all one position", async () => {
+  await using t = await notebook();
+  const ownerId = await t.note("Owner");
+  const ids = [];
+  for (const title of ["a", "b", "c"]) {
+    ids.push((await t.ok("create_attachment", { ownerId, title, content: title })).fields.attachmentId);
+  }
+  const titles = async () => (await t.attachments(ownerId)).map(({ title }) => title).join("");
+  const move = await t.ok("update_attachment_metadata", { attachmentId: ids[0], position: 50 });
+  await undo(t, await t.ok("delete_attachment", { attachmentId: ids[1] }));
+  assert.equal(await titles(), "bca");
+  await undo(t, await t.ok("delete_attachment", { attachmentId: ids[0] }));
+  await undo(t, move);
+  assert.equal(await titles(), "abc");
+});

@@ -64,9 +64,10 @@ interface Fields {
    */
   attribute: { before?: AttributeState; after?: AttributeState; twinIds?: string[]; unfilled?: Unfilled };
   upload: { attachment: Attachment };
-  attachmentMetadata: { before: Attachment; after: Attachment };
+  /** `order` has the ids of the note's attachments before a change of position, and before a deletion. */
+  attachmentMetadata: { before: Attachment; after: Attachment; order?: string[] };
   attachmentContent: ContentVersions & { attachment: Attachment };
-  attachmentDeletion: { attachment: Attachment; before: Bytes; wasReferenced: boolean };
+  attachmentDeletion: { attachment: Attachment; before: Bytes; wasReferenced: boolean; order?: string[] };
   /** Something that ETAPI cannot take back, such as a saved revision. */
   permanent: { what: string; irreversible: string };
 }

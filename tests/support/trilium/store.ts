@@ -171,7 +171,7 @@ export class Store {
       attachmentId: newId(),
       ownerId,
       role: fields.role,
-      position: fields.position ?? Math.max(0, ...owner?.attachments.map((other) => other.position) ?? []) + 10,
+      position: fields.position ?? 10,
       utcDateScheduledForErasureSince: null,
     };
     setContent(attachment, content);
