@@ -54,3 +54,28 @@ Deno.test("attachments get back their order, although Trilium gives them all one
   await undo(t, move);
   assert.equal(await titles(), "abc");
 });
+
+async function withInverse(t) {
+  const [shop, tea] = [await t.note("Shop"), await t.note("Tea")];
+  await t.trilium.label(shop, "relation:sells", "multi,inverse=soldBy");
+  return { shop, tea, sells: { noteId: shop, type: "relation", name: "sells", value: tea } };
+}
+
+Deno.test("undoing a relation keeps an inverse that was there before it", async () => {
+  await using t = await notebook();
+  const { shop, tea, sells } = await withInverse(t);
+  await t.trilium.relation(tea, "soldBy", shop);
+  await doneAndUndone(t, "create_attribute", sells, () => {}, { hasDryRun: false });
+});
+
+Deno.test("a removed inverse is not doubled where Trilium has made it again", async () => {
+  await using t = await notebook();
+  const { shop, tea } = await withInverse(t);
+  await t.trilium.relation(shop, "sells", tea);
+  const before = await snapshot(t);
+  const attributes = [{ type: "relation", name: "soldBy" }];
+  const removal = await t.ok("remove_attributes", { noteIds: [tea], attributes });
+  await undo(t, await t.ok("delete_note", { noteId: tea }));
+  await undo(t, removal);
+  assert.deepEqual(await snapshot(t), before);
+});

@@ -1,15 +1,47 @@
 import { ifFound } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { formatAttribute, isPassword, isSameAttribute, ownedAttributes } from "../api/attributes.ts";
+import type { Attribute, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { addAttribute, removeAttribute, replaceAttribute } from "../operations/attributes.ts";
+import { inverseNameOf, inversesOf, isInverse } from "../operations/inverses.ts";
 import { partOf } from "./footprint.ts";
 import type { Kinds } from "./kinds.ts";
-import type { AttributeState } from "./types.ts";
+import type { AttributeState, TriliumChange } from "./types.ts";
 
 async function shown(call: TriliumCall, attribute: AttributeState): Promise<string> {
   if (attribute.type === "relation") return `~${attribute.name} to ${await access.nameOf(call, attribute.value)}`;
   return isPassword(attribute) ? `#${attribute.name}` : formatAttribute(attribute);
+}
+
+type AttributeChange = TriliumChange<"attribute">;
+
+/** Trilium makes an inverse relation again under a new id, so an equal one that has come since counts as ours. */
+function findAdded(note: Note, { after, twinIds = [] }: AttributeChange): Attribute | undefined {
+  const owned = ownedAttributes(note);
+  const mayHaveNewId = after!.type === "relation" || !after!.attributeId;
+  return owned.find(({ attributeId }) => attributeId === after!.attributeId) ??
+    owned.find((each) => mayHaveNewId && isSameAttribute(each, after!) && !twinIds.includes(each.attributeId));
+}
+
+async function takeBackAddition(call: TriliumCall, note: Note, change: AttributeChange): Promise<void> {
+  const { inverses = [], twinIds = [] } = change;
+  const added = findAdded(note, change);
+  if (!added) throw access.changedSince(`An attribute of note ${note.noteId}`);
+  const doomed = await inversesOf(call, note, added);
+  await removeAttribute(call, note, added);
+  for (const inverse of inverses.filter((each) => doomed.some((other) => isSameAttribute(each, other)))) {
+    const target = await access.writableNote(call, inverse.noteId);
+    // Where the target defines the inverse too, it would bring the relation back.
+    if (twinIds.length > 0 || !inverseNameOf(target, inverse)) await addAttribute(call, target, inverse);
+  }
+}
+
+/** A removed attribute comes back with its id, which earlier operations may still name. */
+async function takeBackRemoval(call: TriliumCall, note: Note, { before, twinIds }: AttributeChange): Promise<void> {
+  const remade = findAdded(note, { kind: "attribute", noteId: note.noteId, after: before, twinIds });
+  if (remade && await isInverse(call, note, remade)) await removeAttribute(call, note, remade);
+  await addAttribute(call, await access.writableNote(call, note.noteId), before!);
 }
 
 export const ATTRIBUTE_KINDS: Kinds<"attribute"> = {
@@ -27,33 +59,30 @@ export const ATTRIBUTE_KINDS: Kinds<"attribute"> = {
         : { touches: [...touches, `within ${value}`], needs: [...needs, `note ${value}`] };
     },
     async findApplied(call, change) {
-      const { noteId, before, after, twinIds = [] } = change;
+      const { noteId, before, after } = change;
       const note = await call.notes.get(noteId);
-      const owned = note ? ownedAttributes(note) : [];
       if (before) {
+        const owned = note ? ownedAttributes(note) : [];
         return owned.some((each) => each.attributeId === before.attributeId && isSameAttribute(each, before))
           ? undefined
           : change;
       }
-      const added = owned.find((each) =>
-        after!.attributeId
-          ? each.attributeId === after!.attributeId
-          : isSameAttribute(each, after!) && !twinIds.includes(each.attributeId)
-      );
+      const added = note && findAdded(note, change);
       return added && { ...change, after: { ...after!, attributeId: added.attributeId } };
     },
-    async conflict(call, { noteId, before, after }) {
-      await access.writableNote(call, noteId);
-      const current = await ifFound(call.etapi.attribute((after ?? before)!.attributeId));
-      const same = after ? current?.noteId === noteId && isSameAttribute(current, after) : !current;
+    async conflict(call, change) {
+      const { noteId, before, after } = change;
+      const note = await access.writableNote(call, noteId);
+      const current = after ? findAdded(note, change) : await ifFound(call.etapi.attribute(before!.attributeId));
+      const same = after ? current && isSameAttribute(current, after) : !current;
       return same ? undefined : `An attribute of note ${noteId} has changed since.`;
     },
-    revert: (call, { noteId, before, after }) =>
-      withLock(call, noteId, async () => {
+    revert: (call, change) =>
+      withLock(call, change.noteId, async () => {
+        const { noteId, before, after } = change;
         const note = await access.writableNote(call, noteId);
-        // A removed attribute comes back with its id, which earlier operations may still name.
-        if (!after) await addAttribute(call, note, before!);
-        else if (!before) await removeAttribute(call, note, after);
+        if (!after) await takeBackRemoval(call, note, change);
+        else if (!before) await takeBackAddition(call, note, change);
         else await replaceAttribute(call, note, after, before);
       }),
     invalidate({ backend }, { after }) {

@@ -60,9 +60,16 @@ interface Fields {
   placement: { place: Place; before: Placement; after: Placement };
   /**
    * A new attribute has no id until Trilium has answered. `twinIds` are the equal ones that the note had before. A
-   * template relation has `unfilled` until what Trilium copied from the template is recorded.
+   * template relation has `unfilled` until what Trilium copied from the template is recorded. `inverses` were on a
+   * new relation's target already.
    */
-  attribute: { before?: AttributeState; after?: AttributeState; twinIds?: string[]; unfilled?: Unfilled };
+  attribute: {
+    before?: AttributeState;
+    after?: AttributeState;
+    twinIds?: string[];
+    inverses?: AttributeState[];
+    unfilled?: Unfilled;
+  };
   upload: { attachment: Attachment };
   /** `order` has the ids of the note's attachments before a change of position, and before a deletion. */
   attachmentMetadata: { before: Attachment; after: Attachment; order?: string[] };

@@ -5,6 +5,7 @@ import type { TriliumCall } from "../backend.ts";
 import { amendChange, applyChange, recordChange } from "../changes/apply.ts";
 import { watchTemplateCopy } from "../changes/template_copy.ts";
 import type { AttributeState, TriliumChange } from "../changes/types.ts";
+import { inversesOf } from "./inverses.ts";
 
 // Changes to a single attribute. The caller holds the note's lock.
 
@@ -15,6 +16,10 @@ function stateOf({ attributeId, noteId, type, name, value, isInheritable, positi
   return { attributeId, noteId, type, name, value, isInheritable, position };
 }
 
+function twinIdsOf(note: Note, attribute: AttributeState): string[] {
+  return ownedAttributes(note).filter((each) => isSameAttribute(each, attribute)).map((each) => each.attributeId);
+}
+
 type AttributeToAdd = Omit<NewAttribute, "noteId">;
 
 export async function addAttribute(call: TriliumCall, note: Note, fields: AttributeToAdd): Promise<Attribute> {
@@ -23,10 +28,12 @@ export async function addAttribute(call: TriliumCall, note: Note, fields: Attrib
   // Trilium chooses the id: it does not count an attribute that comes with one as new, and would not apply a template.
   const after = stateOf({ ...fields, noteId, attributeId: fields.attributeId ?? "" });
   const irreversible = access.isExclusion(fields) ? "Only the owner can remove #excludeFromLlm again." : undefined;
-  const twinIds = ownedAttributes(note).filter((each) => isSameAttribute(each, after)).map((each) => each.attributeId);
+  const twinIds = twinIdsOf(note, after);
+  const inverses = (await inversesOf(call, note, after)).map(stateOf);
   const watch = access.isTemplateRelation(fields) ? await watchTemplateCopy(call, noteId, after.value) : undefined;
   const unfilled = watch?.unfilled;
   const change: TriliumChange<"attribute"> = { kind: "attribute", noteId, after, twinIds, unfilled, irreversible };
+  if (inverses.length > 0) change.inverses = inverses;
   const learnt = (stored: Attribute): { after: AttributeState } => ({ after: stateOf(stored) });
   const attribute = await applyChange(
     call,
@@ -45,7 +52,12 @@ export async function removeAttribute(call: TriliumCall, note: Note, attribute: 
   await access.assertMayChange(call, note, attribute, false);
   // The caller may hold the attribute as it is shown, without a password's value.
   const stored = note.attributes.find(({ attributeId }) => attributeId === attribute.attributeId) ?? attribute;
-  const change = { kind: "attribute", noteId: note.noteId, before: stateOf(stored) } as const;
+  const change = {
+    kind: "attribute",
+    noteId: note.noteId,
+    before: stateOf(stored),
+    twinIds: twinIdsOf(note, stored),
+  } as const;
   await applyChange(call, change, (writer) => writer.deleteAttribute(attribute.attributeId));
 }
 

@@ -1,10 +1,39 @@
 import * as access from "../access/mod.ts";
 import { isLink, isSameAttribute, ownedAttributes } from "../api/attributes.ts";
+import { definitionsIn, isNamesake } from "../api/definitions.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { sendUnrecorded } from "../changes/apply.ts";
 
-// Trilium undeletes a relation before its inverse, so it makes a new inverse just before the old one comes back.
+// A definition such as #relation:sells="inverse=soldBy" has Trilium add and remove the opposite relation by itself. It
+// undeletes a relation before its inverse, so it makes a new inverse just before the old one comes back.
+
+type Relation = Pick<Attribute, "type" | "name" | "value">;
+
+/** The name of the relation that Trilium keeps on the target of this one. */
+export function inverseNameOf(owner: Note, relation: Relation): string | undefined {
+  return definitionsIn(owner.attributes).find((definition) => isNamesake(definition, relation))?.inverse;
+}
+
+async function relationsBack(call: TriliumCall, owner: Note, relation: Relation): Promise<[Note, Attribute][]> {
+  const target = relation.type === "relation" ? await call.notes.get(relation.value) : undefined;
+  return target
+    ? relationsOf([target]).filter(({ value }) => value === owner.noteId).map((back) => [target, back])
+    : [];
+}
+
+/** The relations that Trilium removes together with this one. */
+export async function inversesOf(call: TriliumCall, owner: Note, relation: Relation): Promise<Attribute[]> {
+  const name = inverseNameOf(owner, relation);
+  return name
+    ? (await relationsBack(call, owner, relation)).map(([, back]) => back).filter((back) => back.name === name)
+    : [];
+}
+
+/** Whether Trilium makes this relation by itself, as the inverse of another. */
+export async function isInverse(call: TriliumCall, owner: Note, relation: Relation): Promise<boolean> {
+  return (await relationsBack(call, owner, relation)).some((back) => inverseNameOf(...back) === relation.name);
+}
 
 const relationsOf = (notes: Note[]): Attribute[] =>
   notes.flatMap(ownedAttributes).filter((attribute) => attribute.type === "relation" && !isLink(attribute));
@@ -25,8 +54,8 @@ function doubledAmong(relations: Attribute[], knownIds: string[]): Attribute[] {
     .filter((twins) => twins.length > 1)
     .flatMap((twins) => {
       const unknown = twins.filter(({ attributeId }) => !knownIds.includes(attributeId));
-      const isInverse = relations.some(({ noteId, value }) => noteId === twins[0]!.value && value === twins[0]!.noteId);
-      if (!isInverse) return [];
+      const isMutual = relations.some(({ noteId, value }) => noteId === twins[0]!.value && value === twins[0]!.noteId);
+      if (!isMutual) return [];
       // Without a known twin to go by, one is taken to be Trilium's doing.
       return unknown.length < twins.length ? unknown : unknown.slice(0, 1);
     }).toArray();
