@@ -133,6 +133,18 @@ contract("a save schedules unreferenced attachments for erasure and copies forei
   assert.equal(await trilium.content(other), html.replace(id, copy.attachmentId));
 });
 
+contract("undeleting a relation's target makes a ghost of its deleted owner", async (trilium, box) => {
+  // A ghost of a text note would end a real server's process.
+  const code = { type: "code", mime: "text/plain" };
+  const [owner, target] = [await trilium.note(box, "Owner", "", code), await trilium.note(box, "Target", "", code)];
+  await trilium.relation(owner, "see", target);
+  for (const noteId of [target, owner]) await trilium.etapi("DELETE", `notes/${noteId}`);
+  await trilium.etapi("POST", `notes/${target}/undelete`);
+  assert.equal((await trilium.etapi("GET", `notes/${owner}`)).type, undefined);
+  await trilium.etapi("POST", `notes/${owner}/undelete`);
+  assert.equal((await attributes(trilium, owner)).length, 1);
+}, hasHistory);
+
 contract("creating with an id in use overwrites the note", async (trilium, box) => {
   const noteId = await trilium.note(box, "First", "<p>one</p>");
   const labelId = await trilium.label(noteId, "keep");

@@ -175,6 +175,7 @@ export async function runRound(model, { seed, log, ...size }) {
   count(model, "restarts");
   log.push("undoing everything");
   await undoAll(round, since, size);
+  assert.deepEqual(model.t.trilium.standIn?.crashes.splice(0) ?? [], []);
   const found = differences(start, await stateOf(model.t, model.sb, planted));
   assert.ok(found.length === 0, `Not as at the start:\n${found.join("\n")}`);
   await model.t.trilium.etapi("DELETE", `notes/${planted.box}`);

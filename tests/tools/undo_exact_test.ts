@@ -26,17 +26,26 @@ for (const kind of [MARKDOWN, { type: "code", mime: "text/x-python" }]) {
   });
 }
 
-Deno.test("a note comes back with the relations and places that an earlier undo could not restore", async () => {
+Deno.test("a note comes back in the place that an earlier undo could not restore", async () => {
   await using t = await notebook();
   const [tea, shop] = [await t.note("Tea"), await t.note("Shop")];
-  await t.trilium.relation(shop, "sells", tea);
   await t.trilium.etapi("POST", "branches", { noteId: tea, parentNoteId: shop, prefix: "Sold" });
   const before = await snapshot(t);
   const deletions = [await t.ok("delete_note", { noteId: tea }), await t.ok("delete_note", { noteId: shop })];
   const early = await undo(t, deletions[0]);
-  assert.match(early.text, /A relation could not come back/);
+  assert.match(early.text, /A clone could not be put back/);
   for (const operation of [early, deletions[1], deletions[0]]) await undo(t, operation);
   assert.deepEqual(await snapshot(t), before);
+});
+
+Deno.test("deletions are undone oldest first, without ending Trilium's process", async () => {
+  await using t = await notebook();
+  const [tea, shop] = [await t.note("Tea"), await t.note("Shop")];
+  await t.put(shop, `<p><a class="reference-link" href="#root/${tea}">Tea</a></p>`);
+  const before = await snapshot(t);
+  const deletions = [await t.ok("delete_note", { noteId: tea }), await t.ok("delete_note", { noteId: shop })];
+  for (const deletion of deletions) await undo(t, deletion);
+  assert.deepEqual([await snapshot(t), t.trilium.standIn?.crashes ?? []], [before, []]);
 });
 
 Deno.test("attachments get back their order, although Trilium gives them all one position", async () => {

@@ -63,6 +63,8 @@ export function etapiReader(endpoint: TriliumEndpoint, signal?: AbortSignal) {
       if (id.toLowerCase() === "history") throw new NotFoundError(`Note '${id}' not found.`);
       const note = await http.get<Note>(route`notes/${id}`, "noteId");
       if (note.noteId !== id) throw notEtapi(endpoint, 200);
+      // Of a deleted note whose relation has been undeleted, Trilium gives an empty ghost.
+      if (note.type === undefined) throw new NotFoundError(`Note '${id}' not found.`);
       return note;
     },
     content: (id: string, options?: ReadOptions) => http.getBytes(route`notes/${id}/content`, options),

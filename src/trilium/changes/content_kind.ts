@@ -2,6 +2,7 @@ import { overlapMessage } from "../../journal/change.ts";
 import { ConflictError, ifFound, UserError } from "../../lib/errors.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
+import { HEADING_MARK } from "../../search/blocks.ts";
 import { htmlToText } from "../../search/html_text.ts";
 import * as access from "../access/mod.ts";
 import { hashOf, isSameOnceSaved } from "../api/content.ts";
@@ -37,7 +38,12 @@ export async function revertedText(
   const texts = { before: toText(versions.before), after: toText(versions.after!), current };
   const reverted = (await loadRichtext()).revertEdit(texts, isHtml ? "html" : "text");
   if ("content" in reverted) return reverted;
-  return { conflict: overlapMessage(what, isHtml ? htmlToText(reverted.overlap) : reverted.overlap) };
+  return {
+    conflict: overlapMessage(
+      what,
+      isHtml ? htmlToText(reverted.overlap).replaceAll(HEADING_MARK, "") : reverted.overlap,
+    ),
+  };
 }
 
 /** Content as read_note would show it, or as it is stored where it cannot be converted. */

@@ -4,7 +4,7 @@ import * as access from "../access/mod.ts";
 import type { NoteFields } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { rootKey } from "../caches.ts";
-import { destroy, revive } from "../operations/delete.ts";
+import { destroy, revive, waitForGhostTimers } from "../operations/delete.ts";
 import { EDITED_SINCE, hasFingerprint } from "../operations/fingerprint.ts";
 import { updateNote } from "../operations/metadata.ts";
 import { viewOf } from "./content_kind.ts";
@@ -96,6 +96,7 @@ export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletio
     revert: (call, change) =>
       withLock(call, TREE, async () => {
         await access.assertMayRestore(call, change);
+        await waitForGhostTimers(call, change.noteId, change.copy);
         await revive(call, change.noteId, change);
       }),
     revertStartsOver: true,

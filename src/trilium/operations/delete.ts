@@ -3,13 +3,13 @@ import { ifFound, UserError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { hasHistory } from "../api/etapi.ts";
 import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
-import type { Note } from "../api/types.ts";
+import type { Bytes, Note } from "../api/types.ts";
 import { notebookIdOf, TREE, type TriliumCall, withLock } from "../backend.ts";
 import { amendChange, applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
-import { copyForUndo, rebuild, restoreTies } from "./deletion_copy.ts";
+import { copyForUndo, hasDeletedReferrer, rebuild, restorePlaces } from "./deletion_copy.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { relationsAround, removeDoubledInverses } from "./inverses.ts";
 import { sourceParentId } from "./move.ts";
@@ -142,6 +142,23 @@ export function deleteBranch(call: TriliumCall, branchId: string): Promise<Delet
   });
 }
 
+/**
+ * Undeleting also brings back relations from notes that have been deleted since, and Trilium makes an empty ghost of each
+ * such note. It looks at a text note again 5 s after every save, and dies if it finds a ghost. Without a copy that names
+ * the referrers, any other note that we have just deleted may be one.
+ */
+export async function waitForGhostTimers(call: TriliumCall, noteId: string, copy?: Bytes): Promise<void> {
+  if (!hasHistory(await call.etapi.appInfo())) return;
+  const hasJustDeletedAnother = async (): Promise<boolean> => {
+    const [journal, notebook] = await Promise.all([call.backend.journal(), notebookIdOf(call.backend)]);
+    return journal.list({ notebooks: [notebook], offset: 0, limit: 100 })
+      .filter(({ time, lastWriteTime }) => Math.max(time, lastWriteTime) > Date.now() - IMAGE_TIMER_MS)
+      .flatMap(({ seq }) => journal.recordsOf(seq))
+      .some(({ change, state, subject }) => change.kind === "deletion" && state !== "undone" && subject !== noteId);
+  };
+  if (await (copy ? hasDeletedReferrer(call, copy) : hasJustDeletedAnother())) await delay(IMAGE_TIMER_MS);
+}
+
 /** Brings a note back, checking no rule. The caller holds the TREE lock. */
 export async function revive(
   call: TriliumCall,
@@ -155,7 +172,7 @@ export async function revive(
   else if (hasLeftTrash || !hasHistory(await call.etapi.appInfo()) || !await ifFound(undelete())) {
     change = { ...change, isRebuilt: true };
     await withRollback(call, () => rebuild(call, copy, (send) => applyChange(call, change, send)));
-  } else await restoreTies(call, copy);
+  } else await restorePlaces(call, copy);
   await removeDoubledInverses(call, await call.etapi.note(noteId), relationIds);
   const note = await call.etapi.note(noteId);
   markOwnSave(call, note);
@@ -163,17 +180,22 @@ export async function revive(
   return note;
 }
 
-/** Where we deleted the note ourselves. Earlier operations name these relations by id, so they are the ones to keep. */
-async function relationsAtDeletion(call: TriliumCall, noteId: string): Promise<string[] | undefined> {
-  const records = (await call.backend.journal()).recordsAbout(await notebookIdOf(call.backend), noteId);
-  return records.map(({ change }) => change as TriliumChange).find((change) => change.kind === "deletion")?.relationIds;
+/** Our latest deletion of the note, if any. */
+async function lastDeletion(call: TriliumCall, noteId: string): Promise<TriliumChange<"deletion"> | undefined> {
+  const journal = await call.backend.journal();
+  const record = journal.recordsAbout(await notebookIdOf(call.backend), noteId)
+    .find(({ change }) => change.kind === "deletion");
+  return record && journal.load(record) as TriliumChange<"deletion">;
 }
 
 export function undeleteNote(call: TriliumCall, noteId: string): Promise<Note> {
   return withLock(call, TREE, async () => {
     await access.assertMayUndelete(call, noteId);
     const start = call.operation.records.length;
-    const note = await ifFound(revive(call, noteId, { relationIds: await relationsAtDeletion(call, noteId) }));
+    // Earlier operations name the relations by id, so of two twins the one that we deleted is to be kept.
+    const { relationIds, copy } = await lastDeletion(call, noteId) ?? {};
+    await waitForGhostTimers(call, noteId, copy);
+    const note = await ifFound(revive(call, noteId, { relationIds }));
     if (!note) throw access.noSuchDeletedNote(noteId);
     const objection = await access.objectionToUndeleted(call, note);
     if (!objection) return await access.shownNote(call, note);

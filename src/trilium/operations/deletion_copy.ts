@@ -3,7 +3,7 @@ import { ConflictError, TooLargeError } from "../../lib/errors.ts";
 import { DELETION_COPY } from "../../lib/limits.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
-import { isLink, isSameAttribute, ownedAttributes } from "../api/attributes.ts";
+import { isLink, ownedAttributes } from "../api/attributes.ts";
 import { isSystemId } from "../api/ids.ts";
 import type { Attachment, Attribute, Branch, Bytes, Note, NoteFields } from "../api/types.ts";
 import type { EtapiWriter } from "../api/writer.ts";
@@ -33,8 +33,7 @@ export interface DeletionCopy {
   attributes: Attribute[];
 }
 
-const TIES_LOST = "A relation could not come back, because the note at its other end has been deleted since.";
-
+const parseCopy = (json: Bytes): DeletionCopy => JSON.parse(toText(json));
 const bodyOf = (bytes: Bytes): Body => isUtf8(bytes) ? { text: toText(bytes) } : { base64: bytes.toBase64() };
 const bytesOf = (body: Body): Bytes => "text" in body ? toBytes(body.text) : Uint8Array.fromBase64(body.base64);
 
@@ -70,7 +69,8 @@ export async function copyForUndo(call: TriliumCall, gone: Note[]): Promise<Byte
   const copy: DeletionCopy = {
     notes,
     branches: await access.inParallel([...branchIds], (id) => call.etapi.branch(id)),
-    attributes: [...gone.flatMap(ownedAttributes), ...await relationsInto(call, gone)],
+    // Trilium derives a note's links from its content again.
+    attributes: [...gone.flatMap(ownedAttributes).filter((each) => !isLink(each)), ...await relationsInto(call, gone)],
   };
   return toBytes(JSON.stringify(copy));
 }
@@ -120,42 +120,32 @@ async function fill(writer: EtapiWriter, { noteId, body, attachments }: CopiedNo
   return newIds;
 }
 
-/** Adds the attributes that are missing, as far as the notes at both their ends are there. */
-async function restoreAttributes(call: TriliumCall, { attributes }: DeletionCopy): Promise<void> {
-  const endsOf = ({ noteId, type, value }: Attribute): string[] => type === "relation" ? [noteId, value] : [noteId];
-  const notes = await access.notesById(call, [...new Set(attributes.flatMap(endsOf))]);
-  const living = new Map(notes.map((note) => [note.noteId, ownedAttributes(note)]));
-  for (const attribute of attributes) {
-    const { attributeId, noteId, type, name, value, isInheritable, position } = attribute;
-    if (endsOf(attribute).some((id) => !living.has(id))) {
-      if (!isLink(attribute)) call.notices.add(TIES_LOST);
-      continue;
-    }
-    // Trilium derives links from the content, under new ids.
-    const isThere = living.get(noteId)!.some((each) =>
-      each.attributeId === attributeId || (isLink(each) && isSameAttribute(each, attribute))
-    );
-    // With its id, Trilium does not take a `~template` for a new one and copy the template again.
-    const fields = { attributeId, noteId, type, name, value, isInheritable, position };
-    if (!isThere) await sendUnrecorded(call, (writer) => writer.postAttribute(fields));
-  }
-}
-
 /**
- * For notes that are back from the trash. That gives back only what their latest deletion took, so it lacks the places
- * and relations that could not come back at an earlier undo, when the notes at their other ends were deleted too.
+ * For notes that are back from the trash. That gives back only the places that their latest deletion took, so it lacks
+ * those that could not come back at an earlier undo, when the notes at their other ends were deleted too.
  */
-export async function restoreTies(call: TriliumCall, json: Bytes): Promise<void> {
-  const copy: DeletionCopy = JSON.parse(toText(json));
+export async function restorePlaces(call: TriliumCall, json: Bytes): Promise<void> {
+  const copy = parseCopy(json);
   const notes = await access.notesById(call, copy.notes.map(({ noteId }) => noteId));
   const present = new Set(notes.flatMap((note) => [...note.parentBranchIds, ...note.childBranchIds]));
   const missing = copy.branches.filter(({ branchId }) => !present.has(branchId));
-  if (missing.length > 0 && notes.length === copy.notes.length) {
-    for (const branch of (await possibleBranches(call, copy)).filter((each) => missing.includes(each))) {
-      await sendUnrecorded(call, (writer) => writer.postBranch(branch.noteId, branch.parentNoteId, branch));
-    }
+  if (missing.length === 0 || notes.length < copy.notes.length) return;
+  const possible = (await possibleBranches(call, copy)).filter((each) => missing.includes(each));
+  for (const branch of possible) {
+    await sendUnrecorded(call, (writer) => writer.postBranch(branch.noteId, branch.parentNoteId, branch));
   }
-  await restoreAttributes(call, copy);
+  if (possible.length < missing.length) {
+    call.notices.add("A clone could not be put back, because its parent or child has been deleted or moved since.");
+  }
+}
+
+/** Whether a note that had a relation or link to these notes has been deleted too. */
+export async function hasDeletedReferrer(call: TriliumCall, json: Bytes): Promise<boolean> {
+  const { notes, attributes } = parseCopy(json);
+  const ownerIds = new Set(attributes.map(({ noteId }) => noteId)).difference(
+    new Set(notes.map(({ noteId }) => noteId)),
+  );
+  return (await access.notesById(call, [...ownerIds])).length < ownerIds.size;
 }
 
 /**
@@ -167,7 +157,7 @@ export async function rebuild(
   json: Bytes,
   createTop: (send: (writer: EtapiWriter) => Promise<unknown>) => Promise<unknown>,
 ): Promise<void> {
-  const copy: DeletionCopy = JSON.parse(toText(json));
+  const copy = parseCopy(json);
   const [taken] = await access.notesById(call, copy.notes.map(({ noteId }) => noteId));
   if (taken) throw new ConflictError(`Note ${taken.noteId} exists again.`);
   const [journal, notebook] = await Promise.all([call.backend.journal(), notebookIdOf(call.backend)]);
@@ -195,7 +185,14 @@ export async function rebuild(
   }
   for (const branch of branches) await send((writer) => writer.postBranch(branch.noteId, branch.parentNoteId, branch));
   const newIds = await access.inParallel(copy.notes, (note) => send((writer) => fill(writer, note)));
-  await restoreAttributes(call, copy);
+
+  const ends = copy.attributes.flatMap(({ noteId, type, value }) => type === "relation" ? [noteId, value] : [noteId]);
+  const living = new Set((await access.notesById(call, [...new Set(ends)])).map(({ noteId }) => noteId));
+  for (const { attributeId, noteId, type, name, value, isInheritable, position } of copy.attributes) {
+    if (!living.has(noteId) || (type === "relation" && !living.has(value))) continue;
+    // With its id, Trilium does not take a `~template` for a new one and copy the template again.
+    await send((writer) => writer.postAttribute({ attributeId, noteId, type, name, value, isInheritable, position }));
+  }
   for (const [at, { noteId }] of copy.notes.entries()) {
     for (const [oldId, newId] of newIds[at]!) journal.renameId(notebook, noteId, oldId, newId);
     call.backend.indexes.noteChanged(noteId);

@@ -17,6 +17,7 @@ export function afterSave(store: Store, note: Note): void {
   const sent = note.content.toString();
   if (note.type === "relationMap") return followLinks(store, note, sent, { relationMapLink: /"noteId": ?"(\w+)"/g });
   if (note.type !== "text") return;
+  note.scannedAt = Date.now();
   if (store.since("0.107.0")) fetchPreviewPictures(store, sent);
   let html = storeInlineFiles(store, note, storeImages(store, note, sent))
     .replace(/src="[^"]*\/(api\/(?:images|attachments)\/)/g, 'src="$1')

@@ -1,6 +1,6 @@
 // Deleting and undeleting. Everything that one call removes shares a delete id, and comes back together.
 import { addInverses } from "./inverses.ts";
-import { type Branch, newId, type Note, touch } from "./model.ts";
+import { type Attribute, type Branch, newId, type Note, touch } from "./model.ts";
 import type { Store } from "./store.ts";
 
 const IMAGE_TIMER_MS = 5000;
@@ -46,6 +46,18 @@ export function livingPlaces(store: Store, note: Note): Branch[] {
   );
 }
 
+/** A relation comes back even where its owner has been deleted since, which leaves a ghost of that note. */
+function reviveOnGhost(store: Store, relation: Attribute): void {
+  const owner = store.deletedNotes.get(relation.noteId);
+  if (!owner) return;
+  owner.isGhost = true;
+  owner.attributes.push(relation);
+  store.attributes.set(relation.attributeId, relation);
+  if (Date.now() - (owner.scannedAt ?? 0) < IMAGE_TIMER_MS) {
+    store.crashes.push(`Note '${owner.noteId}' became a ghost within 5 s of a save.`);
+  }
+}
+
 export function undelete(store: Store, note: Note): void {
   const { deleteId } = note;
   const restore = (branch: Branch) => {
@@ -53,7 +65,7 @@ export function undelete(store: Store, note: Note): void {
     if (deleted && deleted.deleteId !== deleteId) return;
     if (deleted) {
       store.deletedNotes.delete(deleted.noteId);
-      store.notes.set(deleted.noteId, Object.assign(deleted, { deleteId: undefined }));
+      store.notes.set(deleted.noteId, Object.assign(deleted, { deleteId: undefined, isGhost: false }));
       for (const attachment of deleted.attachments) store.attachments.set(attachment.attachmentId, attachment);
     }
     store.link(branch.noteId, branch.parentNoteId, branch);
@@ -65,8 +77,12 @@ export function undelete(store: Store, note: Note): void {
   };
   livingPlaces(store, note).forEach(restore);
   for (const attribute of store.deletedAttributes.values()) {
-    if (attribute.deleteId !== deleteId || !store.notes.has(attribute.noteId)) continue;
+    if (attribute.deleteId !== deleteId) continue;
     store.deletedAttributes.delete(attribute.attributeId);
+    if (!store.notes.has(attribute.noteId)) {
+      reviveOnGhost(store, attribute);
+      continue;
+    }
     // The inverse is added before its deleted twin is back, so there are then two.
     addInverses(store, store.putAttribute(attribute));
   }

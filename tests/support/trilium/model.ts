@@ -31,6 +31,10 @@ export interface Note extends Stored {
   deleteId?: string;
   /** When Trilium last stored an image for this note by itself. */
   imageStoredAt?: number;
+  /** When it was last saved as a text note. */
+  scannedAt?: number;
+  /** Deleted, but one of its relations has come back. */
+  isGhost?: boolean;
 }
 
 export interface Branch {

@@ -70,7 +70,10 @@ function create(call: Call): Response {
 export const NOTE_ROUTES: Routes = {
   "GET notes": ({ store, query }) => ({ results: search(store, query).map((note) => noteView(store, note)) }),
   "POST create-note": create,
-  "GET notes/:id": (call) => noteView(call.store, noteOf(call)),
+  "GET notes/:id": (call) =>
+    call.store.deletedNotes.get(call.id)?.isGhost && !call.store.notes.has(call.id)
+      ? { noteId: call.id, isProtected: false, parentNoteIds: [], childNoteIds: [], attributes: [] }
+      : noteView(call.store, noteOf(call)),
   "PATCH notes/:id": (call) => {
     const { store, id } = call;
     const note = findUnprotected(store.notes, "Note", id, MODIFY);

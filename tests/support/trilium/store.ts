@@ -134,7 +134,7 @@ export class Store {
 
   removeAttribute(attribute: Attribute): void {
     this.attributes.delete(attribute.attributeId);
-    remove(this.notes.get(attribute.noteId)?.attributes, attribute);
+    remove((this.notes.get(attribute.noteId) ?? this.deletedNotes.get(attribute.noteId))?.attributes, attribute);
     this.#resolved.clear();
   }
 
