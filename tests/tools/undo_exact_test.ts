@@ -48,6 +48,15 @@ Deno.test("deletions are undone oldest first, without ending Trilium's process",
   assert.deepEqual([await snapshot(t), t.trilium.standIn?.crashes ?? []], [before, []]);
 });
 
+Deno.test("the copy of another note's picture goes with the edit that showed it", async () => {
+  await using t = await notebook();
+  const [ownerId, noteId] = [await t.note("Owner"), await t.note("Other", "<p>a</p>")];
+  const { attachmentId } = (await attach(t, ownerId)).fields;
+  const content = `![a](api/attachments/${attachmentId}/image/a.png)`;
+  const check = async () => assert.equal((await t.attachments(noteId)).length, 1);
+  await doneAndUndone(t, "append_to_note", { noteId, content }, check, { hasDryRun: false });
+});
+
 Deno.test("attachments get back their order, although Trilium gives them all one position", async () => {
   await using t = await notebook();
   const ownerId = await t.note("Owner");

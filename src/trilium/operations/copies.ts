@@ -1,5 +1,6 @@
 import { formatBytes, PATH_UPLOAD_BYTES } from "../../lib/limits.ts";
-import { quote, UserError } from "../../lib/errors.ts";
+import { ifFound, quote, UserError } from "../../lib/errors.ts";
+import { keptAttachmentIdsIn } from "../../richtext/guard/references.ts";
 import type { Attachment } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { storedContent } from "./stored_content.ts";
@@ -40,4 +41,29 @@ export function referToCopies(content: string, copies: Copies): string {
     const copy = copies.get(linkedId ?? id);
     return copy ? `${path ? `#root/${copy.ownerId}${query}` : prefix}${copy.attachmentId}` : reference;
   });
+}
+
+/**
+ * Gives a text note its own copy of each attachment of another note or revision that `html` newly refers to. Trilium would
+ * do so on saving, but then no undo would know of them. Use it within `withRollback`, on screened HTML.
+ */
+export async function withOwnAttachments(
+  call: TriliumCall,
+  noteId: string,
+  before: string,
+  html: string,
+): Promise<string> {
+  const added = keptAttachmentIdsIn(html).difference(keptAttachmentIdsIn(before));
+  if (added.size === 0) return html;
+  const own = await call.etapi.attachments(noteId);
+  const copies: Copies = new Map();
+  for (const id of added.difference(new Set(own.map(({ attachmentId }) => attachmentId)))) {
+    const original = await ifFound(call.etapi.attachment(id));
+    if (!original || (original.contentLength ?? 0) > PATH_UPLOAD_BYTES) continue;
+    const twin = [...own, ...copies.values()].find(({ role, blobId }) =>
+      role === original.role && blobId === original.blobId
+    );
+    copies.set(id, twin ?? (await copyAttachments(call, [original], noteId)).get(id)!);
+  }
+  return referToCopies(html, copies);
 }

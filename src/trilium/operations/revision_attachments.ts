@@ -10,7 +10,7 @@ import { formatOf } from "../formats/mod.ts";
 import { storedContent } from "./stored_content.ts";
 import { upload } from "./uploads.ts";
 
-/** `copies` are attachments of the revision, for Trilium to copy in. */
+/** `copies` are attachments of the revision, which the note gets copies of. */
 type Restorable = { content: string; copies: Set<string> };
 
 const withId = (content: string, old: string, id: string) => content.replace(new RegExp(`\\b${old}\\b`, "g"), id);

@@ -9,6 +9,7 @@ import { type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
 import { formatOf } from "../formats/mod.ts";
 import { noteStalePreview } from "./drawn_notes.ts";
+import { withOwnAttachments } from "./copies.ts";
 import { MAX_WAIT_MS, waitUntilQuiet, watchAfterWrite } from "./quiet.ts";
 import { store } from "./store.ts";
 import { storedContent } from "./stored_content.ts";
@@ -123,7 +124,8 @@ async function writeOnce(call: TriliumCall, noteId: string, write: ContentWrite,
   if (dryRun) return written(screened?.render(new Map()) ?? text, hash, true);
 
   return await withRollback(call, async () => {
-    const checked = screened?.render(await uploadImages(call, note.noteId, screened.uploads)) ?? text;
+    const html = screened?.render(await uploadImages(call, note.noteId, screened.uploads));
+    const checked = html === undefined ? text : await withOwnAttachments(call, note.noteId, before, html);
     const blind = whole === true && expectedHash === undefined;
     const kept = restoring
       ? { content: text }
