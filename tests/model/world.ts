@@ -69,7 +69,9 @@ export async function stateOf(t, sb, { box, days }) {
     );
     note.created = utcDateCreated;
     note.places = branches.map(({ prefix, isExpanded }) => [prefix ?? "", isExpanded].join());
-    note.attachmentOrder = (await t.attachments(noteId)).map(({ title, role, mime }) => [title, role, mime].join());
+    // Among attachments of one position Trilium keeps no order, and lists them as SQLite happens to find them.
+    note.attachmentFields = (await t.attachments(noteId))
+      .map(({ position, title, role, mime }) => [position, title, role, mime].join()).sort();
   }
   const pages = {};
   for (const path of await sb.paths()) pages[path] = await sb.get(path);

@@ -57,22 +57,6 @@ Deno.test("the copy of another note's picture goes with the edit that showed it"
   await doneAndUndone(t, "append_to_note", { noteId, content }, check, { hasDryRun: false });
 });
 
-Deno.test("attachments get back their order, although Trilium gives them all one position", async () => {
-  await using t = await notebook();
-  const ownerId = await t.note("Owner");
-  const ids = [];
-  for (const title of ["a", "b", "c"]) {
-    ids.push((await t.ok("create_attachment", { ownerId, title, content: title })).fields.attachmentId);
-  }
-  const titles = async () => (await t.attachments(ownerId)).map(({ title }) => title).join("");
-  const move = await t.ok("update_attachment_metadata", { attachmentId: ids[0], position: 50 });
-  await undo(t, await t.ok("delete_attachment", { attachmentId: ids[1] }));
-  assert.equal(await titles(), "bca");
-  await undo(t, await t.ok("delete_attachment", { attachmentId: ids[0] }));
-  await undo(t, move);
-  assert.equal(await titles(), "abc");
-});
-
 async function withInverse(t) {
   const [shop, tea] = [await t.note("Shop"), await t.note("Tea")];
   await t.trilium.label(shop, "relation:sells", "multi,inverse=soldBy");

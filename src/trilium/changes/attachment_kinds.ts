@@ -5,7 +5,6 @@ import * as access from "../access/mod.ts";
 import { EMPTY_BLOB_ID, hashOf } from "../api/content.ts";
 import type { Attachment, Bytes } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
-import { restorePlace } from "../operations/attachment_order.ts";
 import {
   replaceAttachmentContent,
   restoreAttachment,
@@ -71,17 +70,13 @@ export const ATTACHMENT_KINDS: Kinds<"upload" | "attachmentMetadata" | "attachme
       `changed attachment ${quote(before.title)}${after.title === before.title ? "" : ` to ${quote(after.title)}`}`,
     footprint: ({ after }) => footprintOf(after),
     async findApplied(call, change) {
-      const { before, after } = change;
-      const isAsBefore = await isAttachmentAsLeft(call, before) &&
-        (after.position === before.position || (await attachmentNow(call, before))?.position === before.position);
+      const isAsBefore = await isAttachmentAsLeft(call, change.before) &&
+        (await attachmentNow(call, change.before))?.position === change.before.position;
       return isAsBefore ? undefined : change;
     },
     conflict: (call, { after }) => conflictWith(call, after),
-    async revert(call, { noteId, before: { attachmentId, role, mime, title, position }, after, order }) {
-      const isMoved = order !== undefined || position !== after.position;
-      await updateAttachment(call, attachmentId, { role, mime, title, ...isMoved && { position } });
-      await restorePlace(call, noteId, attachmentId, order);
-    },
+    revert: (call, { before: { attachmentId, role, mime, title, position } }) =>
+      updateAttachment(call, attachmentId, { role, mime, title, position }),
   },
 
   attachmentContent: {

@@ -71,10 +71,9 @@ interface Fields {
     unfilled?: Unfilled;
   };
   upload: { attachment: Attachment };
-  /** `order` has the ids of the note's attachments before a change of position, and before a deletion. */
-  attachmentMetadata: { before: Attachment; after: Attachment; order?: string[] };
+  attachmentMetadata: { before: Attachment; after: Attachment };
   attachmentContent: ContentVersions & { attachment: Attachment };
-  attachmentDeletion: { attachment: Attachment; before: Bytes; wasReferenced: boolean; order?: string[] };
+  attachmentDeletion: { attachment: Attachment; before: Bytes; wasReferenced: boolean };
   /** Something that ETAPI cannot take back, such as a saved revision. */
   permanent: { what: string; irreversible: string };
 }

@@ -11,7 +11,6 @@ import { notebookIdOf, type TriliumCall, withLock } from "../backend.ts";
 import { applyChange, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
-import { attachmentOrder, restorePlace } from "./attachment_order.ts";
 import { assertKeptByUi } from "./drawn_notes.ts";
 import { type Content, contentOf, rawContentOf } from "./read_content.ts";
 import { type ReadBytes, viewFile } from "./read_files.ts";
@@ -78,7 +77,6 @@ export async function restoreAttachment(
   await withRollback(call, async () => {
     const restored = await upload(call, noteId, { ...deleted, bytes });
     const [oldId, newId] = [deleted.attachmentId, restored.attachmentId];
-    await restorePlace(call, noteId, newId, deletion.order?.map((id) => id === oldId ? newId : id));
     const { references } = formatOf(note);
     const rewrite = (content: string): string =>
       content.includes(oldId) ? content.replaceAll(oldId, newId) : references!.show(content, restored);
@@ -120,8 +118,7 @@ export function updateAttachment(call: TriliumCall, id: string, changes: Attachm
       await access.assertInertFile(call, { mime }, bytes);
     }
     const after = { ...attachment, ...changes };
-    const order = changes.position === undefined ? undefined : await attachmentOrder(call, note.noteId);
-    const change = { kind: "attachmentMetadata", noteId: note.noteId, before: attachment, after, order } as const;
+    const change = { kind: "attachmentMetadata", noteId: attachment.ownerId, before: attachment, after } as const;
     return await applyChange(call, change, (writer) => writer.patchAttachment(id, changes), (after) => ({ after }));
   });
 }
@@ -159,8 +156,7 @@ export function removeAttachment(call: TriliumCall, id: string): Promise<string 
     const { noteId } = note;
     const before = await storedContent(call, attachment);
     const wasReferenced = formatOf(note).references?.idsIn(toText(await storedContent(call, note))).has(id) ?? false;
-    const order = await attachmentOrder(call, noteId);
-    const change = { kind: "attachmentDeletion", noteId, attachment, before, wasReferenced, order } as const;
+    const change = { kind: "attachmentDeletion", noteId, attachment, before, wasReferenced } as const;
     await applyChange(call, change, (writer) => writer.deleteAttachment(id));
     return wasReferenced ? noteId : undefined;
   });

@@ -103,9 +103,7 @@ async function strip(call: TriliumCall, writer: EtapiWriter, { noteId, fields }:
 async function fill(writer: EtapiWriter, { noteId, body, attachments }: CopiedNote): Promise<Map<string, string>> {
   const newIds = new Map<string, string>();
   const attach = async (attachment: CopiedNote["attachments"][number]): Promise<void> => {
-    // They are made in another order, which would count among those of one position.
-    const position = (attachment.position ?? 0) + attachments.indexOf(attachment);
-    const { attachmentId } = await writer.postAttachment(noteId, { ...attachment, position });
+    const { attachmentId } = await writer.postAttachment(noteId, attachment);
     await writer.putAttachmentContent(attachmentId, bytesOf(attachment.body));
     newIds.set(attachment.attachmentId, attachmentId);
   };
