@@ -9,9 +9,10 @@ const FORMATTING = /^(?:a|span|strong|em|u|del|code|kbd|mark|sub|sup)$/;
 const WRAPPER = /^(?:p|div|tbody)$/;
 const SYNONYMS = new Map(Object.entries({ b: "strong", i: "em", s: "del" }));
 
-/** List items get ids, collapsibles a class, and code loses a language that is switched off. */
+/** List items get ids and collapsibles a class. Links and to-dos lose tooltips, and code a language that is switched off. */
 function isEditorsOwn(tag: string, attribute: string): boolean {
   return attribute === "data-list-item-id" || attribute === "spellcheck" ||
+    (attribute === "title" && (tag === "a" || tag === "li")) ||
     (attribute === "class" && (tag === "details" || tag === "code"));
 }
 

@@ -55,7 +55,9 @@ const LANGUAGES: [mime: string, ...names: string[]][] = [
   [AUTO, "", "auto"],
   ["text-plain", "text", "plain", "plaintext", "txt"],
   ["mermaid", "mermaid"],
-  ["application-javascript-env-frontend", "javascript", "js", "mjs"],
+  ["text-javascript", "javascript", "js", "mjs"],
+  // Its name in older notes, which the current editor no longer knows.
+  ["application-javascript-env-frontend", "javascript"],
   ["application-javascript-env-backend", "javascript-backend"],
   ["application-typescript", "typescript", "ts"],
   ["text-typescript-jsx", "tsx"],

@@ -50,6 +50,10 @@ const CASES = [
   ["<!--\na\n\nb\n-->\n\nc", "<!--\na\n\nb\n--><p>c</p>"],
   [String.raw`"C:\a\" C:\_old\*.txt D:\a\{1}\#b`, String.raw`<p>"C:\a\" C:\_old\*.txt D:\a\{1}\#b</p>`],
   ["pkg/__init__.py is __bold__.", "<p>pkg/__init__.py is <strong>bold</strong>.</p>"],
+  [
+    "<caption>Stock</caption>\n| a |\n|---|",
+    '<figure class="table"><table><thead><tr><th>a</th></tr></thead></table><figcaption>Stock</figcaption></figure>',
+  ],
   ["Set $PATH and pay 5$", "<p>Set $PATH and pay 5$</p>"],
   ["$\\sin x$ $log n$", '<p><span class="math-tex">\\(\\sin x\\)</span> <span class="math-tex">\\(log n\\)</span></p>'],
 ];
@@ -146,4 +150,13 @@ Deno.test("a README's spare pictures do not refuse it", async () => {
   const { html } = await create(t, { content: `# Tea\n\n${picture}\n\n<!-- <img src="${at}-old"> -->` });
   assert.match(html, /<a href="[^"]*logo">Logo<\/a>/);
   assert.doesNotMatch(html, /srcset|<img/);
+});
+
+Deno.test("a JavaScript block of an older Trilium keeps its class", async () => {
+  await using t = await notebook();
+  const html = '<pre><code class="language-application-javascript-env-frontend">one</code></pre>';
+  const noteId = await t.note("Old", html);
+  assert.equal((await t.ok("read_note", { noteId })).body, "```javascript\none\n```");
+  await t.ok("write_note", { noteId, content: "```javascript\none\ntwo\n```", expectedHash: await t.hash(noteId) });
+  assert.equal(await t.content(noteId), html.replace("one", "one\ntwo"));
 });

@@ -2,7 +2,7 @@ import { attribute, type DomDocument, type DomElement, type DomNode, isElement, 
 
 /** The editor names a language by its media type. Each is followed by the names that highlighters use for it. */
 const LANGUAGES = new Map([
-  "application-javascript-env-frontend js javascript jsx mjs",
+  "text-javascript js javascript jsx mjs",
   "application-json json jsonc",
   "application-typescript ts typescript tsx",
   "text-css css",

@@ -5,6 +5,7 @@ import { codeTest } from "./code_ranges.ts";
 
 const COMMENT = /(?<!\\)<!--(?:(?!<!--)[^]){0,20000}?-->/g;
 const TAG = /(?<!\\)<([a-z][\w-]*)(?:\s+[\w:.-]+(?:=(?:"[^"<]*"|'[^'<]*'|[^\s"'<>`]+))?){1,50}\s*\/?>/gi;
+const CAPTION = /^<caption>.*<\/caption>\n(?=\|)/gm;
 const FORMULA = /(?<!\\)\$\$(?:[^$]|\$(?!\$)){1,4000}\$\$|^ *\\\[\n(?:(?!\\\[)[^]){1,4000}?\n *\\\]$/gm;
 
 const isHtmlTag = (name: string) =>
@@ -73,7 +74,10 @@ function nestItems(text: string): string {
   }).join("\n");
 }
 
-export const prepareMarkdown = (text: string): string => nestItems(keepTogether(text));
+/** Without a blank line, the table would be part of its caption's HTML. */
+const partCaptions = (text: string): string => joinLines(text, CAPTION, ([line]) => `${line}\n`);
+
+export const prepareMarkdown = (text: string): string => nestItems(partCaptions(keepTogether(text)));
 
 const FRONT_MATTER = /^\s*?(---|\+\+\+)[ \t]*\n([^]{1,50000}?\n)(?:\1|\.\.\.)[ \t]*(?=\n|$)/;
 const YAML_KEY = /^(?:"[^"]*"|'[^']*'|[^\s#>*|`![-][^:]{0,80}) ?:(?:\s|$)/;

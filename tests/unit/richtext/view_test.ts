@@ -15,7 +15,7 @@ const BOTH_WAYS = [
   ["- a\n\n+ b\n\n3. c", '<ul><li>a</li></ul><ul><li>b</li></ul><ol start="3"><li>c</li></ol>'],
   ["> [!TIP]\n> Warm it.", '<aside class="admonition tip"><p>Warm it.</p></aside>'],
   ["```python\nif a < b:\n\n  c\n```", '<pre><code class="language-text-x-python">if a &lt; b:\n\n  c</code></pre>'],
-  ["```javascript\na\n```", '<pre><code class="language-application-javascript-env-frontend">a</code></pre>'],
+  ["```javascript\na\n```", '<pre><code class="language-text-javascript">a</code></pre>'],
   ["```\na\n```", '<pre><code class="language-text-x-trilium-auto">a</code></pre>'],
   ["```mermaid\nA-->B\n```", '<pre spellcheck="false"><code class="language-mermaid">A--&gt;B</code></pre>'],
   ["$a_1^2$ $$b * c$$", '<p><span class="math-tex">\\(a_1^2\\)</span> <span class="math-tex">\\[b * c\\]</span></p>'],
