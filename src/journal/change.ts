@@ -64,6 +64,8 @@ export interface ChangeHandler {
   mayDelete: boolean;
   /** Returns undefined where the caller may not see the record, by its rights at this moment. */
   shownSubject(record: ChangeRecord): Promise<ShownSubject | undefined>;
+  /** Throws where undoing a change that the caller may see would touch what the caller may not. */
+  assertMayUndo?(change: Change): Promise<void>;
   /** Adds to the records of an operation that broke off what it had no time to learn. Says whether there was any. */
   complete?(operation: StoredOperation): Promise<boolean>;
   /** Runs `use` with the row of the change's kind. */

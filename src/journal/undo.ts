@@ -89,6 +89,7 @@ function leftoversOf({ journal, handler }: Undo, record: ChangeRecord): ChangeRe
 }
 
 async function assertNoConflict({ handler }: Undo, change: Change): Promise<void> {
+  await handler.assertMayUndo?.(change);
   const conflict = await handler.withKind(change, (kind, call) => kind.conflict(call, change));
   if (conflict) throw new ConflictError(`${conflict} ${ADVICE}`);
 }

@@ -16,5 +16,6 @@ export * from "./rights.ts";
 export * from "./scripts.ts";
 export * from "./sharing.ts";
 export * from "./templates.ts";
+export * from "./undoing.ts";
 export * from "./visibility.ts";
 export * from "./journal.ts";

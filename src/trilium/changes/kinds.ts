@@ -38,6 +38,7 @@ export function changeHandler(call: TriliumCall): ChangeHandler {
     mayUpdate: call.grant.trilium.update,
     mayDelete: call.grant.trilium.delete,
     shownSubject: (record) => access.shownSubject(call, record),
+    assertMayUndo: (change) => access.assertMayUndo(call, change as TriliumChange),
     async complete(operation) {
       const journal = await call.backend.journal();
       const wasUnfinished = await completeRecords(call, journal, operation);
