@@ -24,6 +24,8 @@ export interface Grant {
   readonly allowScripts: boolean;
   readonly allowSharing: boolean;
   readonly tools: "all" | "compact" | readonly string[];
+  /** Tools that reach past any subtree, for a connection that the owner has confined to one. */
+  readonly withoutTools?: readonly string[];
   /** FILES_DIR is closed to this caller. */
   readonly withoutFiles?: boolean;
   /** Words that mark advice to change a setting, where the owner's consent would still forbid the same. */

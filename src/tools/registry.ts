@@ -98,7 +98,8 @@ export class Registry {
     if ((tool.access === "create" || tool.access === "update") && !rights.some((granted) => granted.update)) {
       return `the owner can allow it with UPDATING_DISABLED=false, ${unless}`;
     }
-    const { tools } = this.#grant;
+    const { tools, withoutTools } = this.#grant;
+    if (withoutTools?.includes(tool.name)) return "it reaches past the notes that this connection was allowed";
     const chosen = tools === "all" || (tools === "compact" ? tool.compact : tools.includes(tool.name));
     return chosen ? undefined : "the TOOLS setting leaves it out";
   }

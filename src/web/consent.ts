@@ -141,6 +141,8 @@ function narrow(owner: Grant, { id, name, access, noteId }: Consent, offer: Offe
     allowScripts: owner.allowScripts && allowScripts,
     allowSharing: owner.allowSharing && allowSharing,
     tools: owner.tools,
+    // A backup holds every note, and replaces an earlier one of its name.
+    withoutTools: noteId ? ["create_backup"] : [],
     withoutFiles,
     futileAdvice: [
       ...mayWrite ? [] : ["UPDATING_DISABLED"],

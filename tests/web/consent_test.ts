@@ -48,7 +48,7 @@ Deno.test("the server's settings are the ceiling, at the consent and ever after"
   for (const tokens of [writer, greedy]) assert.equal(await offered(raised, tokens), "edit_note,read_note");
 });
 
-Deno.test("a subtree gets no SilverBullet, files, scripts or sharing, and cannot undo another's change", async () => {
+Deno.test("a subtree gets no SilverBullet, files, scripts, sharing or backups, and cannot undo another's change", async () => {
   await using t = await notebook();
   await using silverbullet = startSilverBullet();
   using files = tempDir();
@@ -62,6 +62,7 @@ Deno.test("a subtree gets no SilverBullet, files, scripts or sharing, and cannot
 
   assert.ok((await namesOf(wide)).includes("sb_read_page"));
   assert.deepEqual((await namesOf(narrow)).filter((name) => name.startsWith("sb_")), []);
+  await narrow.fails("create_backup", { backupName: "now" }, /switched off.*this connection/);
   const upload = { ownerId: noteId, title: "a.txt", path: "export.txt" };
   await narrow.fails("create_attachment", upload, /has not allowed that for this connection/);
   await wide.ok("create_attachment", upload);

@@ -3,6 +3,7 @@ import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { KNOWN_CLIENT_IDS } from "../../src/lib/known_clients.ts";
 import { standIn } from "../e2e/cases/main_job.ts";
+import { clockAhead } from "../support/clock.ts";
 import {
   authorizePath,
   logIn,
@@ -222,6 +223,40 @@ Deno.test("two processes agree: a code is good once, and a revocation acts at on
   assert.match((await owner.submit(await owner.openAsOwner("/clients"))).text, /access has ended.*No client/);
   assert.equal((await rpc(twin, access_token)).status, 401);
   assert.equal((await postToken(twin, refresh)).error, "invalid_grant");
+});
+
+Deno.test("a client that refreshes three times at once can keep any of the answers, until it is revoked", async () => {
+  await using site = await serve();
+  const { refresh } = await newTokens(site);
+  const [{ refresh_token }] = await Promise.all([1, 2, 3].map(() => postToken(site, refresh)));
+  const renewed = await postToken(site, { ...refresh, refresh_token });
+  assert.equal((await rpc(site, renewed.access_token)).status, 200);
+  await postToken(site, { token: renewed.refresh_token, client_id: refresh.client_id });
+  assert.equal((await postToken(site, { ...refresh, refresh_token })).error, "invalid_grant");
+});
+
+Deno.test("a token lasts an hour, a code ten minutes, and a connection 90 days from its last use", async () => {
+  await using site = await serve();
+  const [{ access_token, refresh }, unused, code] = [await newTokens(site), await newTokens(site), await newCode(site)];
+  const [MINUTE, DAY] = [60_000, 86_400_000];
+  async function after(ms, ask) {
+    using _ = clockAhead(ms);
+    return await ask();
+  }
+  assert.equal((await after(11 * MINUTE, () => postToken(site, code))).error, "invalid_grant");
+  assert.equal((await after(59 * MINUTE, () => rpc(site, access_token))).status, 200);
+  assert.equal((await after(61 * MINUTE, () => rpc(site, access_token))).status, 401);
+  const { refresh_token } = await after(89 * DAY, () => postToken(site, refresh));
+  assert.equal((await after(91 * DAY, () => postToken(site, unused.refresh))).error, "invalid_grant");
+  assert.equal((await after(178 * DAY, () => postToken(site, { ...refresh, refresh_token }))).status, 200);
+});
+
+Deno.test("a client without a visible name is called unnamed", async () => {
+  await using site = await serve();
+  for (const client_name of [undefined, "\u3164\u200b"]) {
+    const { client_id } = await register(site, { client_name });
+    assert.match((await new Visitor(site).openAsOwner(authorizePath(client_id))).text, /^Let Unnamed client use/);
+  }
 });
 
 Deno.test("registrations are limited in rate, size and number, and a connected client stays", async () => {

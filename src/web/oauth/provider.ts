@@ -1,5 +1,6 @@
 // The OAuth authorization server: the provider library on our store, with the limits and locks that it leaves to us.
 import type { AuthRequest, ConsentDescription, GrantSummary, OAuthHelpers } from "@cloudflare/workers-oauth-provider";
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { quote, UserError } from "../../lib/errors.ts";
 import type { Sandbox } from "../../sandbox/client.ts";
@@ -18,6 +19,7 @@ export const REGISTER_PATH = "/oauth/register";
 const USER = "owner";
 /** A connection that is not used for this long ends. */
 const IDLE_SECONDS = 90 * 24 * 3600;
+const SAME_REFRESH_MS = 10_000;
 /** Registrations without a connection. Past this number the oldest go. */
 const MAX_UNUSED_CLIENTS = 200;
 
@@ -53,6 +55,7 @@ export class Provider {
   readonly #fetch: LibraryFetch;
   /** Waiting here is cheaper than waiting for the lock, which matters when a stranger sends many requests. */
   readonly #queue = pLimit(1);
+  readonly #refreshed = new LRUCache<string, { text: string; headers: Headers }>({ max: 100, ttl: SAME_REFRESH_MS });
 
   constructor(library: Library, options: ProviderOptions) {
     this.#library = library;
@@ -92,7 +95,21 @@ export class Provider {
     const form = new URLSearchParams(await request.text());
     // The library refuses to narrow a token to scopes that it does not have, and clients repeat their own wishes here.
     form.delete("scope");
-    return await this.#alone(() => this.answer(request, form.toString()));
+    const isRefresh = form.get("grant_type") === "refresh_token";
+    return await this.#alone(() => isRefresh ? this.#refresh(request, `${form}`) : this.answer(request, `${form}`));
+  }
+
+  /**
+   * A client with several calls under way can refresh once for each. The library would honour only the last of the
+   * refresh tokens that it gave, and the client may keep another, so they all get the same answer.
+   */
+  async #refresh(request: Request, body: string): Promise<Response> {
+    const key = `${request.headers.get("authorization")} ${body}`;
+    const recent = this.#refreshed.get(key);
+    if (recent && await this.consentOf(JSON.parse(recent.text).access_token)) return new Response(recent.text, recent);
+    const response = await this.answer(request, body);
+    if (response.ok) this.#refreshed.set(key, { text: await response.clone().text(), headers: response.headers });
+    return response;
   }
 
   async register(request: Request): Promise<Response> {

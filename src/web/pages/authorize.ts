@@ -100,8 +100,10 @@ async function chooseSubtree(
 }
 
 /** One short line, without the characters that hide text or reverse its direction. */
-function nameOf({ clientName }: ConsentDescription): string {
-  const name = clientName.toWellFormed().replace(/\p{Cf}/gu, "").replace(/[\s\p{Cc}]+/gu, " ").trim();
+function nameOf({ clientName, clientId }: ConsentDescription): string {
+  // The library gives the id for a client without a name.
+  const given = clientName === clientId ? "" : clientName.toWellFormed();
+  const name = given.replace(/[\p{Cf}\p{DI}]/gu, "").replace(/[\s\p{Cc}]+/gu, " ").trim();
   return [...name].slice(0, 60).join("") || "Unnamed client";
 }
 
