@@ -49,7 +49,7 @@ function settingLine({ name, aliases = [], flags: [flag], switches = {}, value, 
   return `  ${name.padEnd(21)}${(usual ? spelled(usual) : spelled(flag!, value)).padEnd(27)}${help}${also}`;
 }
 
-export function helpText(): string {
+function helpText(): string {
   return `trilium-mcp ${VERSION}: lets AI assistants work in your Trilium notes and SilverBullet space, over MCP.
 
 Usage:

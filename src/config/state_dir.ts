@@ -7,7 +7,7 @@ import type { Sources } from "./sources.ts";
 import { asDays } from "./values.ts";
 
 /** The system's usual folder for a user's application state. */
-export function usualStateDir({ home, environment }: Sources): string | undefined {
+function usualStateDir({ home, environment }: Sources): string | undefined {
   const base = Deno.build.os === "windows"
     ? environment.LOCALAPPDATA || (home && join(home, "AppData", "Local"))
     : Deno.build.os === "darwin"

@@ -79,7 +79,7 @@ export function asPrefix(given: Given): string {
   return parts.map((part) => `${part}/`).join("");
 }
 
-export function asList({ text }: Given): string[] {
+function asList({ text }: Given): string[] {
   return text.toLowerCase().split(/[\s,]+/).filter(Boolean);
 }
 

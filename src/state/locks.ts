@@ -55,13 +55,6 @@ export class Locks {
     }
   }
 
-  /** Takes `key` if it is free, until the result is disposed of. For background work that one process does for all. */
-  tryHold(key: string): Disposable | undefined {
-    const ticket = this.#draw(key);
-    if (this.#firstInLine(key) === ticket.id) return ticket;
-    ticket[Symbol.dispose]();
-  }
-
   #draw(key: string): Disposable & { id: number } {
     const id = Number(this.#sql.draw.run(key, this.#presence.id).lastInsertRowid);
     const { promise, resolve } = Promise.withResolvers<void>();

@@ -5,7 +5,7 @@ import { UserError } from "../../lib/errors.ts";
 const NOT_AN_ID = "is not an id: ids hold only letters, digits and _";
 
 /** The note that a pasted link, URL or note path names. Anything else is left for the check that follows. */
-export function noteIdIn(text: string): string {
+function noteIdIn(text: string): string {
   const bare = text.trim().replace(/^\[.*\]\((.*)\)$|^<(.*)>$/, "$1$2");
   const link = /^(?:[a-z]+:\/\/[^#\s]*)?#((?:\w+\/)*\w+)\/?(?:\?\S*)?$/i.exec(bare) ??
     /^(?:trilium:\/\/)?(root(?:\/\w+)+)\/?$|^https?:\/\/\S+\/share\/(\w+)\/?$|^trilium:\/\/(?:note\/(?:.*-)?)?(\w+)\/?$/i

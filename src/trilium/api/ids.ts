@@ -4,7 +4,7 @@ import { encodeSegment } from "../../lib/http.ts";
 /** A branch id is two note ids joined by `_`. */
 const ID = /^\w{1,257}$/;
 
-export function checkId(id: string): string {
+function checkId(id: string): string {
   if (!ID.test(id)) throw new UserError(`${quote(id)} is not an id: ids hold only letters, digits and _.`);
   return id;
 }

@@ -30,7 +30,7 @@ export function jsonOf<T>(endpoint: Endpoint, answer: Answer): T {
 }
 
 /** Words an answer whose status is 400 or more. */
-export function errorOf(endpoint: Endpoint, answer: Answer): UserError {
+function errorOf(endpoint: Endpoint, answer: Answer): UserError {
   const { status } = answer;
   if (!isJson(answer)) return notEtapi(endpoint, status);
   const { code, message = "" } = jsonOf<{ code?: string; message?: string }>(endpoint, answer);
