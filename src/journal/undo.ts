@@ -143,11 +143,11 @@ async function revert(undo: Undo, record: ChangeRecord): Promise<void> {
   const { call: { operation }, journal, handler } = undo;
   for (const leftover of leftoversOf(undo, record)) await revert(undo, { ...leftover, state: "sent" });
   const change = await appliedChange(undo, record);
+  const written = operation.records.length;
   if (change) {
     await assertNoConflict(undo, change);
     // Should the process die now, the next undo looks how far this one came.
     journal.setState(record.seq, "sent");
-    const written = operation.records.length;
     operation.reverting = record.seq;
     try {
       await handler.withKind(change, (kind, call) => kind.revert(call, change));
@@ -156,7 +156,9 @@ async function revert(undo: Undo, record: ChangeRecord): Promise<void> {
       throw error;
     }
   }
-  journal.setState(record.seq, "undone");
+  // Where later work has taken the change back already, undoing that work would bring it back, so it stays undoable.
+  const isCoveredUp = record.state === "applied" && operation.records.length === written;
+  journal.setState(record.seq, isCoveredUp ? "applied" : "undone");
 }
 
 function describeRemainder(id: string, subjects: number, failures: Map<string, UserError>, outOfReach: number): string {

@@ -81,3 +81,30 @@ Deno.test("a removed inverse is not doubled where Trilium has made it again", as
   await undo(t, removal);
   assert.deepEqual(await snapshot(t), before);
 });
+
+Deno.test("an inverse comes back with its note, also where the definition is younger than the relation", async () => {
+  await using t = await notebook();
+  const { shop, tea } = await withInverse(t);
+  await t.trilium.relation(shop, "sells", tea);
+  await t.ok("rename_attribute", { type: "relation", name: "sells", newName: "offers", ancestorNoteId: t.box });
+  await doneAndUndone(t, "delete_note", { noteId: shop }, () => {});
+});
+
+Deno.test("deleting a template leaves the relations between its copies", async () => {
+  await using t = await notebook();
+  const [template, noteId] = [await t.note("Template"), await t.note("Instance")];
+  await t.trilium.relation(await t.trilium.note(template, "First"), "next", await t.trilium.note(template, "Second"));
+  await t.trilium.relation(noteId, "template", template);
+  const [copyId] = (await t.meta(noteId)).childNoteIds;
+  const check = async () => assert.equal((await t.meta(copyId)).attributes.length, 1);
+  await doneAndUndone(t, "delete_note", { noteId: template }, check);
+});
+
+Deno.test("an edit that a later one took back can still be undone once that is undone", async () => {
+  await using t = await notebook();
+  const noteId = await t.note("Tea", "<p>green</p>");
+  const edit = (find, replace) => t.ok("edit_note", { noteId, edits: [{ find, replace }] });
+  const [first, second] = [await edit("green", "black"), await edit("black", "green")];
+  for (const operation of [first, second, first]) await undo(t, operation);
+  assert.equal(await t.content(noteId), "<p>green</p>");
+});

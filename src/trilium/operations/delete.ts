@@ -9,8 +9,9 @@ import { amendChange, applyChange, sendUnrecorded, withRollback } from "../chang
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
-import { copyForUndo, hasDeletedReferrer, rebuild, restorePlaces } from "./deletion_copy.ts";
+import { copyForUndo, hasDeletedReferrer, rebuild, restoreInverses, restorePlaces } from "./deletion_copy.ts";
 import { fingerprintOf } from "./fingerprint.ts";
+import { incomingRelations } from "./incoming_relations.ts";
 import { relationsAround, removeDoubledInverses } from "./inverses.ts";
 import { sourceParentId } from "./move.ts";
 import { markOwnSave } from "./quiet.ts";
@@ -49,7 +50,8 @@ export async function destroy(call: TriliumCall, note: Note): Promise<Deleted> {
   await waitForImageTimers(call, await access.subtreeOf(call, note));
   const subtree = await access.deletableSubtree(call, note);
   const gone = deletedWith(subtree);
-  const copy = await copyForUndo(call, gone);
+  const incoming = await incomingRelations(call, gone);
+  const copy = await copyForUndo(call, gone, incoming.relations);
   if (!copy) {
     call.notices.add("It is too large for a copy in the journal, so undo works only until Trilium empties its trash.");
   }
@@ -64,6 +66,7 @@ export async function destroy(call: TriliumCall, note: Note): Promise<Deleted> {
     titles: Object.fromEntries(gone.map((each) => [each.noteId, each.title])),
     irreversible: await whyIrreversible(call, subtree, copy !== undefined),
   }, (writer) => writer.deleteNote(noteId));
+  await incoming.mendOthers();
   return { noteId, noteDeleted: true, descendantsDeleted: gone.length - 1 };
 }
 
@@ -159,20 +162,22 @@ export async function waitForGhostTimers(call: TriliumCall, noteId: string, copy
   if (await (copy ? hasDeletedReferrer(call, copy) : hasJustDeletedAnother())) await delay(IMAGE_TIMER_MS);
 }
 
-/** Brings a note back, checking no rule. The caller holds the TREE lock. */
+/** Brings a note back, checking no rule. With `onlyFromTrash`, `copy` may be outdated. The caller holds the TREE lock. */
 export async function revive(
   call: TriliumCall,
   noteId: string,
   { relationIds, copy, hasLeftTrash }: Partial<TriliumChange<"deletion">> = {},
+  { onlyFromTrash = false } = {},
 ): Promise<Note> {
   let change: TriliumChange<"undeletion"> = { kind: "undeletion", noteId };
   // The trash comes first, since it also holds the revisions.
   const undelete = (): Promise<object> => applyChange(call, change, (writer) => writer.undelete(noteId));
-  if (!copy) await undelete();
+  if (!copy || onlyFromTrash) await undelete();
   else if (hasLeftTrash || !hasHistory(await call.etapi.appInfo()) || !await ifFound(undelete())) {
     change = { ...change, isRebuilt: true };
     await withRollback(call, () => rebuild(call, copy, (send) => applyChange(call, change, send)));
   } else await restorePlaces(call, copy);
+  if (copy) await restoreInverses(call, copy);
   await removeDoubledInverses(call, await call.etapi.note(noteId), relationIds);
   const note = await call.etapi.note(noteId);
   markOwnSave(call, note);
@@ -195,7 +200,7 @@ export function undeleteNote(call: TriliumCall, noteId: string): Promise<Note> {
     // Earlier operations name the relations by id, so of two twins the one that we deleted is to be kept.
     const { relationIds, copy } = await lastDeletion(call, noteId) ?? {};
     await waitForGhostTimers(call, noteId, copy);
-    const note = await ifFound(revive(call, noteId, { relationIds }));
+    const note = await ifFound(revive(call, noteId, { relationIds, copy }, { onlyFromTrash: true }));
     if (!note) throw access.noSuchDeletedNote(noteId);
     const objection = await access.objectionToUndeleted(call, note);
     if (!objection) return await access.shownNote(call, note);

@@ -3,12 +3,13 @@ import { ConflictError, TooLargeError } from "../../lib/errors.ts";
 import { DELETION_COPY } from "../../lib/limits.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
-import { isLink, ownedAttributes } from "../api/attributes.ts";
+import { isLink, isSameAttribute, ownedAttributes } from "../api/attributes.ts";
 import { isSystemId } from "../api/ids.ts";
 import type { Attachment, Attribute, Branch, Bytes, Note, NoteFields } from "../api/types.ts";
 import type { EtapiWriter } from "../api/writer.ts";
 import { notebookIdOf, type TriliumCall } from "../backend.ts";
 import { sendUnrecorded } from "../changes/apply.ts";
+import { isInverse } from "./inverses.ts";
 import { storedContent } from "./stored_content.ts";
 
 // Trilium empties its trash after 7 days, and before 0.102 ETAPI cannot reach it. So the journal keeps a copy of what a
@@ -37,17 +38,8 @@ const parseCopy = (json: Bytes): DeletionCopy => JSON.parse(toText(json));
 const bodyOf = (bytes: Bytes): Body => isUtf8(bytes) ? { text: toText(bytes) } : { base64: bytes.toBase64() };
 const bytesOf = (body: Body): Bytes => "text" in body ? toBytes(body.text) : Uint8Array.fromBase64(body.base64);
 
-async function relationsInto(call: TriliumCall, gone: Note[]): Promise<Attribute[]> {
-  // The first search covers only the subtree, and mostly saves the second.
-  const targets = await access.findAll(call, "# note.targetRelationCountIncludingLinks > 0", gone[0]!.noteId);
-  if (targets.length === 0) return [];
-  const ids = new Set(gone.map(({ noteId }) => noteId));
-  return (await access.visibleMatches(call, "# note.ownedRelationCountIncludingLinks > 0")).flatMap(ownedAttributes)
-    .filter(({ noteId, type, value }) => type === "relation" && ids.has(value) && !ids.has(noteId));
-}
-
 /** The copy as JSON, or undefined where the notes are too many or too large. */
-export async function copyForUndo(call: TriliumCall, gone: Note[]): Promise<Bytes | undefined> {
+export async function copyForUndo(call: TriliumCall, gone: Note[], incoming: Attribute[]): Promise<Bytes | undefined> {
   if (gone.length > DELETION_COPY.notes) return undefined;
   let room = DELETION_COPY.bytes;
   const read = async (entity: Note | Attachment): Promise<Body> => {
@@ -70,7 +62,7 @@ export async function copyForUndo(call: TriliumCall, gone: Note[]): Promise<Byte
     notes,
     branches: await access.inParallel([...branchIds], (id) => call.etapi.branch(id)),
     // Trilium derives a note's links from its content again.
-    attributes: [...gone.flatMap(ownedAttributes).filter((each) => !isLink(each)), ...await relationsInto(call, gone)],
+    attributes: [...gone.flatMap(ownedAttributes).filter((each) => !isLink(each)), ...incoming],
   };
   return toBytes(JSON.stringify(copy));
 }
@@ -134,6 +126,19 @@ export async function restorePlaces(call: TriliumCall, json: Bytes): Promise<voi
   }
   if (possible.length < missing.length) {
     call.notices.add("A clone could not be put back, because its parent or child has been deleted or moved since.");
+  }
+}
+
+/** Depending on the order of a note's attributes, Trilium removes an inverse relation with it for good. */
+export async function restoreInverses(call: TriliumCall, json: Bytes): Promise<void> {
+  const relations = parseCopy(json).attributes.filter((each) => each.type === "relation" && !isLink(each));
+  for (const relation of relations) {
+    const { attributeId, noteId, type, name, value, isInheritable, position } = relation;
+    const owner = await call.notes.get(noteId);
+    if (!owner || ownedAttributes(owner).some((each) => isSameAttribute(each, relation))) continue;
+    if (!await isInverse(call, owner, relation)) continue;
+    const fields = { attributeId, noteId, type, name, value, isInheritable, position };
+    await sendUnrecorded(call, (writer) => writer.postAttribute(fields));
   }
 }
 

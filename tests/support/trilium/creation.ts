@@ -104,10 +104,17 @@ function applyTemplate(store: Store, note: Note, template: Note): void {
     Object.assign(note, { type: template.type, mime: template.mime });
     setContent(note, template.content);
   }
-  if (note.children.length === 0 && !store.subtree(template).has(note)) copyChildren(store, template, note);
+  if (note.children.length > 0 || store.subtree(template).has(note)) return;
+  const copies = new Map<string, Note>();
+  copyChildren(store, template, note, copies);
+  for (const attribute of copies.values().flatMap((copy) => copy.attributes)) {
+    const target = attribute.type === "relation" && !attribute.name.endsWith("Link") && copies.get(attribute.value);
+    if (target) Object.assign(attribute, { copiedTarget: attribute.value, value: target.noteId });
+  }
 }
 
-function copyChildren(store: Store, from: Note, to: Note): void {
+/** Adds each copy to `copies`, by the id of its original. */
+function copyChildren(store: Store, from: Note, to: Note, copies: Map<string, Note>): void {
   for (const { noteId, prefix, notePosition } of from.children) {
     const child = store.note(noteId);
     const { title, type, mime, content } = child;
@@ -115,6 +122,7 @@ function copyChildren(store: Store, from: Note, to: Note): void {
     for (const attribute of child.attributes) {
       store.putAttribute({ ...attribute, attributeId: undefined, noteId: copy.noteId });
     }
-    copyChildren(store, child, copy);
+    copies.set(noteId, copy);
+    copyChildren(store, child, copy, copies);
   }
 }

@@ -1,5 +1,5 @@
 // Deleting and undeleting. Everything that one call removes shares a delete id, and comes back together.
-import { addInverses } from "./inverses.ts";
+import { addInverses, removeWithInverses } from "./inverses.ts";
 import { type Attribute, type Branch, newId, type Note, touch } from "./model.ts";
 import type { Store } from "./store.ts";
 
@@ -22,12 +22,15 @@ export function deleteBranch(store: Store, branch: Branch, deleteId = newId()): 
   const note = store.notes.get(branch.noteId);
   if (!note || note.parents.some(keepsAlive)) return;
 
+  // An inverse that goes because of its relation gets no delete id, and so never comes back.
+  for (const attribute of [...note.attributes]) {
+    removeWithInverses(store, attribute);
+    store.deletedAttributes.set(attribute.attributeId, { ...attribute, deleteId });
+  }
   store.notes.delete(note.noteId);
   for (const other of [...note.parents, ...note.children]) deleteBranch(store, other, deleteId);
   for (const attribute of store.attributes.values()) {
-    if (attribute.noteId !== note.noteId && (attribute.type !== "relation" || attribute.value !== note.noteId)) {
-      continue;
-    }
+    if (attribute.type !== "relation" || ![attribute.value, attribute.copiedTarget].includes(note.noteId)) continue;
     store.removeAttribute(attribute);
     store.deletedAttributes.set(attribute.attributeId, { ...attribute, deleteId });
   }
@@ -60,6 +63,9 @@ function reviveOnGhost(store: Store, relation: Attribute): void {
 
 export function undelete(store: Store, note: Note): void {
   const { deleteId } = note;
+  const deletedIds = [...store.deletedNotes.values()].filter((each) => each.deleteId === deleteId).map((each) =>
+    each.noteId
+  );
   const restore = (branch: Branch) => {
     const deleted = store.deletedNotes.get(branch.noteId);
     if (deleted && deleted.deleteId !== deleteId) return;
@@ -78,6 +84,7 @@ export function undelete(store: Store, note: Note): void {
   livingPlaces(store, note).forEach(restore);
   for (const attribute of store.deletedAttributes.values()) {
     if (attribute.deleteId !== deleteId) continue;
+    if (!deletedIds.includes(attribute.noteId) && !deletedIds.includes(attribute.value)) continue;
     store.deletedAttributes.delete(attribute.attributeId);
     if (!store.notes.has(attribute.noteId)) {
       reviveOnGhost(store, attribute);

@@ -58,6 +58,8 @@ export interface Attribute {
   utcDateModified: string;
   /** The name that search knows it by: the one sent, before Trilium replaced its odd characters. */
   indexedName: string;
+  /** For a relation between copied notes, the original's target, for which Trilium goes on counting it. */
+  copiedTarget?: string;
 }
 
 export interface Attachment extends Stored {

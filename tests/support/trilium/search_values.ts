@@ -15,7 +15,8 @@ const count = (type: string, owned: boolean, links: boolean): Reader => (note, s
     .length;
 const countPointing = (links: boolean): Reader => (note, store) =>
   [...store.attributes.values()]
-    .filter((a) => a.type === "relation" && a.value === note.noteId && (links || !isLink(a.name))).length;
+    .filter((a) => a.type === "relation" && (a.copiedTarget ?? a.value) === note.noteId && (links || !isLink(a.name)))
+    .length;
 
 export const PROPERTIES = new Map<string, Reader>(Object.entries<Reader>({
   noteid: (note) => note.noteId,
