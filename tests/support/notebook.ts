@@ -59,5 +59,7 @@ const real = Deno.env.get("TRILIUM_TEST_URL") ? await openTrilium() : undefined;
 
 /** The tests run on a real Trilium that lacks the routes of 0.102. */
 export const LACKS_HISTORY = real !== undefined && Number(real.version.split(".")[1]) < 102;
+/** The tests run on a real Trilium that has no spreadsheets or chats. */
+export const LACKS_SHEETS = real !== undefined && Number(real.version.split(".")[1]) < 103;
 /** The tests run on a real Trilium whose password they were not given. */
 export const CANNOT_PROTECT = real?.canProtect === false;

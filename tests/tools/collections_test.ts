@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { notebook } from "../support/notebook.ts";
+import { LACKS_SHEETS, notebook } from "../support/notebook.ts";
 
 /** Makes a note with attributes: `~name` is a relation, and a definition is inheritable. */
 async function labelled(t, parent, title, attributes = {}, type = "text") {
@@ -146,7 +146,7 @@ Deno.test("a saved search reads as its visible hits, in its order, and never run
 });
 
 Deno.test("a relation map, a canvas and a chat read as outlines that tell nothing of hidden notes", async () => {
-  await using t = await notebook();
+  await using t = await notebook({ standIn: LACKS_SHEETS });
   const secret = await labelled(t, t.box, "Secret", { excludeFromLlm: "" });
   const bob = await labelled(t, t.box, "Bob", { "~knows": secret });
   const ann = await labelled(t, t.box, "Ann", { "~knows": bob });

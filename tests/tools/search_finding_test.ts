@@ -1,7 +1,7 @@
 // What the index finds: other forms, questions, files, and conditions that Trilium is not asked.
 import assert from "node:assert/strict";
 import { docx, lockedPdf, paragraph, pdf } from "../support/documents.ts";
-import { notebook } from "../support/notebook.ts";
+import { LACKS_SHEETS, notebook } from "../support/notebook.ts";
 import { indexed, scansContent, searcher, testBoth, titlesOf } from "./search_support.ts";
 
 const openSearch = async (t) => await indexed(await t.serve({ root: t.box }));
@@ -110,7 +110,7 @@ Deno.test("an attachment added in Trilium is found, though its note has not chan
 });
 
 Deno.test("link previews and spreadsheets are searched, and archived hits and # are explained", async () => {
-  await using t = await notebook();
+  await using t = await notebook({ standIn: LACKS_SHEETS });
   const preview = 'data-url="https://tea.test/" data-title="Oolong &amp; more" data-description="How to brew"';
   await t.note("Links", `<p>See <span class="link-mention" ${preview}></span></p>`);
   const sheets = { a: { id: "a", name: "Stock", cellData: { 0: { 0: { v: "Sencha" }, 1: { v: 4 } } } } };

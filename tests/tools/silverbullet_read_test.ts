@@ -11,7 +11,7 @@ onStandIns("the switches decide which SilverBullet tools there are, and none men
     assert.doesNotMatch(JSON.stringify(tools) + mcp.client.getInstructions(), /trilium/i);
     return tools.map(({ name }) => name).sort();
   };
-  const readers = ["sb_list_pages", "sb_read_page", "sb_search", "sb_status"];
+  const readers = ["list_changes", "sb_list_pages", "sb_read_page", "sb_search", "sb_status"];
   const writers = ["sb_append_to_page", "sb_move_page", "sb_replace_in_page", "sb_write_page", "undo"];
   assert.deepEqual(await offered(undefined), readers);
   assert.deepEqual(await offered(UPDATE), [...readers, ...writers].sort());

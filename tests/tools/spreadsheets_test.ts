@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { notebook, PNG } from "../support/notebook.ts";
+import { LACKS_SHEETS, notebook, PNG } from "../support/notebook.ts";
 
 const PRICES = "| Tea | Cups | Price | Cost |\n|---|---|---|---|\n| Sencha | 2 | $1.50 | =B2*C2 |\n" +
   "| Assam | 3 | $2.00 | =B3*C3 |\n| Total | | | =SUM(D2:D3) |";
@@ -36,7 +36,7 @@ async function sheetIn(t, content) {
 }
 
 Deno.test("a spreadsheet is made from a table, and a changed cell recomputes what depends on it", async () => {
-  await using t = await notebook();
+  await using t = await notebook({ standIn: LACKS_SHEETS });
   const sheet = await sheetIn(t, PRICES);
   assert.match(await sheet.read(), /\| 2 \| Sencha \| 2 \| \$1\.50 \| =B2\*C2 → 3 \|/);
   const before = await t.content(sheet.noteId);
@@ -49,7 +49,7 @@ Deno.test("a spreadsheet is made from a table, and a changed cell recomputes wha
 });
 
 Deno.test("rows are inserted, deleted and appended, and formulas on every sheet follow", async () => {
-  await using t = await notebook();
+  await using t = await notebook({ standIn: LACKS_SHEETS });
   const sheet = await sheetIn(t, `## My teas\n${PRICES}\n## Sum\n| ='My teas'!D4*2 |`);
   await sheet.edit("| 4 | Total", "| | Oolong | 1 | 4 | =B4*C4 |\n| 4 | Total");
   assert.deepEqual((await sheet.cells())[4][3], { f: "=SUM(D2:D4)", v: 13, t: 2 });
@@ -72,7 +72,7 @@ Deno.test("rows are inserted, deleted and appended, and formulas on every sheet 
 });
 
 Deno.test("an edit keeps styles and unknown fields, and follows shared formulas", async () => {
-  await using t = await notebook();
+  await using t = await notebook({ standIn: LACKS_SHEETS });
   const cellData = {
     0: { 0: { v: 46143, t: 2, s: "day" }, 1: { f: "=A1+1", si: "x", v: 46144, t: 2 }, 2: { v: 1.23456, s: "short" } },
     1: { 0: { v: 5, custom: 1 }, 1: { si: "x", v: 6, t: 2 } },
@@ -93,7 +93,7 @@ Deno.test("an edit keeps styles and unknown fields, and follows shared formulas"
 });
 
 Deno.test("an edit that would leave a stale result is refused, and one beside it is not", async () => {
-  await using t = await notebook();
+  await using t = await notebook({ standIn: LACKS_SHEETS });
   const cellData = {
     0: { 0: { v: 2 }, 1: { f: "=A1*2", v: 4 }, 2: { f: "=IFERROR(NOVEL(B1),0)", v: 9 } },
     1: { 0: { v: 30 }, 1: { f: "=A2+C1", v: 39 } },
@@ -111,7 +111,7 @@ Deno.test("an edit that would leave a stale result is refused, and one beside it
 });
 
 Deno.test("rows do not move under a filter or rule, and stored JSON is recomputed too", async () => {
-  await using t = await notebook();
+  await using t = await notebook({ standIn: LACKS_SHEETS });
   const cellData = { 0: { 0: { v: 2 } }, 1: { 0: { f: "=A1/3", v: 2 / 3 } } };
   const resources = [{ name: "SHEET_FILTER_PLUGIN", data: '{"One":{"ref":{"startRow":0,"endRow":1}}}' }];
   const sheet = await sheetIn(t, stored({ One: { cellData } }, { resources }));
@@ -123,7 +123,7 @@ Deno.test("rows do not move under a filter or rule, and stored JSON is recompute
 });
 
 Deno.test("what Trilium could not open, or would erase, is refused", async () => {
-  await using t = await notebook();
+  await using t = await notebook({ standIn: LACKS_SHEETS });
   const { noteId, read } = await sheetIn(t, "| Tea | 2 |\n| - | - |");
   assert.match(await read(), /\| 2 \| - \| - \|/);
   await t.fails("append_to_note", { noteId, content: "Tea, 3" }, /takes table rows/);
