@@ -113,10 +113,13 @@ async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answ
     ...SAME_MACHINE.test(endpoint.url) && { "accept-encoding": "identity" },
   };
   signal?.throwIfAborted();
-  const timeout = AbortSignal.timeout(endpoint.timeoutMs);
-  const stop = signal ? AbortSignal.any([signal, timeout]) : timeout;
+  // AbortSignal.timeout would keep a kilobyte for each request until its time is up: 30 MB while an index is built.
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const timer = setTimeout(abort, endpoint.timeoutMs);
+  signal?.addEventListener("abort", abort);
   try {
-    const init: RequestInit = { method, headers, body, redirect: "manual", signal: stop };
+    const init: RequestInit = { method, headers, body, redirect: "manual", signal: stop.signal };
     const response = await endpoint.fetch(endpoint.url + request.path, init, request.repeatable || sink !== undefined);
     if (response.status >= 300 && response.status < 400) {
       await response.body?.cancel();
@@ -128,11 +131,17 @@ async function exchangeOnce(endpoint: Endpoint, request: Outgoing): Promise<Answ
     return { status: response.status, headers: response.headers, bytes };
   } catch (error) {
     signal?.throwIfAborted();
-    throw timeout.aborted ? timedOut(endpoint) : error;
+    throw stop.signal.aborted ? timedOut(endpoint) : error;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
   }
 }
 
 function limited(response: Response, limit: NonNullable<Outgoing["limit"]>): Response {
+  // Counting takes a buffer of 64 KB for each read, so it is left out where the length is known.
+  const length = response.headers.has("content-encoding") ? null : response.headers.get("content-length");
+  if (length !== null && Number(length) <= limit.bytes) return response;
   let received = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, stream): void {

@@ -101,19 +101,21 @@ export const UNKNOWN_LANGUAGE = "unknown";
 
 const SAMPLE_CHARS = 6_000;
 
-const languagesByMarker = once(() => {
+const allMarkers = once(() => {
   const pairs = Object.entries(LANGUAGES)
     .flatMap(([code, { markers }]) => markers?.split(" ").map((word) => ({ word, code })) ?? []);
-  return Map.groupBy(pairs, ({ word }) => word);
+  const owners = Map.groupBy(pairs, ({ word }) => word);
+  const letter = "[a-z\\u0080-\\uffff]";
+  return { owners, pattern: new RegExp(`(?<!${letter})(?:${[...owners.keys()].join("|")})(?!${letter})`, "g") };
 });
 
 /** The languages that make up a good part of a text. */
 export function languagesOf(folded: string): string[] {
-  const markers = languagesByMarker();
+  const { owners, pattern } = allMarkers();
   const counts = new Map<string, number>();
-  for (const word of folded.slice(0, SAMPLE_CHARS).split(/[^a-z\u0080-\uffff]+/)) {
-    const owners = markers.get(word) ?? [];
-    for (const { code } of owners) counts.set(code, (counts.get(code) ?? 0) + 1 / owners.length);
+  for (const word of folded.slice(0, SAMPLE_CHARS).match(pattern) ?? []) {
+    const languages = owners.get(word)!;
+    for (const { code } of languages) counts.set(code, (counts.get(code) ?? 0) + 1 / languages.length);
   }
   const most = Math.max(...counts.values());
   return most > 0 ? [...counts.keys()].filter((code) => counts.get(code)! > most / 3) : [UNKNOWN_LANGUAGE];

@@ -3,6 +3,7 @@ import type { Collection } from "./collection.ts";
 import { formsOf } from "./forms.ts";
 import { languagesOf } from "./languages.ts";
 import { FEW_WORDS, inSequence, splitIntoWords, type Term } from "./query.ts";
+import { sortStart } from "./sort_start.ts";
 import type { Field, Lookup, TextIndex } from "./text_index.ts";
 
 export interface RankOptions {
@@ -127,12 +128,15 @@ export async function rank<Key>(
   };
 }
 
-/** The hits to show, best first. For a few words, the notes that have them all come before the others. */
-export function bestOf<Key>(scored: Scored<Key>[], wordCount: number): Scored<Key>[] {
-  const best = (hasAllWords: boolean): Scored<Key>[] =>
-    scored.filter((each) => each.hasAllWords === hasAllWords).sort((a, b) => b.score - a.score);
-  const complete = best(true);
+/**
+ * The hits to show, of which the first `count` are sorted, best first. For a few words, the notes that have them all come
+ * before the others.
+ */
+export function bestOf<Key>(scored: Scored<Key>[], wordCount: number, count: number = Infinity): Scored<Key>[] {
+  const byScore = (a: Scored<Key>, b: Scored<Key>): number => b.score - a.score;
+  const complete = sortStart(scored.filter(({ hasAllWords }) => hasAllWords), count, byScore);
   if (wordCount <= FEW_WORDS && complete.length >= ENOUGH_HITS) return complete;
-  const hits = complete.concat(best(false).slice(0, MAX_PARTIAL_HITS));
-  return wordCount <= FEW_WORDS ? hits : hits.sort((a, b) => b.score - a.score);
+  const partial = sortStart(scored.filter(({ hasAllWords }) => !hasAllWords), MAX_PARTIAL_HITS, byScore);
+  const hits = complete.concat(partial.slice(0, MAX_PARTIAL_HITS));
+  return wordCount <= FEW_WORDS ? hits : sortStart(hits, count, byScore);
 }

@@ -1,4 +1,5 @@
 import { once } from "../../lib/once.ts";
+import { sortStart } from "../../search/sort_start.ts";
 import * as access from "../access/mod.ts";
 import { labelOf } from "../api/attributes.ts";
 import type { OrderKey } from "../api/query/types.ts";
@@ -8,34 +9,41 @@ import type { TriliumCall } from "../backend.ts";
 
 type Value = string | number | undefined;
 
-/** What ordering needs of a note. The attributes may be left out unless `needsAttributes` says otherwise. */
-export type Sortable =
-  & Pick<Note, "noteId" | "title" | "type" | "mime" | "dateCreated" | "dateModified">
-  & Pick<Note, "utcDateCreated" | "utcDateModified">
-  & Partial<Pick<Note, "attributes">>;
+const FIELDS = [
+  "noteId",
+  "title",
+  "type",
+  "mime",
+  "dateCreated",
+  "dateModified",
+  "utcDateCreated",
+  "utcDateModified",
+] as const;
+type Field = typeof FIELDS[number];
+
+/** What ordering needs of a note: the `fieldsFor` the order, and its attributes if it `needsAttributes`. */
+export type Sortable = Pick<Note, "noteId"> & Partial<Pick<Note, Field | "attributes">>;
+
+const fieldOf = (key: string): Field | undefined => FIELDS.find((field) => field.toLowerCase() === key);
+
+export const fieldsFor = (order: OrderKey[]): Field[] => order.flatMap(({ key }) => fieldOf(key) ?? []);
 
 export function needsAttributes(order: OrderKey[]): boolean {
   return order.some(({ key }) => key.startsWith("#") || key === "isarchived");
 }
 
-const OWN_VALUES: Record<string, (note: Sortable) => Value> = {
-  noteid: (note) => note.noteId,
-  title: (note) => note.title,
-  type: (note) => note.type,
-  mime: (note) => note.mime,
+const OTHER_VALUES: Record<string, (note: Sortable) => Value> = {
   isprotected: () => 0,
   isarchived: ({ attributes = [] }) => Number(labelOf({ attributes }, "archived") !== undefined),
-  datecreated: (note) => note.dateCreated,
-  datemodified: (note) => note.dateModified,
-  utcdatecreated: (note) => note.utcDateCreated,
-  utcdatemodified: (note) => note.utcDateModified,
   random: () => Math.random(),
 };
 
 /** For what a note's metadata does not hold, such as its size, Trilium is asked for its own ranking. */
 async function valuesOf(call: TriliumCall, notes: Sortable[], key: string): Promise<Value[]> {
   if (key.startsWith("#")) return notes.map(({ attributes = [] }) => labelOf({ attributes }, key.slice(1))?.value);
-  if (Object.hasOwn(OWN_VALUES, key)) return notes.map(OWN_VALUES[key]!);
+  const field = fieldOf(key);
+  if (field) return notes.map((note) => note[field]);
+  if (Object.hasOwn(OTHER_VALUES, key)) return notes.map(OTHER_VALUES[key]!);
   const ranked = await call.etapi.search({
     search: notes.length <= 400 ? access.idCondition(notes.map((note) => note.noteId)) : EVERY_NOTE,
     ancestorNoteId: call.grant.trilium.root,
@@ -52,14 +60,19 @@ const collator = once(() => new Intl.Collator("en", { numeric: true }));
 
 export const byTitle = (a: { title: string }, b: { title: string }): number => collator().compare(a.title, b.title);
 
-/** Notes without a value come last in either direction. */
-export async function sortNotes<T extends Sortable>(call: TriliumCall, notes: T[], order: OrderKey[]): Promise<T[]> {
+/** Notes without a value come last in either direction. Past the first `count`, the notes are in no order. */
+export async function sortNotes<T extends Sortable>(
+  call: TriliumCall,
+  notes: T[],
+  order: OrderKey[],
+  count: number = Infinity,
+): Promise<T[]> {
   if (order.length === 0 || notes.length < 2) return notes;
   const columns = await Promise.all(order.map(async ({ key, descending }) => {
     const values = await valuesOf(call, notes, key);
     return { values, numbers: values.map(Number), sign: descending ? -1 : 1 };
   }));
-  return [...notes.keys()].sort((first, second) => {
+  return sortStart([...notes.keys()], count, (first, second) => {
     for (const { values, numbers, sign } of columns) {
       const a = values[first];
       const b = values[second];

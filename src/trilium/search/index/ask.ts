@@ -7,8 +7,9 @@ import * as access from "../../access/mod.ts";
 import { isContentTest, testsOf } from "../../api/query/types.ts";
 import type { Note } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
-import { needsAttributes, type Sortable, sortNotes } from "../order.ts";
+import { fieldsFor, needsAttributes, type Sortable, sortNotes } from "../order.ts";
 import { notesMeeting } from "./content.ts";
+import { isSearchable } from "./entry.ts";
 import { catchUp } from "./listing.ts";
 import { type Matches, matchesFor, type Question } from "./matches.ts";
 import type { OpenIndex } from "./mod.ts";
@@ -65,7 +66,9 @@ function waitForReading(call: TriliumCall, index: OpenIndex, question: Question)
 
 function reportProgress(call: TriliumCall, { feed, top }: OpenIndex, { isBulk }: Question): void {
   const { tree } = feed.mirror;
-  const failed = [...feed.failed.text ?? []].filter((id) => tree.get(id)?.details && tree.depthsBelow(top).has(id));
+  const failed = [...feed.failed.text ?? []].filter((id) =>
+    isSearchable(tree.get(id)) && tree.depthsBelow(top).has(id)
+  );
   if (failed.length > 0) {
     call.notices.add(`Trilium failed to give the text of ${counted(failed.length, "note")}, such as ${failed[0]}.`);
   }
@@ -73,7 +76,7 @@ function reportProgress(call: TriliumCall, { feed, top }: OpenIndex, { isBulk }:
   const unread = feed.pending("text", top).length;
   const unfiled = new Set([...feed.pending("files", top), ...feed.pending("attachments", top)]).size;
   if (unread > 0) {
-    const total = tree.entriesBelow(top).filter(({ details }) => details).length;
+    const total = tree.entriesBelow(top).filter(isSearchable).length;
     call.notices.add(
       `The index is still being built: the text of ${total - unread} of ${total} notes was searched, and all titles ` +
         "and labels. Search again shortly for the rest.",
@@ -111,7 +114,7 @@ export async function askIndex(call: TriliumCall, index: OpenIndex, question: Qu
 
     // The ancestors of a hit say where it lies now, and are needed for its path anyway.
     const shown = needsAll ? matches.noteIds : matches.noteIds.slice(range.start, range.end);
-    let countedIds = [...matches.noteIds, ...matches.archivedIds];
+    let countedIds = matches.noteIds.concat(matches.archivedIds);
     if (isLarge) {
       // Too many to confirm each time, yet the total must count no hidden note.
       const hidden = await access.hiddenNotes(call);
@@ -148,11 +151,16 @@ export async function askIndex(call: TriliumCall, index: OpenIndex, question: Qu
   return { ...matches, notes: notes.filter((_, at) => verdicts[at]) };
 }
 
-async function inOrder(call: TriliumCall, index: OpenIndex, { query }: Question, ids: string[]): Promise<string[]> {
-  if (query.order.length === 0) return ids.slice(0, query.limit);
-  const withAttributes = async (note: Note) => ({ ...note, attributes: await access.shownAttributes(call, note) });
-  const notes: Sortable[] = needsAttributes(query.order)
-    ? await Promise.all(ids.flatMap((id) => index.update.seen.get(id) ?? []).map(withAttributes))
-    : ids.flatMap((id) => index.feed.mirror.tree.get(id)?.details ?? []);
-  return (await sortNotes(call, notes, query.order)).slice(0, query.limit).map(({ noteId }) => noteId);
+async function inOrder(call: TriliumCall, index: OpenIndex, question: Question, ids: string[]): Promise<string[]> {
+  const { order, limit } = question.query;
+  if (order.length === 0) return ids.slice(0, limit);
+  let notes: Sortable[];
+  if (needsAttributes(order)) {
+    const withAttributes = async (note: Note) => ({ ...note, attributes: await access.shownAttributes(call, note) });
+    notes = await Promise.all(ids.flatMap((id) => index.update.seen.get(id) ?? []).map(withAttributes));
+  } else {
+    const details = index.feed.mirror.allDetails(...fieldsFor(order));
+    notes = ids.map((id) => details.get(id)).filter((note) => note !== undefined);
+  }
+  return (await sortNotes(call, notes, order, question.range.end)).slice(0, limit).map(({ noteId }) => noteId);
 }

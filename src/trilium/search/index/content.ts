@@ -8,7 +8,6 @@ import type { TriliumCall } from "../../backend.ts";
 import { type ContentFilter, notesWhere } from "../conditions.ts";
 import { searchInTrilium } from "../search.ts";
 import { matcherFor } from "../text_tests.ts";
-import { isFile } from "./entry.ts";
 import { entriesInScope, type Question } from "./matches.ts";
 import type { OpenIndex } from "./mod.ts";
 
@@ -23,8 +22,8 @@ function contentFilter(call: TriliumCall, { feed: { mirror } }: OpenIndex): Cont
     const [subject, value = ""] = [test.path[0], test.value];
     const matches = matcherFor(test);
     const textOf = (noteId: string): string => {
-      const { content, details } = mirror.tree.get(noteId) ?? {};
-      if (content === undefined || isFile(details!)) return "";
+      const { content, readAs } = mirror.tree.get(noteId) ?? {};
+      if (content === undefined || readAs === "files") return "";
       return subject === "rawcontent"
         ? mirror.contents.storedText(content)
         : mirror.file.textOf(content).replaceAll(HEADING_MARK, "");
@@ -64,8 +63,12 @@ export async function notesMeeting(
   const filter = contentFilter(call, index);
   const tests = testsOf(condition);
   const conditionsOnly = { ...query, words: [], anyOf: undefined, order: [], limit: undefined };
+  const titled = () => {
+    const titles = index.feed.mirror.allDetails("title");
+    return entriesInScope(index, scope).flatMap(({ noteId }) => titles.get(noteId) ?? []);
+  };
   const notes = tests.every((test) => isContentTest(test) && test.path.length === 1)
-    ? await notesWhere(call, condition, entriesInScope(index, scope).map(({ details }) => details!), filter)
+    ? await notesWhere(call, condition, titled(), filter)
     : await searchInTrilium(call, conditionsOnly, { ...scope, includeArchivedNotes: true }, filter);
   // Nothing is known of a note that is not read yet, so it does not meet `not(…)` either.
   const unread = new Set(tests.some(isContentTest) ? index.feed.mirror.tree.pending.text : []);

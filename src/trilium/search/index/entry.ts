@@ -4,7 +4,7 @@ import { isPassword, labelOf, ownedAttributes } from "../../api/attributes.ts";
 import { EMPTY_BLOB_ID } from "../../api/content.ts";
 import type { Attachment, Attribute, Note } from "../../api/types.ts";
 import { formatOf } from "../../formats/mod.ts";
-import type { Sortable } from "../order.ts";
+import type { Details } from "./details.ts";
 
 /** Where a note lies. It is all that is kept of a hidden note, since visible ones may lie below it. */
 export interface Place extends access.PlacedNote {
@@ -14,11 +14,6 @@ export interface Place extends access.PlacedNote {
   isArchived?: true;
   /** The inheritable labels that hide or archive the notes below. */
   passesDown?: string;
-}
-
-export interface Details extends Sortable {
-  blobId: string;
-  labels: string;
 }
 
 /** A note's metadata as Trilium has just given it. */
@@ -33,10 +28,14 @@ export interface IndexedAttachment extends Pick<Attachment, "attachmentId" | "ti
   content?: number;
 }
 
-/** What the index keeps of a note. The numbers are ids of documents in the `TextIndex`. */
-export interface Entry extends Sighting {
+/** What each process keeps in memory of a note. The numbers are ids of documents in the `TextIndex`. */
+export interface Entry {
   noteId: string;
+  place: Place;
+  /** Absent for a hidden note, as is all that follows. */
   names?: number;
+  /** The work that reads its own content, if that has text. */
+  readAs?: "text" | "files";
   content?: number;
   attachments?: IndexedAttachment[];
   attachmentNames?: number;
@@ -88,15 +87,16 @@ export function hasText(source: Source): boolean {
   return source.blobId !== EMPTY_BLOB_ID && (isFile(source) ? isDocument(source) : !!formatOf(source).searchText);
 }
 
-export function unreadOf({ noteId, details, content, attachments = [] }: Entry): Source[] {
-  if (content !== undefined && attachments.length === 0) return [];
-  const sources: Source[] = details && content === undefined ? [details] : [];
-  for (const each of attachments) if (each.content === undefined) sources.push({ ...each, noteId, type: "file" });
-  return sources.filter(hasText);
+export const isSearchable = (entry: Entry | undefined): boolean => entry?.names !== undefined;
+
+export function unreadAttachmentsOf({ noteId, attachments = [] }: Entry): Source[] {
+  return attachments.filter(({ content }) => content === undefined)
+    .map((each) => ({ ...each, noteId, type: "file" })).filter(hasText);
 }
 
 export function documentsOf({ names, content, attachmentNames, attachments }: Entry): number[] {
-  const ids = [names, content, attachmentNames];
-  if (attachments) { for (const each of attachments) ids.push(each.content); }
-  return ids.filter((id) => id !== undefined);
+  if (names === undefined) return [];
+  const ids = content === undefined ? [names] : [names, content];
+  if (!attachments) return ids;
+  return [...ids, attachmentNames, ...attachments.map((each) => each.content)].filter((id) => id !== undefined);
 }

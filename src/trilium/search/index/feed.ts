@@ -6,7 +6,7 @@ import { MB } from "../../../lib/limits.ts";
 import type { IndexFile } from "../../../search/index_file.ts";
 import { type TriliumCall, triliumCall } from "../../backend.ts";
 import type { Content } from "./contents.ts";
-import { isFile, type Source, unreadOf } from "./entry.ts";
+import { isFile, type Source } from "./entry.ts";
 import { sweep } from "./listing.ts";
 import { Mirror } from "./mirror.ts";
 import { OutdatedError, readContent, searchableAttachments } from "./reading.ts";
@@ -49,10 +49,17 @@ export class Feed {
 
   /** The notes below `top` that still need this work. */
   pending(work: Work, top: string): string[] {
+    return this.#pending(work, top).toArray();
+  }
+
+  hasPending(work: Work, top: string): boolean {
+    return !this.#pending(work, top).next().done;
+  }
+
+  #pending(work: Work, top: string): IteratorObject<string> {
     const { tree } = this.mirror;
-    if (tree.pending[work].size === 0) return [];
     const below = tree.depthsBelow(top);
-    return [...tree.pending[work]].filter((id) => below.has(id) && !this.failed[work]?.has(id));
+    return tree.pending[work].values().filter((id) => below.has(id) && !this.failed[work]?.has(id));
   }
 
   /** Does all that is due below `root`. */
@@ -79,7 +86,7 @@ export class Feed {
   }
 
   readTexts(asker: TriliumCall, top: string): Promise<void> {
-    return this.#repeat(asker, "text", top, () => this.pending("text", top).length > 0, (call) => {
+    return this.#repeat(asker, "text", top, () => this.hasPending("text", top), (call) => {
       // The latest first, so that an edit does not wait for the whole build.
       const sources = this.#unread(this.pending("text", top).slice(-BATCH_NOTES)).filter((each) => !isFile(each));
       return this.#read(call, sources);
@@ -88,7 +95,7 @@ export class Feed {
 
   /** Lists attachments, and reads them and the file notes. */
   readFiles(asker: TriliumCall, top: string): Promise<void> {
-    const isLeft = (): boolean => this.pending("files", top).length + this.pending("attachments", top).length > 0;
+    const isLeft = (): boolean => this.hasPending("files", top) || this.hasPending("attachments", top);
     return this.#repeat(asker, "files", top, isLeft, async (call) => {
       const [file] = this.#unread(this.pending("files", top).slice(-1)).filter(isFile);
       if (file) return await this.#read(call, [file]);
@@ -154,7 +161,7 @@ export class Feed {
   }
 
   #unread(noteIds: string[]): Source[] {
-    return noteIds.flatMap((id) => unreadOf(this.mirror.tree.get(id)!));
+    return noteIds.flatMap((id) => this.mirror.unreadOf(id));
   }
 
   async #read(call: TriliumCall, sources: Source[]): Promise<void> {

@@ -40,8 +40,9 @@ interface Part {
 
 const PARENTS: Part = { condition: "note.childrenCount > 0", holds: (place) => place.hasChildren };
 const LABELLED: Part = { condition: "note.ownedLabelCount > 0", holds: (place) => place.hasLabels };
+// Labels first: Trilium looks those up, but tests a property on every note that is left.
 const HIDING_PARENTS: Part = {
-  condition: `(note.childrenCount > 0 AND (#archived OR #${access.EXCLUDE_LABEL}))`,
+  condition: `((#archived OR #${access.EXCLUDE_LABEL}) AND note.childrenCount > 0)`,
   holds: (place) => place.hasChildren && (place.isArchived ?? place.exclusion !== undefined),
 };
 

@@ -6,7 +6,7 @@ import { bestOf, rank, type RankOptions, type Scored } from "../../../search/ran
 import type { Query } from "../../api/query/types.ts";
 import { byTitle } from "../order.ts";
 import { depthTest, type SearchScope } from "../search.ts";
-import { documentsOf, type Entry, type IndexedAttachment, isFile } from "./entry.ts";
+import { documentsOf, type Entry, type IndexedAttachment, isSearchable } from "./entry.ts";
 import type { OpenIndex } from "./mod.ts";
 
 export interface Question {
@@ -19,7 +19,7 @@ export interface Question {
 }
 
 export interface Matches {
-  /** Best first. */
+  /** Best first, up to the end of the question's range. */
   noteIds: string[];
   /** The archived notes that were left out although they have all the words. */
   archivedIds: string[];
@@ -56,15 +56,18 @@ export function termGroupsOf({ words, anyOf, quoted, exact }: Query): Term[][] {
 export function entriesInScope({ feed, top }: OpenIndex, { ancestorDepth }: SearchScope): Entry[] {
   const { tree } = feed.mirror;
   const [depths, atDepth] = [tree.depthsBelow(top), ancestorDepth === undefined ? undefined : depthTest(ancestorDepth)];
-  return tree.entriesBelow(top).filter(({ noteId, details }) => details && (atDepth?.(depths.get(noteId)!) ?? true));
+  return tree.entriesBelow(top).filter((each) => isSearchable(each) && (atDepth?.(depths.get(each.noteId)!) ?? true));
 }
 
 function collectionFor(index: OpenIndex, { scope, isBulk }: Question, allowed?: Set<string>): Collection<Entry> {
-  const withoutFiles = ({ names, content, details }: Entry): number[] =>
-    [names, isFile(details!) ? undefined : content].filter((id) => id !== undefined);
+  const withoutFiles = ({ names, content, readAs }: Entry): number[] =>
+    [names, readAs === "files" ? undefined : content].filter((id) => id !== undefined);
   const create = (): Collection<Entry> => {
-    const entries = entriesInScope(index, scope).filter(({ noteId }) => allowed?.has(noteId) ?? true);
-    return new Collection(entries, isBulk ? withoutFiles : documentsOf);
+    const entries = entriesInScope(index, scope);
+    return new Collection(
+      allowed ? entries.filter(({ noteId }) => allowed.has(noteId)) : entries,
+      isBulk ? withoutFiles : documentsOf,
+    );
   };
   return allowed || isBulk
     ? create()
@@ -73,15 +76,16 @@ function collectionFor(index: OpenIndex, { scope, isBulk }: Question, allowed?: 
 
 /** `allowed` are the notes that meet the query's conditions. */
 export async function matchesFor(index: OpenIndex, question: Question, allowed?: Set<string>): Promise<Matches> {
-  const { query, scope, isBulk } = question;
-  const { tree, file } = index.feed.mirror;
+  const { query, scope, range, isBulk } = question;
+  const { mirror } = index.feed;
+  const { tree, file } = mirror;
   const collection = collectionFor(index, question, allowed);
   const entries = collection.notes;
   const isShown = ({ place }: Entry): boolean => scope.includeArchivedNotes || !place.isArchived;
-  const attachmentIds = tree.derived(
-    "attachments",
-    () => new Set(tree.entries.values().flatMap(({ attachments = [] }) => attachments.map(({ content }) => content))),
-  );
+  const attachmentIds = tree.derived("attachments", () => {
+    const owners = [...tree.entries.values()].filter(({ attachments }) => attachments);
+    return new Set(owners.flatMap(({ attachments }) => attachments!.map(({ content }) => content)));
+  });
   const matchCounts = new Map<number, number>();
   const options: RankOptions = {
     namesOnly: scope.fastSearch,
@@ -99,15 +103,14 @@ export async function matchesFor(index: OpenIndex, question: Question, allowed?:
   let scored = only?.scored ?? anyOf(rankings.flatMap((ranking) => ranking.scored));
   if (isBulk || query.exact) scored = scored.filter(({ hasAllWords }) => hasAllWords);
   if (rankings.length === 0) {
-    scored = entries.toSorted((a, b) => byTitle(a.details!, b.details!)).map((key) => ({
-      key,
-      score: 0,
-      hasAllWords: true,
-    }));
+    const titles = mirror.allDetails("title");
+    scored = entries.map((key) => ({ key, title: titles.get(key.noteId)?.title ?? "", score: 0, hasAllWords: true }))
+      .sort(byTitle);
   }
   const [shown, archived] = [[], []] as [Scored<Entry>[], Scored<Entry>[]];
   for (const each of scored) (isShown(each.key) ? shown : archived).push(each);
-  const hits = bestOf(shown, terms.length);
+  // Under another order, the rank of every hit may settle a tie.
+  const hits = bestOf(shown, terms.length, query.order.length > 0 ? Infinity : range.end);
   let noteIds = hits.map(({ key }) => key.noteId);
   // As in Trilium, an id finds its note.
   const byId = query.words.length === 1 && query.words[0] !== "root" ? tree.get(query.words[0]!) : undefined;

@@ -2,22 +2,27 @@ import { DamageError, type IndexFile, UNUSED_MS } from "../../../search/index_fi
 import * as access from "../../access/mod.ts";
 import type { HiddenNotes } from "../../caches.ts";
 import { type Content, Contents, CONTENTS_SCHEMA } from "./contents.ts";
+import { type Details, DETAILS_SCHEMA, DetailsTable } from "./details.ts";
 import {
   contentKeyOf,
   documentsOf,
   type Entry,
+  hasText,
   type IndexedAttachment,
+  isFile,
   isSame,
+  isSearchable,
   type Place,
   type Sighting,
   type Source,
+  unreadAttachmentsOf,
 } from "./entry.ts";
 import { Tree } from "./tree.ts";
 
 /** Each write gives its rows in `notes` a new version, so other processes load only those. A removed note keeps its id. */
 export const MIRROR_SCHEMA: string = `
-  CREATE TABLE notes (noteId TEXT PRIMARY KEY, version INTEGER, entry TEXT);
-  CREATE INDEX notes_by_version ON notes (version);
+  CREATE TABLE notes (noteId TEXT UNIQUE, version INTEGER PRIMARY KEY, entry TEXT);
+  ${DETAILS_SCHEMA};
   ${CONTENTS_SCHEMA};
   CREATE TABLE roots (
     noteId TEXT PRIMARY KEY, usedAt INTEGER, sweptAt INTEGER DEFAULT 0, since TEXT DEFAULT '',
@@ -41,6 +46,7 @@ export interface Root {
 export class Mirror {
   readonly file: IndexFile;
   readonly contents: Contents;
+  readonly details: DetailsTable;
   tree: Tree = new Tree();
   /** Grows with every change of an entry. */
   version = 0;
@@ -50,17 +56,21 @@ export class Mirror {
   constructor(file: IndexFile) {
     this.file = file;
     this.contents = new Contents(file);
+    this.details = new DetailsTable(file);
   }
 
   /** Loads what other processes have written. */
   sync(): void {
     // One string for many rows costs a fraction of one object for each.
     const next = this.file.sql(`
-      SELECT group_concat('[' || json_quote(noteId) || ',' || entry || ']') AS rows, max(version) AS version
+      SELECT group_concat(iif(entry = 'null', json_quote(noteId), entry)) AS rows, max(version) AS version
       FROM (SELECT * FROM notes WHERE version > ? ORDER BY version LIMIT 1000)`);
     try {
       for (let batch; (batch = next.get(this.version)!).rows; this.version = Number(batch.version)) {
-        for (const [noteId, entry] of JSON.parse(`[${batch.rows}]`)) this.tree.set(noteId, entry ?? undefined);
+        for (const row of JSON.parse(`[${batch.rows}]`) as (Entry | string)[]) {
+          if (typeof row === "string") this.tree.set(row, undefined);
+          else this.tree.set(row.noteId, row);
+        }
       }
     } catch (cause) {
       throw cause instanceof SyntaxError || cause instanceof TypeError ? new DamageError("", { cause }) : cause;
@@ -91,8 +101,7 @@ export class Mirror {
   /** Hides notes that some call found to be hidden, until the next search has fetched them. */
   conceal(hidden: HiddenNotes): void {
     // Mostly there is nothing to do, and the tree need not be loaded.
-    const holdsDetails = this.file.sql("SELECT 1 FROM notes WHERE noteId = ? AND entry -> 'details' IS NOT NULL");
-    const held = [...hidden.keys()].filter((id) => holdsDetails.get(id));
+    const held = [...hidden.keys()].filter((id) => this.details.get(id));
     if (held.length === 0) return;
     this.#write(() => {
       for (const entry of held.flatMap((id) => this.tree.get(id) ?? [])) {
@@ -108,7 +117,20 @@ export class Mirror {
 
   isKnown(noteId: string, { place, details }: Sighting): boolean {
     const entry = this.tree.get(noteId);
-    return entry !== undefined && isSame(entry.place, place) && isSame(entry.details, details);
+    if (!isSame(entry?.place, place)) return false;
+    return details ? isSearchable(entry) && this.details.holds(details, this.version) : !isSearchable(entry);
+  }
+
+  /** The contents of a note that are still to be read. */
+  unreadOf(noteId: string): Source[] {
+    const entry = this.tree.get(noteId)!;
+    const own = entry.readAs && entry.content === undefined ? this.details.get(noteId) : undefined;
+    return [...own ? [own] : [], ...unreadAttachmentsOf(entry)];
+  }
+
+  /** Some fields of every visible note's details, by id. */
+  allDetails<Field extends keyof Details>(...fields: Field[]): Map<string, Pick<Details, "noteId" | Field>> {
+    return this.tree.derived(`details ${fields}`, () => this.details.all(fields));
   }
 
   /**
@@ -130,7 +152,7 @@ export class Mirror {
         const entry = this.tree.get(noteId);
         if (entry && sighting?.details && !hidden.has(noteId)) this.#setDetails(entry, sighting.details);
       }
-      return [...this.tree.entries.values()].filter((each) => !each.details && !hidden.has(each.noteId))
+      return [...this.tree.entries.values()].filter((each) => !isSearchable(each) && !hidden.has(each.noteId))
         .map((each) => each.noteId);
     });
   }
@@ -141,7 +163,9 @@ export class Mirror {
       for (const { source, content } of reads) {
         const entry = this.tree.get(source.noteId);
         const attachment = entry?.attachments?.find((each) => each.attachmentId === source.attachmentId);
-        const current = source.attachmentId ? attachment && { ...source, ...attachment } : entry?.details;
+        const current = source.attachmentId
+          ? attachment && { ...source, ...attachment }
+          : this.details.get(source.noteId);
         if (!entry || !current || contentKeyOf(current) !== contentKeyOf(source)) continue;
         const id = this.contents.documentFor(source) ?? (content && this.contents.add(source, content));
         const attachments = entry.attachments?.map((each) => each === attachment ? { ...each, content: id } : each);
@@ -156,7 +180,7 @@ export class Mirror {
     return this.#write(() =>
       listed.filter(([noteId, current]) => {
         const entry = this.tree.get(noteId);
-        if (!entry?.details) return false;
+        if (!entry || !isSearchable(entry)) return false;
         const known = entry.attachments ?? [];
         const attachments = current.map((each) => ({
           ...each,
@@ -178,7 +202,9 @@ export class Mirror {
     this.#write(() => {
       for (const noteId of noteIds) {
         const entry = this.tree.get(noteId);
-        if (entry?.details && !entry.attachmentsDue) this.#set(noteId, { ...entry, attachmentsDue: "later" });
+        if (entry && isSearchable(entry) && !entry.attachmentsDue) {
+          this.#set(noteId, { ...entry, attachmentsDue: "later" });
+        }
       }
     });
   }
@@ -188,9 +214,7 @@ export class Mirror {
       return this.file.write(() => {
         this.sync();
         const result = work();
-        const orphans = [...this.#released].filter((id) => !this.tree.isOwned(id));
-        for (const id of orphans) this.contents.remove(id);
-        this.file.remove(orphans);
+        if (this.#released.size > 0) this.#removeOrphans();
         return result;
       });
     } catch (error) {
@@ -203,27 +227,35 @@ export class Mirror {
     }
   }
 
+  #removeOrphans(): void {
+    for (const entry of this.tree.entries.values()) for (const id of documentsOf(entry)) this.#released.delete(id);
+    for (const id of this.#released) this.contents.remove(id);
+    this.file.remove([...this.#released]);
+  }
+
   #set(noteId: string, entry: Entry | undefined): void {
     const old = this.tree.get(noteId);
-    if (old) { for (const id of documentsOf(old)) this.#released.add(id); }
-    if (old?.details && !entry?.details) this.file.eraseLog();
+    const kept = entry ? documentsOf(entry) : [];
+    if (old) { for (const id of documentsOf(old)) if (!kept.includes(id)) this.#released.add(id); }
+    if (isSearchable(old) && !isSearchable(entry)) this.details.remove(noteId);
     this.tree.set(noteId, entry);
     this.file.sql("REPLACE INTO notes VALUES (?, ?, ?)").run(noteId, ++this.version, JSON.stringify(entry ?? null));
   }
 
-  #setDetails(entry: Entry, details: NonNullable<Entry["details"]>): void {
-    const old = entry.details;
+  #setDetails(entry: Entry, details: Details): void {
+    const old = this.details.get(entry.noteId);
     if (isSame(old, details)) return;
     const keepsNames = old?.title === details.title && old.labels === details.labels;
     this.#set(entry.noteId, {
       ...entry,
-      details,
       names: keepsNames
         ? entry.names
         : this.file.add({ field: "names", text: details.title, keywords: details.labels }),
+      readAs: !hasText(details) ? undefined : isFile(details) ? "files" : "text",
       content: old && contentKeyOf(old) === contentKeyOf(details) ? entry.content : undefined,
       attachmentsDue: old?.utcDateModified === details.utcDateModified ? entry.attachmentsDue : "later",
     });
+    this.details.set(details, this.version);
   }
 
   #hiddenIds(): Set<string> {
@@ -244,8 +276,8 @@ export class Mirror {
     }
     const hidden = this.#hiddenIds();
     for (const noteId of hidden) {
-      const { details, place } = this.tree.get(noteId)!;
-      if (details) this.#set(noteId, { noteId, place });
+      const entry = this.tree.get(noteId)!;
+      if (isSearchable(entry)) this.#set(noteId, { noteId, place: entry.place });
     }
     return hidden;
   }

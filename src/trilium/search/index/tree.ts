@@ -1,4 +1,6 @@
-import { documentsOf, type Entry, isFile, unreadOf } from "./entry.ts";
+import { type Entry, unreadAttachmentsOf } from "./entry.ts";
+
+const NONE: readonly string[] = [];
 
 /** The index's entries in memory, with what follows from them. */
 export class Tree {
@@ -9,8 +11,6 @@ export class Tree {
     files: new Set(),
     attachments: new Set(),
   };
-  /** How many entries own each document. */
-  readonly #ownerCounts = new Map<number, number>();
   /** These two are worked out when first needed, and again after any note's parents have changed. */
   #children: Map<string, string[]> | undefined;
   readonly #depths = new Map<string, Map<string, number>>();
@@ -28,23 +28,12 @@ export class Tree {
       this.#children = undefined;
       this.#depths.clear();
     }
-    if (old) {
-      for (const id of documentsOf(old)) {
-        const count = this.#ownerCounts.get(id)! - 1;
-        if (count > 0) this.#ownerCounts.set(id, count);
-        else this.#ownerCounts.delete(id);
-      }
-      for (const set of Object.values(this.pending)) set.delete(noteId);
-    }
+    if (old) { for (const set of Object.values(this.pending)) set.delete(noteId); }
     if (!entry) return void this.entries.delete(noteId);
     this.entries.set(noteId, entry);
-    for (const id of documentsOf(entry)) this.#ownerCounts.set(id, (this.#ownerCounts.get(id) ?? 0) + 1);
-    for (const source of unreadOf(entry)) this.pending[isFile(source) ? "files" : "text"].add(noteId);
+    if (entry.readAs && entry.content === undefined) this.pending[entry.readAs].add(noteId);
+    if (entry.attachments && unreadAttachmentsOf(entry).length > 0) this.pending.files.add(noteId);
     if (entry.attachmentsDue) this.pending.attachments.add(noteId);
-  }
-
-  isOwned(documentId: number): boolean {
-    return this.#ownerCounts.has(documentId);
   }
 
   childrenOf(noteId: string): readonly string[] {
@@ -54,7 +43,7 @@ export class Tree {
         for (const id of place.parentNoteIds) this.#children.get(id)?.push(noteId) ?? this.#children.set(id, [noteId]);
       }
     }
-    return this.#children.get(noteId) ?? [];
+    return this.#children.get(noteId) ?? NONE;
   }
 
   /** A note and all below it, each with its fewest steps from there. */
@@ -62,9 +51,9 @@ export class Tree {
     if (this.#depths.size > 8) this.#depths.clear();
     return this.#depths.getOrInsertComputed(topId, () => {
       const depths = new Map([[topId, 0]]);
-      for (const [noteId, depth] of depths) {
-        for (const childId of this.childrenOf(noteId)) if (!depths.has(childId)) depths.set(childId, depth + 1);
-      }
+      depths.forEach((depth, noteId) => {
+        for (const childId of this.childrenOf(noteId)) depths.getOrInsert(childId, depth + 1);
+      });
       return depths;
     });
   }
