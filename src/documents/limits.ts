@@ -6,6 +6,8 @@ export const FILE_BYTES = 100 * MB;
 export const UNPACKED_BYTES = 128 * MB;
 /** The text of one document. The rest is left out, and `isCut` says so. */
 export const TEXT_CHARS = 5_000_000;
+/** As much of a text file as is decoded. No encoding takes more than four bytes for a character. */
+export const TEXT_BYTES = (TEXT_CHARS + 2) * 4;
 /** What PDFium may allocate. */
 export const PDF_MEMORY_BYTES = 512 * MB;
 /** Decoding takes about 12 bytes a pixel. This admits the 50-megapixel photos of phones. */

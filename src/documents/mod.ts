@@ -6,12 +6,12 @@ import { formatBytes } from "../lib/limits.ts";
 import { pictureMimeOf } from "../lib/mime.ts";
 import type { RunOptions, Sandbox } from "../sandbox/client.ts";
 import { DOCUMENT_JOBS } from "./jobs.ts";
-import { FILE_BYTES, TEXT_CHARS } from "./limits.ts";
+import { FILE_BYTES, TEXT_BYTES } from "./limits.ts";
 import { type Extracted, Output } from "./output.ts";
 import type { DrawnPage } from "./pictures/pdf_page.ts";
 import type { Picture } from "./pictures/pixels.ts";
 
-export { FILE_BYTES } from "./limits.ts";
+export { FILE_BYTES, TEXT_BYTES } from "./limits.ts";
 export type { Extracted, Part } from "./output.ts";
 export type { DrawnPage, Picture };
 
@@ -79,14 +79,18 @@ export function textOf(
   return sandbox.run(DOCUMENT_JOBS.readText, bytes, runOptions(bytes, signal, timeoutMs));
 }
 
-async function extractText(sandbox: Sandbox, bytes: Uint8Array, options: RunOptions): Promise<Extracted | undefined> {
-  // No encoding takes more than four bytes for a character.
-  const most = (TEXT_CHARS + 2) * 4;
-  const text = await sandbox.run(DOCUMENT_JOBS.readText, bytes.length > most ? bytes.slice(0, most) : bytes, options);
-  return text === undefined ? undefined : Output.collect("text", (output) => {
+/** A text file's text as a document of one part. */
+export function asDocument(text: string): Extracted {
+  return Output.collect("text", (output) => {
     output.startPart();
     output.write(text.replace(/\r\n?/g, "\n"));
   });
+}
+
+async function extractText(sandbox: Sandbox, bytes: Uint8Array, options: RunOptions): Promise<Extracted | undefined> {
+  const start = bytes.length > TEXT_BYTES ? bytes.slice(0, TEXT_BYTES) : bytes;
+  const text = await sandbox.run(DOCUMENT_JOBS.readText, start, options);
+  return text === undefined ? undefined : asDocument(text);
 }
 
 /** The text of a PDF, Office, OpenDocument, EPUB or text file. `bytes` are moved to the worker: the caller loses them. */

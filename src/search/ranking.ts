@@ -46,6 +46,12 @@ const ENOUGH_HITS = 10;
 const COMMON = 5_000;
 const MAX_PARTIAL_HITS = 100;
 
+function notesIn(frequencies: Float32Array): number {
+  let count = 0;
+  for (let at = 0; at < frequencies.length; at++) if (frequencies[at]! > 0) count++;
+  return count;
+}
+
 export async function rank<Key>(
   index: TextIndex,
   typed: readonly Term[],
@@ -64,7 +70,6 @@ export async function rank<Key>(
       collection.addToOwners(id, weight * frequency, frequencies);
       onMatch?.(id);
     });
-  const notesIn = (frequencies: Float32Array): number => frequencies.reduce((sum, each) => each > 0 ? sum + 1 : sum, 0);
 
   const scores = new Float32Array(notes.length);
   const wordCounts = new Uint8Array(notes.length);

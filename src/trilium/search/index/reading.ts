@@ -1,10 +1,11 @@
 // Fetches content and turns it into the text that is indexed.
-import { extractDocument, FILE_BYTES } from "../../../documents/mod.ts";
+import { asDocument, extractDocument, FILE_BYTES, TEXT_BYTES } from "../../../documents/mod.ts";
 import { BackendError } from "../../../lib/errors.ts";
 import { EDIT_BYTES } from "../../../lib/limits.ts";
 import { toText } from "../../../lib/text.ts";
 import { HEADING_MARK, PLACE_MARK } from "../../../search/blocks.ts";
-import { hashOf } from "../../api/content.ts";
+import { hashOf, isText } from "../../api/content.ts";
+import { salvage } from "../../api/garbled_text.ts";
 import type { Attachment, Bytes } from "../../api/types.ts";
 import type { TriliumCall } from "../../backend.ts";
 import { formatOf } from "../../formats/mod.ts";
@@ -33,7 +34,10 @@ const joinLines = (text: string): string =>
 
 async function fileText({ backend, signal }: TriliumCall, source: Source, bytes: Bytes): Promise<string> {
   try {
-    const { kind, parts } = await extractDocument(backend.sandbox, bytes, source, signal);
+    // What has a type of text, Trilium sends as UTF-8.
+    const { kind, parts } = isText(source)
+      ? asDocument(salvage(toText(bytes.subarray(0, TEXT_BYTES))))
+      : await extractDocument(backend.sandbox, bytes, source, signal);
     return parts.map(({ mark = "", text }) => {
       const blocks = kind === "pdf" ? joinLines(text) : text;
       const plain = blocks.replaceAll(HEADING_MARK, " ").replaceAll(PLACE_MARK, " ");
