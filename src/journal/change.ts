@@ -50,6 +50,8 @@ export interface ChangeKind<Context, C extends Change> {
   conflict(call: Context, change: C): Promise<string | undefined>;
   /** Takes the change back through the ordinary write path, so that an undo can be undone in turn. */
   revert(call: Context, change: C): Promise<unknown>;
+  /** Whether the change leads from a state to the same one, so that there is never anything to take back. */
+  isVoid?(change: C): boolean;
   /** A `revert` that broke off cannot go on from there, so what it left is taken back before the next one. */
   revertStartsOver?: true;
   /** Drops from the back end's caches whatever the change outdates. */

@@ -157,7 +157,8 @@ async function revert(undo: Undo, record: ChangeRecord): Promise<void> {
     }
   }
   // Where later work has taken the change back already, undoing that work would bring it back, so it stays undoable.
-  const isCoveredUp = record.state === "applied" && operation.records.length === written;
+  const isCoveredUp = record.state === "applied" && operation.records.length === written &&
+    !(change && handler.withKind(change, (kind) => kind.isVoid?.(change)));
   journal.setState(record.seq, isCoveredUp ? "applied" : "undone");
 }
 

@@ -57,6 +57,16 @@ Deno.test("the copy of another note's picture goes with the edit that showed it"
   await doneAndUndone(t, "append_to_note", { noteId, content }, check, { hasDryRun: false });
 });
 
+Deno.test("an attachment's deletion is undone, redone and undone again", async () => {
+  await using t = await notebook();
+  const { attachmentId } = (await attach(t, await t.note("Owner"))).fields;
+  const before = await snapshot(t);
+  const deletion = await t.ok("delete_attachment", { attachmentId });
+  await undo(t, await undo(t, deletion));
+  await undo(t, deletion);
+  assert.deepEqual(await snapshot(t), before);
+});
+
 async function withInverse(t) {
   const [shop, tea] = [await t.note("Shop"), await t.note("Tea")];
   await t.trilium.label(shop, "relation:sells", "multi,inverse=soldBy");
@@ -107,4 +117,22 @@ Deno.test("an edit that a later one took back can still be undone once that is u
   const [first, second] = [await edit("green", "black"), await edit("black", "green")];
   for (const operation of [first, second, first]) await undo(t, operation);
   assert.equal(await t.content(noteId), "<p>green</p>");
+});
+
+Deno.test("an inverse comes back although its note inherited another meanwhile", async () => {
+  await using t = await notebook();
+  const { shop, tea } = await withInverse(t);
+  const attributeId = await t.trilium.relation(shop, "sells", await t.trilium.note(tea, "Green"));
+  const args = { attributeId, value: tea, isInheritable: true };
+  await doneAndUndone(t, "update_attribute", args, () => {}, { hasDryRun: false });
+});
+
+Deno.test("a template's child goes although Trilium has dropped its copy's relation to the template", async () => {
+  await using t = await notebook();
+  const [template, noteId] = [await t.note("Template"), await t.note("Instance")];
+  await t.trilium.relation(await t.trilium.note(template, "Part"), "partOf", template);
+  const before = await snapshot(t);
+  const use = await t.ok("create_attribute", { noteId, type: "relation", name: "template", value: template });
+  for (const operation of [await t.ok("delete_note", { noteId: template }), use]) await undo(t, operation);
+  assert.deepEqual(await snapshot(t), before);
 });

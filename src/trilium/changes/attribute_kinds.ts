@@ -38,10 +38,17 @@ async function takeBackAddition(call: TriliumCall, note: Note, change: Attribute
 }
 
 /** A removed attribute comes back with its id, which earlier operations may still name. */
-async function takeBackRemoval(call: TriliumCall, note: Note, { before, twinIds }: AttributeChange): Promise<void> {
+async function takeBackRemoval(call: TriliumCall, note: Note, change: AttributeChange): Promise<void> {
+  const { before, twinIds, inverses = [] } = change;
   const remade = findAdded(note, { kind: "attribute", noteId: note.noteId, after: before, twinIds });
   if (remade && await isInverse(call, note, remade)) await removeAttribute(call, note, remade);
   await addAttribute(call, await access.writableNote(call, note.noteId), before!);
+  // Trilium makes the inverse again by itself, unless the target inherits one for now.
+  for (const inverse of inverses) {
+    const target = await access.writableNote(call, inverse.noteId);
+    const isBack = ownedAttributes(target).some(({ name, value }) => name === inverse.name && value === inverse.value);
+    if (!isBack) await addAttribute(call, target, inverse);
+  }
 }
 
 export const ATTRIBUTE_KINDS: Kinds<"attribute"> = {

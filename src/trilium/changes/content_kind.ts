@@ -65,6 +65,8 @@ export const CONTENT_KIND: Kinds<"content"> = {
     texts: async (_call, change) =>
       change.after && [await viewOf(change, change.before), await viewOf(change, change.after)],
     footprint: ({ noteId }) => partOf(noteId, "content"),
+    // A write that gave a restored attachment's references their new id, once the journal has followed it there.
+    isVoid: ({ before, after }) => after !== undefined && hashOf(before) === hashOf(after),
 
     async findApplied(call, change) {
       const note = await call.notes.get(change.noteId);

@@ -1,6 +1,7 @@
 import { ifFound } from "../../lib/errors.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
+import { ownedAttributes } from "../api/attributes.ts";
 import { hashOf, isText } from "../api/content.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -84,7 +85,12 @@ async function copiedChildren(
   const changes: TriliumChange[] = [];
   for (const { child, subtree } of copies) {
     const tied = subtree.flatMap((each) => [...each.parentNoteIds, ...each.attributes.map(({ value }) => value)]);
-    const companionIds = [...copiedIds.difference(idsOf(subtree)).intersection(new Set(tied))];
+    // Trilium copies a relation to the template itself as one to a note that does not exist, and may drop it any time.
+    const targetIds = new Set(
+      subtree.flatMap(ownedAttributes).filter(({ type }) => type === "relation").map(({ value }) => value),
+    );
+    const missingIds = targetIds.difference(idsOf(await access.notesById(call, [...targetIds])));
+    const companionIds = [...copiedIds.difference(idsOf(subtree)).intersection(new Set(tied)), ...missingIds];
     const fingerprint = subtree.every(isOurs)
       ? await fingerprintOf(call, child, undefined, companionIds)
       : EDITED_SINCE;

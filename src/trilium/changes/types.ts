@@ -61,7 +61,7 @@ interface Fields {
   /**
    * A new attribute has no id until Trilium has answered. `twinIds` are the equal ones that the note had before. A
    * template relation has `unfilled` until what Trilium copied from the template is recorded. `inverses` were on a
-   * new relation's target already.
+   * relation's target before the change.
    */
   attribute: {
     before?: AttributeState;

@@ -52,12 +52,10 @@ export async function removeAttribute(call: TriliumCall, note: Note, attribute: 
   await access.assertMayChange(call, note, attribute, false);
   // The caller may hold the attribute as it is shown, without a password's value.
   const stored = note.attributes.find(({ attributeId }) => attributeId === attribute.attributeId) ?? attribute;
-  const change = {
-    kind: "attribute",
-    noteId: note.noteId,
-    before: stateOf(stored),
-    twinIds: twinIdsOf(note, stored),
-  } as const;
+  const [before, twinIds] = [stateOf(stored), twinIdsOf(note, stored)];
+  const change: TriliumChange<"attribute"> = { kind: "attribute", noteId: note.noteId, before, twinIds };
+  const inverses = (await inversesOf(call, note, stored)).map(stateOf);
+  if (inverses.length > 0) change.inverses = inverses;
   await applyChange(call, change, (writer) => writer.deleteAttribute(attribute.attributeId));
 }
 

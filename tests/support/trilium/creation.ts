@@ -108,8 +108,10 @@ function applyTemplate(store: Store, note: Note, template: Note): void {
   const copies = new Map<string, Note>();
   copyChildren(store, template, note, copies);
   for (const attribute of copies.values().flatMap((copy) => copy.attributes)) {
-    const target = attribute.type === "relation" && !attribute.name.endsWith("Link") && copies.get(attribute.value);
-    if (target) Object.assign(attribute, { copiedTarget: attribute.value, value: target.noteId });
+    if (attribute.type !== "relation" || attribute.name.endsWith("Link")) continue;
+    // The template itself gets a new id too, but no copy.
+    const value = attribute.value === template.noteId ? newId() : copies.get(attribute.value)?.noteId;
+    if (value) Object.assign(attribute, { copiedTarget: attribute.value, value });
   }
 }
 
