@@ -5,19 +5,22 @@
 export class Collection<Note> {
   readonly notes: readonly Note[];
   /** By document id: its first owner's position plus one, or 0. */
-  readonly #firstOwners: Int32Array;
+  #firstOwners = new Int32Array();
   readonly #otherOwners = new Map<number, number[]>();
 
   constructor(notes: readonly Note[], documentsOf: (note: Note) => number[]) {
     this.notes = notes;
-    const documents = notes.map(documentsOf);
-    this.#firstOwners = new Int32Array(documents.reduce((highest, ids) => Math.max(highest, ...ids), 0) + 1);
-    documents.forEach((ids, position) => {
-      for (const id of ids) {
+    notes.forEach((note, position) => {
+      for (const id of documentsOf(note)) {
+        if (id >= this.#firstOwners.length) this.#growTo(2 * id + 1);
         if (this.#firstOwners[id]) this.#otherOwners.getOrInsert(id, []).push(position);
         else this.#firstOwners[id] = position + 1;
       }
     });
+  }
+
+  #growTo(length: number): void {
+    this.#firstOwners = new Int32Array(this.#firstOwners.buffer.transfer(length * Int32Array.BYTES_PER_ELEMENT));
   }
 
   /** Adds `amount` to each owner's place in `sums`. */

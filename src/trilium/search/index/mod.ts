@@ -39,6 +39,8 @@ export class Indexes {
       access.visibleNote(call, ancestorNoteId),
     ]);
     let { root } = call.grant.trilium;
+    // A large total needs these, and Trilium can list them while this process loads the index.
+    if (!this.#open && top.noteId === root) access.hiddenNotes(call).catch(() => {});
     const result = await this.#holder.use(name, async (feed) => {
       feed.searches++;
       try {

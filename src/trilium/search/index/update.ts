@@ -44,20 +44,22 @@ export class Update {
   }
 
   add(notes: Note[]): void {
-    const { tree } = this.#mirror;
     // The call's cache also tells the journal of protected notes.
     this.#call.notes.add(this.#keepsNotes ? notes : notes.filter((note) => note.isProtected));
-    for (const note of notes) {
-      const { noteId } = note;
-      this.seen.set(noteId, this.#keepsNotes ? note : undefined);
-      if (noteId === "_hidden") continue;
-      const [known, current] = [tree.childrenOf(noteId), childIdsOf(note)];
-      if (known.length + current.length > 0) this.want(new Set(known).symmetricDifference(new Set(current)));
-      const sighting = sightingOf(note);
-      if (this.#mirror.isKnown(noteId, sighting)) continue;
-      this.#changes.set(noteId, sighting);
-      if (tree.get(noteId)?.place.passesDown !== sighting.place.passesDown) this.want(tree.depthsBelow(noteId).keys());
-    }
+    this.#mirror.file.read(() => notes.forEach((note) => this.#see(note)));
+  }
+
+  #see(note: Note): void {
+    const { tree } = this.#mirror;
+    const { noteId } = note;
+    this.seen.set(noteId, this.#keepsNotes ? note : undefined);
+    if (noteId === "_hidden") return;
+    const [known, current] = [tree.childrenOf(noteId), childIdsOf(note)];
+    if (known.length + current.length > 0) this.want(new Set(known).symmetricDifference(new Set(current)));
+    const sighting = sightingOf(note);
+    if (this.#mirror.isKnown(noteId, sighting)) return;
+    this.#changes.set(noteId, sighting);
+    if (tree.get(noteId)?.place.passesDown !== sighting.place.passesDown) this.want(tree.depthsBelow(noteId).keys());
   }
 
   /** Adds the notes below `topId` that match `search`, one slice at a time. */
