@@ -8,7 +8,7 @@ import { counted } from "../lib/text.ts";
 import type { Finding } from "./probe.ts";
 
 const LOST_IN_MEMORY = "So undo and logins end with the process, `log` shows nothing, and two servers can overwrite " +
-  "each other's edits.\nEach start builds the search index again. It has no size limit, and takes about three times " +
+  "each other's edits.\nEach start builds the search index again. It has no size limit, and takes up to four times " +
   "the notes' size in memory;\nSEARCH_INDEX=off does without it.";
 
 /** What `doctor` says about the state folder. It changes nothing that is stored there. */

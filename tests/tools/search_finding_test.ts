@@ -1,5 +1,6 @@
 // What the index finds: other forms, questions, files, and conditions that Trilium is not asked.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { docx, lockedPdf, paragraph, pdf } from "../support/documents.ts";
 import { LACKS_SHEETS, notebook } from "../support/notebook.ts";
 import { indexed, scansContent, searcher, testBoth, titlesOf } from "./search_support.ts";
@@ -68,6 +69,7 @@ Deno.test("a hit in a file names the file, the page and its note, and each conte
   const attachmentId = await attach(t, kitchen, "manual.pdf", "application/pdf", manual);
   await attach(t, copy, "same.pdf", "application/pdf", manual);
   await attach(t, kitchen, "prices.csv", "text/csv", "tea,price\r\nAssam,3\r\n");
+  await attach(t, copy, "wide.csv", "text/csv", new Uint8Array(Buffer.from("\ufeffOolong,4", "utf16le")));
   await attach(t, kitchen, "payslip.pdf", "application/pdf", lockedPdf());
   await attach(t, kitchen, "broken.pdf", "application/pdf", manual.slice(0, 40));
   await t.put(
@@ -86,7 +88,12 @@ Deno.test("a hit in a file names the file, the page and its note, and each conte
     place: "page 2",
     passage: "Descale the kettle monthly.",
   });
-  for (const [query, file] of [["assam", "prices.csv"], ["payslip", "payslip.pdf"], ["broken", "broken.pdf"]]) {
+  for (
+    const [query, file] of [["assam", "prices.csv"], ["oolong", "wide.csv"], ["payslip", "payslip.pdf"], [
+      "broken",
+      "broken.pdf",
+    ]]
+  ) {
     assert.equal((await search(query)).results[0].file, file);
   }
   assert.deepEqual(titlesOf(await search("landlord")), ["letter.docx"]);
@@ -94,7 +101,7 @@ Deno.test("a hit in a file names the file, the page and its note, and each conte
   const downloads = t.trilium.standIn?.requests.filter(({ method, path }) =>
     method === "GET" && /attachments.*content/.test(path)
   );
-  assert.equal(downloads?.length ?? 4, 4);
+  assert.equal(downloads?.length ?? 5, 5);
 
   await t.trilium.etapi("DELETE", `attachments/${attachmentId}`);
   assert.deepEqual(titlesOf(await search("descale")), ["Copy"]);
