@@ -1,13 +1,15 @@
 // A change is listed for whoever sees its note, but a wider grant may have made it, with notes that this one cannot reach.
 import { UserError } from "../../lib/errors.ts";
-import { isSystemId, SHARE_ROOT } from "../api/ids.ts";
+import { isSystemId, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
 import type { TriliumCall } from "../backend.ts";
 import type { TriliumChange } from "../changes/types.ts";
 import { needsSharing } from "./sharing.ts";
 import { assertWritable, isKnown } from "./visibility.ts";
 
+type Others = { parentIds?: string[]; targetIds?: string[] };
+
 /** The parents that undoing a change takes a note from or gives one to, and the targets of the relations that it changes. */
-function othersIn(change: TriliumChange): { parentIds?: string[]; targetIds?: string[] } {
+async function othersIn(call: TriliumCall, change: TriliumChange): Promise<Others> {
   switch (change.kind) {
     case "clone":
     case "branchRemoval":
@@ -17,6 +19,10 @@ function othersIn(change: TriliumChange): { parentIds?: string[]; targetIds?: st
       return { parentIds: [change.before.parentNoteId, change.after.parentNoteId] };
     case "deletion":
       return { parentIds: change.parentNoteIds };
+    case "undeletion": {
+      const note = await call.notes.get(change.noteId);
+      return { parentIds: note && strongParentIds(note) };
+    }
     case "attribute":
       return {
         targetIds: [change.before, change.after].flatMap((each) => each?.type === "relation" ? each.value : []),
@@ -28,7 +34,7 @@ function othersIn(change: TriliumChange): { parentIds?: string[]; targetIds?: st
 
 /** A note that is deleted passes: the change's own kind knows what that means for it. */
 export async function assertMayUndo(call: TriliumCall, change: TriliumChange): Promise<void> {
-  const { parentIds = [], targetIds = [] } = othersIn(change);
+  const { parentIds = [], targetIds = [] } = await othersIn(call, change);
   if (parentIds.includes(SHARE_ROOT) && !call.grant.allowSharing) {
     throw needsSharing(`Undoing this changes whether note ${change.noteId} is published`);
   }

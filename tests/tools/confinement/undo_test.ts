@@ -24,13 +24,13 @@ async function arrange(t) {
     move(both, own, far),
   ];
   const ofRelations = [["create_attribute", { ...relation, name: "cites" }], ["delete_attribute", { attributeId }]];
-  return { inside, outside, own, ofPlaces, ofRelations };
+  return { inside, outside, own, both, ofPlaces, ofRelations };
 }
 
 for (const setting of ["root", "writeRoot"]) {
   Deno.test(`an undo changes nothing outside the ${setting}, and names no hidden note`, async () => {
     await using t = await notebook({ allowSharing: true });
-    const { inside, outside, own, ofPlaces, ofRelations } = await arrange(t);
+    const { inside, outside, own, both, ofPlaces, ofRelations } = await arrange(t);
     const narrow = await t.withGrant({ allowSharing: false, trilium: { writeRoot: inside, [setting]: inside } });
     const sharing = ["create_branch", { noteId: own, parentNoteId: "_share" }];
     for (const [tool, args] of [...ofPlaces, sharing, ...setting === "root" ? ofRelations : []]) {
@@ -42,5 +42,9 @@ for (const setting of ["root", "writeRoot"]) {
       if (setting === "root") assert.doesNotMatch(listed.text + refusal.text, new RegExp(`${MARKER}|${outside}`));
       await t.ok("undo", { operationId });
     }
+    const deletion = await t.ok("delete_note", { noteId: both });
+    const { operationId } = (await t.ok("undo", { operationId: deletion.fields.operationId })).fields;
+    await narrow.fails("undo", { operationId }, /out of your reach|is read-only/);
+    assert.ok((await t.meta(outside)).childNoteIds.includes(both));
   });
 }
