@@ -67,6 +67,17 @@ Deno.test("an attachment's deletion is undone, redone and undone again", async (
   assert.deepEqual(await snapshot(t), before);
 });
 
+Deno.test("a template's content goes with the pictures that Trilium copied at a later save", async () => {
+  await using t = await notebook();
+  const [template, noteId] = [await t.note("Template", "<p>Form</p>"), await t.note("Blank")];
+  await attach(t, template);
+  const before = await snapshot(t);
+  const use = await t.ok("create_attribute", { noteId, type: "relation", name: "template", value: template });
+  await undo(t, await t.ok("append_to_note", { noteId, content: "More" }));
+  await undo(t, use);
+  assert.deepEqual(await snapshot(t), before);
+});
+
 async function withInverse(t) {
   const [shop, tea] = [await t.note("Shop"), await t.note("Tea")];
   await t.trilium.label(shop, "relation:sells", "multi,inverse=soldBy");

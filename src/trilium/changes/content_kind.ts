@@ -9,11 +9,13 @@ import { hashOf, isSameOnceSaved } from "../api/content.ts";
 import type { Bytes, ContentKind } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { formatOf } from "../formats/mod.ts";
+import { removeAttachment } from "../operations/attachments.ts";
+import { type Copies, copiesMadeSince, referToCopies } from "../operations/copies.ts";
 import { storedContent } from "../operations/stored_content.ts";
 import { writeContent } from "../operations/write_content.ts";
 import { partOf } from "./footprint.ts";
 import type { Kinds } from "./kinds.ts";
-import type { ContentVersions } from "./types.ts";
+import type { ContentVersions, TriliumChange } from "./types.ts";
 
 /** Whether the entity still holds exactly what the change left. */
 export function isAsLeft({ blobId }: { blobId: string }, { after, afterHash }: ContentVersions): boolean {
@@ -59,6 +61,17 @@ export async function viewOf(kind: ContentKind, bytes: Bytes): Promise<string> {
   }
 }
 
+/** Where Trilium has since copied in the attachments that the change referred to, the copies count as part of it. */
+async function withCopies(
+  call: TriliumCall,
+  change: TriliumChange<"content">,
+  current: string,
+): Promise<{ versions: ContentVersions; copies: Copies }> {
+  const after = change.after && formatOf(change).isHtml ? toText(change.after) : "";
+  const copies = await copiesMadeSince(call, change.noteId, after, current);
+  return { versions: copies.size > 0 ? { ...change, after: toBytes(referToCopies(after, copies)) } : change, copies };
+}
+
 export const CONTENT_KIND: Kinds<"content"> = {
   content: {
     describe: () => "changed the content",
@@ -83,23 +96,35 @@ export const CONTENT_KIND: Kinds<"content"> = {
       if (note.type !== type || note.mime !== mime) return `The type of note ${noteId} has changed since.`;
       if (isAsLeft(note, change)) return undefined;
       const current = change.after ? toText(await storedContent(call, note)) : "";
-      const reverted = await revertedText(`note ${noteId}`, note, change, current);
+      const reverted = await revertedText(
+        `note ${noteId}`,
+        note,
+        (await withCopies(call, change, current)).versions,
+        current,
+      );
       return "conflict" in reverted ? reverted.conflict : undefined;
     },
 
-    revert: (call, change) =>
-      writeContent(call, change.noteId, {
+    async revert(call, change) {
+      let copies: Copies = new Map();
+      const { after } = await writeContent(call, change.noteId, {
         restoring: true,
         expectedHash: change.after ? undefined : change.afterHash,
         async rewrite(current, note) {
           if (note.type !== change.type || note.mime !== change.mime) throw access.changedSince(`Note ${note.noteId}`);
-          if (!change.after || current === toText(change.after)) return change.before;
-          const reverted = await revertedText(`note ${note.noteId}`, note, change, current);
+          const found = await withCopies(call, change, current);
+          copies = found.copies;
+          if (!found.versions.after || current === toText(found.versions.after)) return change.before;
+          const reverted = await revertedText(`note ${note.noteId}`, note, found.versions, current);
           if ("conflict" in reverted) throw new ConflictError(reverted.conflict);
           await assertNothingNew(call, note, reverted.content, current + toText(change.before));
           return reverted.content;
         },
-      }),
+      });
+      for (const [originalId, { attachmentId }] of copies) {
+        if (!after.includes(originalId) && !after.includes(attachmentId)) await removeAttachment(call, attachmentId);
+      }
+    },
   },
 };
 

@@ -151,7 +151,7 @@ export function replaceAttachmentContent(call: TriliumCall, id: string, content:
 }
 
 /** Also for undoing an upload of ours, which needs no right to delete. Returns the id of a note that still refers to it. */
-function removeAttachment(call: TriliumCall, id: string): Promise<string | undefined> {
+export function removeAttachment(call: TriliumCall, id: string): Promise<string | undefined> {
   return withAttachment(call, id, async ({ attachment, note }) => {
     const { noteId } = note;
     const before = await storedContent(call, attachment);

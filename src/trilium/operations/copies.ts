@@ -43,6 +43,11 @@ export function referToCopies(content: string, copies: Copies): string {
   });
 }
 
+/** The attachment that Trilium would use instead of making a copy. */
+function twinOf(original: Attachment, own: Attachment[]): Attachment | undefined {
+  return own.find(({ role, blobId }) => role === original.role && blobId === original.blobId);
+}
+
 /**
  * Gives a text note its own copy of each attachment of another note or revision that `html` newly refers to. Trilium would
  * do so on saving, but then no undo would know of them. Use it within `withRollback`, on screened HTML.
@@ -60,10 +65,31 @@ export async function withOwnAttachments(
   for (const id of added.difference(new Set(own.map(({ attachmentId }) => attachmentId)))) {
     const original = await ifFound(call.etapi.attachment(id));
     if (!original || (original.contentLength ?? 0) > PATH_UPLOAD_BYTES) continue;
-    const twin = [...own, ...copies.values()].find(({ role, blobId }) =>
-      role === original.role && blobId === original.blobId
-    );
+    const twin = twinOf(original, [...own, ...copies.values()]);
     copies.set(id, twin ?? (await copyAttachments(call, [original], noteId)).get(id)!);
   }
   return referToCopies(html, copies);
+}
+
+/**
+ * The copies that Trilium has made at a save between `earlier` and `current`, of other notes' attachments that `earlier`
+ * referred to. A template's content arrives with such references.
+ */
+export async function copiesMadeSince(
+  call: TriliumCall,
+  noteId: string,
+  earlier: string,
+  current: string,
+): Promise<Copies> {
+  const [was, is] = [keptAttachmentIdsIn(earlier), keptAttachmentIdsIn(current)];
+  const copies: Copies = new Map();
+  if (was.isSubsetOf(is) || is.isSubsetOf(was)) return copies;
+  const added = (await call.etapi.attachments(noteId))
+    .filter(({ attachmentId }) => is.has(attachmentId) && !was.has(attachmentId));
+  for (const id of was.difference(is)) {
+    const original = await ifFound(call.etapi.attachment(id));
+    const copy = original && original.ownerId !== noteId && twinOf(original, added);
+    if (copy) copies.set(id, copy);
+  }
+  return copies;
 }
