@@ -3,8 +3,8 @@ import type { StoredFormat } from "../state/folder.ts";
 export const JOURNAL_FILE = "journal.db";
 
 /**
- * The journal is users' data. Its format is these tables together with the JSON of each kind of change, so a change to
- * either needs a new migration. tests/fixtures/journal-1/journal.db must open in every later release.
+ * The journal is users' data. Its format is these tables together with the JSON of each kind of change, so any change
+ * but a new optional field needs a migration. tests/fixtures/journal-1/journal.db must open in every later release.
  */
 export const JOURNAL_FORMAT: StoredFormat = {
   name: "journal",

@@ -112,6 +112,8 @@ Deno.test("an upload that broke off takes along the link that a later write adde
   const operationId = await brokenOff(t, "create_attachment", args, is("PUT", "/attachments/"));
   await undo(t, await t.ok("append_to_note", { noteId: ownerId, content: "More" }));
   assert.match(await t.content(ownerId), /a\.txt/);
+  const retyping = await t.ok("update_note_metadata", { noteId: ownerId, noteType: "code", mime: "text/html" });
   await t.ok("undo", { operationId });
+  await undo(t, retyping);
   assert.deepEqual(await snapshot(t), before);
 });

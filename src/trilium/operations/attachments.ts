@@ -167,7 +167,7 @@ export async function takeBackUpload(call: TriliumCall, attachment: Attachment):
   const { attachmentId, ownerId } = attachment;
   const records = (await call.backend.journal()).recordsAbout(await notebookIdOf(call.backend), ownerId);
   const wasLinked = records.some(({ change }) => (change as TriliumChange<"content">).keptIds?.includes(attachmentId));
-  if (wasLinked && formatOf(await access.writableNote(call, ownerId)).isHtml) {
+  if (wasLinked && isText(await access.writableNote(call, ownerId))) {
     const rewrite = (content: string): string => withoutLinkBlock(content, attachment);
     await writeContent(call, ownerId, { rewrite, revision: false, movedAttachmentIds: new Set([attachmentId]) });
   }
