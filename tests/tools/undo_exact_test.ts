@@ -41,9 +41,13 @@ Deno.test("a note comes back in the place that an earlier undo could not restore
 Deno.test("deletions are undone oldest first, without ending Trilium's process", async () => {
   await using t = await notebook();
   const [tea, shop] = [await t.note("Tea"), await t.note("Shop")];
+  const first = await t.ok("delete_note", { noteId: tea });
+  const restoration = await undo(t, first);
+  // The link goes into the trash with the redo, so the first deletion knows nothing of it.
   await t.put(shop, `<p><a class="reference-link" href="#root/${tea}">Tea</a></p>`);
   const before = await snapshot(t);
-  const deletions = [await t.ok("delete_note", { noteId: tea }), await t.ok("delete_note", { noteId: shop })];
+  await undo(t, restoration);
+  const deletions = [first, await t.ok("delete_note", { noteId: shop })];
   for (const deletion of deletions) await undo(t, deletion);
   assert.deepEqual([await snapshot(t), t.trilium.standIn?.crashes ?? []], [before, []]);
 });

@@ -96,7 +96,7 @@ export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletio
     revert: (call, change) =>
       withLock(call, TREE, async () => {
         await access.assertMayRestore(call, change);
-        await waitForGhostTimers(call, change.noteId, change.copy);
+        await waitForGhostTimers(call, change.noteId);
         await revive(call, change.noteId, change);
       }),
     revertStartsOver: true,

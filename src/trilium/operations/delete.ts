@@ -3,7 +3,7 @@ import { ifFound, UserError } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import { hasHistory } from "../api/etapi.ts";
 import { branchIdOf, SHARE_ROOT, strongParentIds } from "../api/ids.ts";
-import type { Bytes, Note } from "../api/types.ts";
+import type { Note } from "../api/types.ts";
 import { notebookIdOf, TREE, type TriliumCall, withLock } from "../backend.ts";
 import { amendChange, applyChange, sendUnrecorded, withRollback } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
@@ -150,7 +150,7 @@ export function deleteBranch(call: TriliumCall, branchId: string): Promise<Delet
  * such note. It looks at a text note again 5 s after every save, and dies if it finds a ghost. Without a copy that names
  * the referrers, any other note that we have just deleted may be one.
  */
-export async function waitForGhostTimers(call: TriliumCall, noteId: string, copy?: Bytes): Promise<void> {
+export async function waitForGhostTimers(call: TriliumCall, noteId: string): Promise<void> {
   if (!hasHistory(await call.etapi.appInfo())) return;
   const hasJustDeletedAnother = async (): Promise<boolean> => {
     const [journal, notebook] = await Promise.all([call.backend.journal(), notebookIdOf(call.backend)]);
@@ -159,6 +159,8 @@ export async function waitForGhostTimers(call: TriliumCall, noteId: string, copy
       .flatMap(({ seq }) => journal.recordsOf(seq))
       .some(({ change, state, subject }) => change.kind === "deletion" && state !== "undone" && subject !== noteId);
   };
+  // The trash holds the latest deletion, which need not be the one that is being undone.
+  const copy = (await lastDeletion(call, noteId))?.copy;
   if (await (copy ? hasDeletedReferrer(call, copy) : hasJustDeletedAnother())) await delay(IMAGE_TIMER_MS);
 }
 
@@ -199,7 +201,7 @@ export function undeleteNote(call: TriliumCall, noteId: string): Promise<Note> {
     const start = call.operation.records.length;
     // Earlier operations name the relations by id, so of two twins the one that we deleted is to be kept.
     const { relationIds, copy } = await lastDeletion(call, noteId) ?? {};
-    await waitForGhostTimers(call, noteId, copy);
+    await waitForGhostTimers(call, noteId);
     const note = await ifFound(revive(call, noteId, { relationIds, copy }, { onlyFromTrash: true }));
     if (!note) throw access.noSuchDeletedNote(noteId);
     const objection = await access.objectionToUndeleted(call, note);
