@@ -41,9 +41,13 @@ export const WINDOWS_PATH = new RegExp(
 /** Words without any sign of maths, or a shell variable and a word. */
 const PROSE = /^(?=[^\\^_={}+<>]*$).*\p{L}{2}[,.;:]? +(?:\S+ +)?\p{L}{3}|^[A-Z][A-Z_]{2,}[,.;:]? +\p{L}{2}/u;
 
+/** An amount, and later the letters before a currency's sign, as in "$10, or 14 in C$" and "$10 (US$)". */
+const AMOUNT_AND_CURRENCY =
+  /^\d[\d.,]*[kmbKMB]?[;:!?)]? (?:\(?(?:US|AU|CA|HK|MX|NT|NZ|SG)|(?=.*\p{L}{2} )[^\\^_={}+<>]*[ (][A-Z]{1,3})$/u;
+
 /** Whether `$tex$` is a formula. "$5 or 6$" and "$ 5" are prices. */
 export const isInlineFormula = (tex: string): boolean =>
-  /^[^\s$](?:[^$\n]*[^\s$\\])?$/.test(tex) && tex !== "\\" && !PROSE.test(tex) &&
+  /^[^\s$](?:[^$\n]*[^\s$\\])?$/.test(tex) && tex !== "\\" && !PROSE.test(tex) && !AMOUNT_AND_CURRENCY.test(tex) &&
   !/^\d[\d.,]*[kmb]?[,;]? +\p{L}{2}[^=^_\\+]*\d$/iu.test(tex);
 
 export const isDisplayFormula = (tex: string): boolean => tex.trim() !== "" && !/\$\$|^\$|[$\\]$/.test(tex);

@@ -71,6 +71,10 @@ Deno.test("Markdown as people type it loses nothing", () => {
   assert.equal(markdownToHtml("[Note]: later"), "<p>[Note]: later</p>");
   assert.equal(markdownToHtml("<div> and List<Object>"), "<p>&lt;div&gt; and List&lt;Object&gt;</p>");
   assert.equal(markdownToHtml("$5 or 6$"), "<p>$5 or 6$</p>");
+  for (const text of ["It costs $10. Also US$ here", "Pay $5 (US$) now", "From $1,200, or 1,650 in C$."]) {
+    assert.equal(markdownToHtml(text), `<p>${text}</p>`);
+  }
+  for (const formula of ["$2 R$", "$10 + US$", "$2 \\times AB$"]) assert.match(markdownToHtml(formula), /math-tex/);
   const prices = "<table><tr><td>$</td><td>*a</td><td>b*</td><td>$</td></tr></table>";
   assert.equal(markdownToHtml(prices), prices);
   assert.throws(() => markdownToHtml("| a |\n|---|\n| 1 | 2 |"), /more cells/);
