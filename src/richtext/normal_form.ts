@@ -7,6 +7,8 @@ import { type TagToken, tokenize } from "./tokens.ts";
 const FORMATTING = /^(?:a|span|strong|em|u|del|code|kbd|mark|sub|sup)$/;
 /** The editor adds and drops these around what they hold. */
 const WRAPPER = /^(?:p|div|tbody)$/;
+/** The editor turns their `align` into a style. */
+const ALIGNED = /^(?:p|div|h[1-6])$/;
 const SYNONYMS = new Map(Object.entries({ b: "strong", i: "em", s: "del" }));
 
 /** List items get ids and collapsibles a class. Links and to-dos lose tooltips, and code a language that is switched off. */
@@ -17,7 +19,10 @@ function isEditorsOwn(tag: string, attribute: string): boolean {
 }
 
 function spellingOf(name: string, { attributes }: TagToken): string {
-  const kept = attributes.filter((each) => !isEditorsOwn(name, each.name));
+  const kept = attributes.filter((each) => !isEditorsOwn(name, each.name)).flatMap((each) => {
+    if (each.name !== "align" || !ALIGNED.test(name)) return [each];
+    return each.value === "left" ? [] : [{ ...each, name: "style", value: `text-align:${each.value};` }];
+  });
   return `<${[name, ...kept.map((each) => `${each.name}=${JSON.stringify(each.value)}`).sort()].join(" ")}>`;
 }
 

@@ -191,6 +191,17 @@ Deno.test("an import is undone after the editor has saved a note in its own spel
   assert.ok(!await t.exists(ids.A));
 });
 
+Deno.test("a creation is undone after the editor has turned align into a style, but not after realigning", async () => {
+  await using t = await notebook();
+  const content = '<p align="center">a</p><h2 align="left">b</h2>';
+  const { note, operationId } = (await t.ok("create_note", { parentNoteId: t.box, title: "A", content })).fields;
+  await t.put(note.noteId, '<p style="text-align:right;">a</p><h2>b</h2>');
+  await t.fails("undo", { operationId }, /edited/);
+  await t.put(note.noteId, '<p style="text-align:center;">a</p><h2>b</h2>');
+  await t.ok("undo", { operationId });
+  assert.ok(!await t.exists(note.noteId));
+});
+
 Deno.test("front matter loses nothing to YAML's comments, and a path may have backslashes", async () => {
   await using t = await withFiles({
     "A.md": "---\ntags: #one #two\nshade: #ff0000\nup: [[B]]\nsubtreeHidden: true\n---\n[c](sub\\C.md)",
