@@ -1,6 +1,6 @@
 // Undoing a deletion once Trilium's trash no longer holds it.
 import assert from "node:assert/strict";
-import { ALL_BYTES, LACKS_HISTORY, notebook, PNG } from "../support/notebook.ts";
+import { ALL_BYTES, LACKS_HISTORY, notebook, PNG, scratchFolder } from "../support/notebook.ts";
 import { snapshot } from "../support/snapshot.ts";
 
 async function scene(t) {
@@ -63,4 +63,59 @@ Deno.test("a rebuilding that fails leaves nothing, and the next undo succeeds", 
   t.trilium.standIn.intercept = undefined;
   await t.ok("undo", { operationId });
   assert.deepEqual(await snapshot(t), before);
+});
+
+async function deleteAndErase(t, noteId, client = t) {
+  const { operationId } = (await client.ok("delete_note", { noteId })).fields;
+  emptyTrash(t);
+  return { operationId };
+}
+
+Deno.test("descendants that are made again take nothing from an inherited child: attribute", async () => {
+  await using t = await open();
+  const folder = await t.note("Folder");
+  const top = await t.trilium.note(folder, "Top");
+  await t.trilium.note(top, "Code", "x = 1", { type: "code", mime: "text/x-python" });
+  await t.trilium.label(folder, "child:status", "new", true);
+  const before = await snapshot(t);
+  await t.ok("undo", await deleteAndErase(t, top));
+  assert.deepEqual(await snapshot(t), before);
+});
+
+Deno.test("relations between two deleted notes come back, also when the older deletion is undone first", async () => {
+  await using t = await open();
+  const [a, b] = [await t.note("A"), await t.note("B")];
+  await t.trilium.relation(a, "wrote", b);
+  await t.trilium.relation(b, "cites", a);
+  const before = await snapshot(t);
+  const [first, second] = [await deleteAndErase(t, a), await deleteAndErase(t, b)];
+  assert.match((await t.ok("undo", first)).fields.notice, /relation could not be put back/);
+  await t.ok("undo", second);
+  assert.deepEqual(await snapshot(t), before);
+});
+
+Deno.test("what ties a confined caller's deletion to notes outside its root is not lost", async () => {
+  await using folder = await scratchFolder();
+  await using t = await notebook({ standIn: !LACKS_HISTORY, stateDir: folder.path });
+  const [work, home] = [await t.note("Work"), await t.note("Home")];
+  const top = await t.trilium.note(work, "Top");
+  await t.trilium.etapi("POST", "branches", { noteId: await t.trilium.note(home, "Clone"), parentNoteId: top });
+  await t.trilium.relation(home, "sees", top);
+  const before = await snapshot(t);
+  const confined = await t.serve({ root: work, stateDir: folder.path });
+  const deletion = await deleteAndErase(t, top, confined);
+  await confined.fails("undo", deletion, /out of your reach/);
+  assert.equal(await t.exists(top), false);
+  await t.ok("undo", deletion);
+  assert.deepEqual(await snapshot(t), before);
+});
+
+// Only a real Trilium overlooks a note that has come back.
+Deno.test("a search finds a note after its deletion has been undone", async () => {
+  await using t = await notebook();
+  const noteId = await t.note("Back");
+  await t.trilium.label(noteId, `back${noteId}`, "");
+  const { operationId } = (await t.ok("delete_note", { noteId })).fields;
+  await t.ok("undo", { operationId });
+  assert.equal((await t.ok("search_notes", { search: `#back${noteId}` })).fields.total, 1);
 });

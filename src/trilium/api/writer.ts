@@ -66,6 +66,8 @@ export function etapiWriter(endpoint: TriliumEndpoint, onFound: () => void) {
         const created = await ifFound(read.note(note.noteId));
         return created && { note: created, branch: await read.branch(branchIdOf(note.parentNoteId, note.noteId)) };
       }),
+    /** Trilium chooses the id, so a lost answer cannot be looked into. */
+    createNoteWithoutId: (note: T.NewNote) => change<{ note: T.Note }>("POST", "create-note", "branch", note),
     patchNote: (id: string, fields: T.NoteFields) =>
       change("PATCH", route`notes/${id}`, "noteId", fields, has(() => read.note(id), fields)),
     putContent: (id: string, bytes: T.Bytes, old?: Replaced) =>

@@ -164,6 +164,27 @@ export async function waitForGhostTimers(call: TriliumCall, noteId: string): Pro
   if (await (copy ? hasDeletedReferrer(call, copy) : hasJustDeletedAnother())) await delay(IMAGE_TIMER_MS);
 }
 
+/**
+ * Trilium keeps a second reference to the last note that it chose an id for. Once that note has been deleted, the stale
+ * reference hides it from searches, also when it is back. An empty note then takes over the reference. It is made and
+ * deleted in the hidden tree, where no template or script of the user's applies.
+ */
+async function makeSearchable(call: TriliumCall, top: Note): Promise<void> {
+  const hits = await access.findAll(call, `# note.ancestors.noteId = ${top.noteId}`);
+  const found = new Set(hits.map(({ noteId }) => noteId));
+  if ((await access.subtreeOf(call, top)).every(({ noteId }) => found.has(noteId))) return;
+  await sendUnrecorded(call, async (writer) => {
+    const title = "trilium-mcp: refreshing the search";
+    const { note } = await writer.createNoteWithoutId({
+      parentNoteId: "_userHidden",
+      title,
+      type: "book",
+      content: "",
+    });
+    await writer.deleteNote(note.noteId);
+  });
+}
+
 /** Brings a note back, checking no rule. With `onlyFromTrash`, `copy` may be outdated. The caller holds the TREE lock. */
 export async function revive(
   call: TriliumCall,
@@ -182,6 +203,7 @@ export async function revive(
   if (copy) await restoreInverses(call, copy);
   await removeDoubledInverses(call, await call.etapi.note(noteId), relationIds);
   const note = await call.etapi.note(noteId);
+  await makeSearchable(call, note);
   markOwnSave(call, note);
   amendChange(call, change, { fingerprint: await fingerprintOf(call, note), parentNoteIds: note.parentNoteIds });
   return note;

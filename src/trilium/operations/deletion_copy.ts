@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { ConflictError, TooLargeError } from "../../lib/errors.ts";
+import { ConflictError, TooLargeError, UserError } from "../../lib/errors.ts";
 import { DELETION_COPY } from "../../lib/limits.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
@@ -9,6 +9,7 @@ import type { Attachment, Attribute, Branch, Bytes, Note, NoteFields } from "../
 import type { EtapiWriter } from "../api/writer.ts";
 import { notebookIdOf, type TriliumCall } from "../backend.ts";
 import { sendUnrecorded } from "../changes/apply.ts";
+import type { TriliumChange } from "../changes/types.ts";
 import { isInverse } from "./inverses.ts";
 import { storedContent } from "./stored_content.ts";
 
@@ -35,6 +36,7 @@ export interface DeletionCopy {
 }
 
 const parseCopy = (json: Bytes): DeletionCopy => JSON.parse(toText(json));
+const endsOf = ({ noteId, type, value }: Attribute): string[] => type === "relation" ? [noteId, value] : [noteId];
 const bodyOf = (bytes: Bytes): Body => isUtf8(bytes) ? { text: toText(bytes) } : { base64: bytes.toBase64() };
 const bytesOf = (body: Body): Bytes => "text" in body ? toBytes(body.text) : Uint8Array.fromBase64(body.base64);
 
@@ -67,6 +69,8 @@ export async function copyForUndo(call: TriliumCall, gone: Note[], incoming: Att
   return toBytes(JSON.stringify(copy));
 }
 
+const LOST_CLONE = "A clone could not be put back, because its parent or child has been deleted or moved since.";
+
 /** The branches whose other end is still there, and that would not put a note below itself. */
 async function possibleBranches(call: TriliumCall, { notes, branches }: DeletionCopy): Promise<Branch[]> {
   const ids = new Set(notes.map(({ noteId }) => noteId));
@@ -81,7 +85,7 @@ async function possibleBranches(call: TriliumCall, { notes, branches }: Deletion
   return branches.filter(({ noteId, parentNoteId }) => ids.has(noteId) && parentIds.has(parentNoteId));
 }
 
-/** Takes from a new note what its parent's `child:` attributes and their template have given it. */
+/** Takes from a new note what its ancestors' `child:` attributes and their template have given it. */
 async function strip(call: TriliumCall, writer: EtapiWriter, { noteId, fields }: CopiedNote): Promise<void> {
   const note = await call.etapi.note(noteId);
   for (const { attributeId } of ownedAttributes(note)) await writer.deleteAttribute(attributeId);
@@ -124,9 +128,7 @@ export async function restorePlaces(call: TriliumCall, json: Bytes): Promise<voi
   for (const branch of possible) {
     await sendUnrecorded(call, (writer) => writer.postBranch(branch.noteId, branch.parentNoteId, branch));
   }
-  if (possible.length < missing.length) {
-    call.notices.add("A clone could not be put back, because its parent or child has been deleted or moved since.");
-  }
+  if (possible.length < missing.length) call.notices.add(LOST_CLONE);
 }
 
 /** Depending on the order of a note's attributes, Trilium removes an inverse relation with it for good. */
@@ -151,6 +153,26 @@ export async function hasDeletedReferrer(call: TriliumCall, json: Bytes): Promis
   return (await access.notesById(call, [...ownerIds])).length < ownerIds.size;
 }
 
+/** A child that also lay outside the caller's root has outlived the deletion, and now lies only there. */
+async function assertChildrenInRoot(call: TriliumCall, { notes, branches }: DeletionCopy): Promise<void> {
+  for (const child of await access.notesById(call, [...new Set(branches.map(({ noteId }) => noteId))])) {
+    if (await access.isInRoot(call, child)) continue;
+    throw new UserError(`Note ${notes[0]!.noteId} had a child that is now out of your reach. The owner can undo this.`);
+  }
+}
+
+/** Adds a relation to the journal's copy of its deleted end, so that it comes back with that. */
+async function leaveToOtherEnd(call: TriliumCall, relation: Attribute, deletedId: string): Promise<void> {
+  const [journal, notebook] = await Promise.all([call.backend.journal(), notebookIdOf(call.backend)]);
+  const record = journal.recordsAbout(notebook, deletedId)
+    .find(({ change, state }) => change.kind === "deletion" && state !== "undone");
+  const json = record && (journal.load(record) as TriliumChange<"deletion">).copy;
+  if (!json) return;
+  const copy = parseCopy(json);
+  const attributes = [...copy.attributes.filter(({ attributeId }) => attributeId !== relation.attributeId), relation];
+  journal.update(record, { copy: toBytes(JSON.stringify({ ...copy, attributes })) });
+}
+
 /**
  * Makes the notes again under their own ids. `createTop` sends the first request, with the record that covers the rest.
  * Use it within `withRollback`.
@@ -163,12 +185,14 @@ export async function rebuild(
   const copy = parseCopy(json);
   const [taken] = await access.notesById(call, copy.notes.map(({ noteId }) => noteId));
   if (taken) throw new ConflictError(`Note ${taken.noteId} exists again.`);
+  await assertChildrenInRoot(call, copy);
   const [journal, notebook] = await Promise.all([call.backend.journal(), notebookIdOf(call.backend)]);
   for (const record of journal.recordsAbout(notebook, copy.notes[0]!.noteId)) {
     const change = { ...record.change, hasLeftTrash: true };
     if (change.kind === "deletion" && record.state !== "undone") journal.update({ ...record, change });
   }
   const branches = new Set(await possibleBranches(call, copy));
+  if (branches.size < copy.branches.length) call.notices.add(LOST_CLONE);
   const unmade = new Set(copy.notes.map(({ noteId }) => noteId));
   const send = <T>(requests: (writer: EtapiWriter) => Promise<T>): Promise<T> => sendUnrecorded(call, requests);
 
@@ -182,17 +206,23 @@ export async function rebuild(
     const { parentNoteId, prefix, notePosition, isExpanded } = place;
     const newNote = { ...fields, noteId, parentNoteId, prefix: prefix ?? undefined, notePosition, isExpanded };
     await (isTop ? createTop : send)((writer) => writer.createNote({ ...newNote, content: "" }));
-    if (isTop) await send((writer) => strip(call, writer, note));
+    await send((writer) => strip(call, writer, note));
     unmade.delete(noteId);
     branches.delete(place);
   }
   for (const branch of branches) await send((writer) => writer.postBranch(branch.noteId, branch.parentNoteId, branch));
   const newIds = await access.inParallel(copy.notes, (note) => send((writer) => fill(writer, note)));
 
-  const ends = copy.attributes.flatMap(({ noteId, type, value }) => type === "relation" ? [noteId, value] : [noteId]);
+  const ends = copy.attributes.flatMap(endsOf);
   const living = new Set((await access.notesById(call, [...new Set(ends)])).map(({ noteId }) => noteId));
-  for (const { attributeId, noteId, type, name, value, isInheritable, position } of copy.attributes) {
-    if (!living.has(noteId) || (type === "relation" && !living.has(value))) continue;
+  for (const attribute of copy.attributes) {
+    const { attributeId, noteId, type, name, value, isInheritable, position } = attribute;
+    const deletedId = endsOf(attribute).find((id) => !living.has(id));
+    if (deletedId !== undefined) {
+      await leaveToOtherEnd(call, attribute, deletedId);
+      if (!isLink(attribute)) call.notices.add("A relation could not be put back, because its other note is deleted.");
+      continue;
+    }
     // With its id, Trilium does not take a `~template` for a new one and copy the template again.
     await send((writer) => writer.postAttribute({ attributeId, noteId, type, name, value, isInheritable, position }));
   }

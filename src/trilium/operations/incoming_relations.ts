@@ -14,8 +14,9 @@ export interface Incoming {
   mendOthers(): Promise<void>;
 }
 
+/** Also those of notes that the caller may not see, since a deletion removes them all the same. */
 async function allRelations(call: TriliumCall): Promise<Attribute[]> {
-  return (await access.visibleMatches(call, "# note.ownedRelationCountIncludingLinks > 0")).flatMap(ownedAttributes)
+  return (await access.findAll(call, "# note.ownedRelationCountIncludingLinks > 0")).flatMap(ownedAttributes)
     .filter(({ type }) => type === "relation");
 }
 
