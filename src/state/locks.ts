@@ -1,9 +1,10 @@
-import type { DatabaseSync, StatementSync } from "node:sqlite";
+import type { DatabaseSync, StatementResultingChanges, StatementSync } from "node:sqlite";
 import { setTimeout as delay } from "node:timers/promises";
-import { BusyError } from "../lib/errors.ts";
+import { BusyError, UserError } from "../lib/errors.ts";
 import type { Presence } from "./presence.ts";
 
 const POLL_MS = 3;
+const RETRY_DROP_MS = 1_000;
 /** Longer than any one holder should take. It also ends a deadlock between two calls that each hold several keys. */
 const MAX_WAIT_MS = 180_000;
 
@@ -56,7 +57,7 @@ export class Locks {
   }
 
   #draw(key: string): Disposable & { id: number } {
-    const id = Number(this.#sql.draw.run(key, this.#presence.id).lastInsertRowid);
+    const id = Number(this.#write("draw", key, this.#presence.id).lastInsertRowid);
     const { promise, resolve } = Promise.withResolvers<void>();
     this.#own.set(id, promise);
     return {
@@ -64,9 +65,29 @@ export class Locks {
       [Symbol.dispose]: () => {
         this.#own.delete(id);
         resolve();
-        if (this.#database.isOpen) this.#sql.drop.run(id);
+        this.#release(id);
       },
     };
+  }
+
+  /** A full disk must not fail a task that is done. Other processes wait for the ticket, so this keeps trying. */
+  #release(id: number): void {
+    try {
+      if (this.#database.isOpen) this.#write("drop", id);
+    } catch {
+      void delay(RETRY_DROP_MS, undefined, { ref: false }).then(() => this.#release(id));
+    }
+  }
+
+  #write(statement: "draw" | "drop", ...values: (string | number)[]): StatementResultingChanges {
+    try {
+      return this.#sql[statement].run(...values);
+    } catch (error) {
+      throw new UserError(
+        `The state folder cannot be written (${(error as Error).message}). ` +
+          "The owner can free some space, or run this server's `doctor` command.",
+      );
+    }
   }
 
   /** Drops the tickets in front that nobody holds any more. */
@@ -74,7 +95,7 @@ export class Locks {
     while (true) {
       const { id, process } = this.#sql.first.get(key) as { id: number; process: string };
       if (process === this.#presence.id ? this.#own.has(id) : this.#presence.isRunning(process)) return id;
-      this.#sql.drop.run(id);
+      this.#write("drop", id);
     }
   }
 }

@@ -101,6 +101,19 @@ Deno.test("what cannot be journalled is not done", async () => {
   assert.equal((await t.ok("list_changes")).fields.operations, "1");
 });
 
+Deno.test("a lock that cannot be given back fails no finished write, and one that cannot be taken says why", async () => {
+  await using t = await journalled();
+  const noteId = await t.note("Plan", "<p>Tea</p>");
+  await t.edit(noteId, "Tea", "Milk");
+  using database = new DatabaseSync(join(t.stateDir, "locks.db"));
+  database.exec("CREATE TRIGGER full BEFORE DELETE ON tickets BEGIN SELECT RAISE(ABORT, 'disk is full'); END");
+  await t.ok("append_to_note", { noteId, content: "Jam" });
+  await t.fails("append_to_note", { noteId, content: "Ham" }, /state folder cannot be written.*Nothing was changed/);
+  database.exec("DROP TRIGGER full");
+  await (await t.another()).ok("append_to_note", { noteId, content: "Egg" });
+  assert.equal(await t.content(noteId), "<p>Milk</p><p>Jam</p><p>Egg</p>");
+});
+
 Deno.test("the journal shows a caller only what it may see now", async () => {
   await using t = await journalled();
   const [inside, outside] = [await t.note("Inside", "<p>a</p>"), await t.note("Outside", "<p>b</p>")];
