@@ -17,6 +17,9 @@ export interface PageChange extends Change {
   what: "created" | "changed" | "deleted";
   before?: Content["bytes"];
   after?: Content["bytes"];
+  /** A move creates one page and deletes another. Each of the two changes names the other's page, and has its bytes. */
+  twin?: string;
+  twinBytes?: Content["bytes"];
 }
 
 /** A write that is about to be made. The name is relative to the caller's folder. */
@@ -24,6 +27,8 @@ export interface PageWrite {
   name: string;
   before: (Content & Partial<StoredFile>) | undefined;
   after: Content | undefined;
+  /** In a move, the page under its other name. */
+  twin?: { name: string; bytes: Content["bytes"] };
 }
 
 /** The page was not as it had been read, and was left alone. */
@@ -36,12 +41,15 @@ function isCutFrom(current: Content | undefined, bytes: Uint8Array | undefined):
   return !!current && !!bytes && Buffer.compare(current.bytes, bytes.subarray(0, current.bytes.length)) === 0;
 }
 
-/** The write that takes the change back and keeps every later edit, or why there is none. */
-async function reversal(call: SilverBulletCall, { page, before, after }: PageChange): Promise<PageWrite | string> {
-  const name = call.folder.nameOf(page);
-  const current = await call.folder.read(name, { signal: call.signal });
+/** `current` without the step from `before` to `after`, or why that cannot be had. */
+async function withoutEdit(
+  call: SilverBulletCall,
+  name: string,
+  { before, after }: Pick<PageChange, "before" | "after">,
+  current: Content | undefined,
+): Promise<Content | undefined | string> {
   // This puts back bytes that the page had, so neither the script guard nor the right to delete applies.
-  if (current?.etag === etagOf(after)) return { name, before: current, after: before && contentOf(before) };
+  if (current?.etag === etagOf(after)) return before && contentOf(before);
   if (!current || !after || ![current.bytes, after, before ?? after].every((bytes) => isUtf8(bytes))) {
     return `The page ${quote(name)} has changed since.`;
   }
@@ -49,7 +57,29 @@ async function reversal(call: SilverBulletCall, { page, before, after }: PageCha
   const reverted = (await loadRichtext()).revertEdit(texts, "text");
   if ("overlap" in reverted) return overlapMessage(`the page ${quote(name)}`, reverted.overlap);
   if (addedScript(texts.before, reverted.content)) assertNoNewScript(call, texts.current, reverted.content);
-  return { name, before: current, after: contentOf(toBytes(reverted.content)) };
+  return contentOf(toBytes(reverted.content));
+}
+
+/** The write that takes the change back and keeps every later edit, or why there is none. */
+async function reversal(call: SilverBulletCall, change: PageChange): Promise<PageWrite | string> {
+  const { folder, signal } = call;
+  const { page, what, before, after, twin, twinBytes } = change;
+  const name = folder.nameOf(page);
+  const current = await folder.read(name, { signal });
+  const other = twin === undefined ? undefined : await folder.read(folder.nameOf(twin), { signal });
+  // A moved page takes its later edits back to its old name, and only then leaves the new one.
+  if (other && what === "deleted") {
+    const moved = await withoutEdit(call, folder.nameOf(twin!), { before, after: twinBytes }, other);
+    if (typeof moved === "string") return moved;
+    if (!current || current.etag === moved?.etag) return { name, before: current, after: moved };
+  } else if (twin !== undefined && what === "created" && current && current.etag !== etagOf(after)) {
+    const moved = await withoutEdit(call, name, { before: twinBytes, after }, current);
+    if (typeof moved === "string") return moved;
+    const isBack = other && other.etag === moved?.etag;
+    return isBack ? { name, before: current, after: undefined } : `The page ${quote(name)} has changed since.`;
+  }
+  const reverted = await withoutEdit(call, name, change, current);
+  return typeof reverted === "string" ? reverted : { name, before: current, after: reverted };
 }
 
 /** The one table of SilverBullet's changes. */
@@ -57,7 +87,7 @@ export const KINDS: { page: ChangeKind<SilverBulletCall, PageChange> } = {
   page: {
     describe: (_call, { what }) => what,
     texts: (_call, { before, after }) => Promise.resolve([before ? toText(before) : "", after ? toText(after) : ""]),
-    footprint: ({ page }) => ({ touches: [page], needs: [page] }),
+    footprint: ({ page, twin }) => ({ touches: [page], needs: twin === undefined ? [page] : [page, twin] }),
     async findApplied({ folder, signal }, change) {
       const current = await folder.read(folder.nameOf(change.page), { signal });
       if (current?.etag === etagOf(change.before)) return undefined;
@@ -92,7 +122,7 @@ export function changeHandler(call: SilverBulletCall): ChangeHandler {
 
 /** The one way to change a page: only from the state that was read, and with a record. The caller holds the page. */
 export async function writePage(call: SilverBulletCall, write: PageWrite): Promise<void> {
-  const { name, before, after } = write;
+  const { name, before, after, twin } = write;
   const { backend, folder, operation, signal } = call;
   const path = folder.pathOf(name);
   assertPageWritable(call, name, before);
@@ -106,6 +136,7 @@ export async function writePage(call: SilverBulletCall, write: PageWrite): Promi
     what,
     before: before?.bytes,
     after: after?.bytes,
+    ...twin && { twin: folder.prefix + twin.name, twinBytes: twin.bytes },
   };
   operation.add(change.page, change, "sent");
 

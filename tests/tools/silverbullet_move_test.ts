@@ -45,9 +45,23 @@ onEveryServer("a move is not undone in part", async (sb) => {
   await sb.seed({ A: "a", B: `[[${sb.prefix}A]]` });
   await using mcp = await open(sb);
   const { fields } = await mcp.ok("sb_move_page", { page: "A", to: "Z" });
-  await sb.put("Z.md", "edited");
+  await sb.put("B.md", "edited");
   await mcp.fails("undo", { operationId: fields.operationId }, /CONFLICT/);
-  assert.deepEqual(await contents(sb), { B: `[[${sb.prefix}Z]]`, Z: "edited" });
+  assert.deepEqual(await contents(sb), { B: "edited", Z: "a" });
+});
+
+onEveryServer("undoing a move takes the page's later edits along", async (sb) => {
+  await sb.seed({ "P/A": "![](photo.png)\n\nText\n", "B": `[[${sb.prefix}P/A]]` });
+  await using mcp = await open(sb);
+  const { fields: { operationId } } = await mcp.ok("sb_move_page", { page: "P/A", to: "Z" });
+  await sb.put("Z.md", "![](Q/other.png)\n\nText\n");
+  await mcp.fails("undo", { operationId }, /CONFLICT.*Nothing was changed/);
+  await sb.put("Z.md", "![](P/photo.png)\n\nText\n\nMine\n");
+  const moved = await contents(sb);
+  const undo = await mcp.ok("undo", { operationId });
+  assert.deepEqual(await contents(sb), { "P/A": "![](photo.png)\n\nText\n\nMine\n", "B": `[[${sb.prefix}P/A]]` });
+  await mcp.ok("undo", { operationId: undo.fields.operationId });
+  assert.deepEqual(await contents(sb), moved);
 });
 
 onStandIns("a page that is edited during its move stays where it is", async (sb) => {

@@ -97,9 +97,9 @@ function relocate(call: SilverBulletCall, from: string, to: string, relink: (tex
     assertNoNewScript(call, text, relinked);
     const copy = contentOf(relinked === text ? source.bytes : toBytes(relinked));
     const start = operation.records.length;
-    await writePage(call, { name: to, before: undefined, after: copy });
+    await writePage(call, { name: to, before: undefined, after: copy, twin: { name: from, bytes: source.bytes } });
     try {
-      await writePage(call, { name: from, before: source, after: undefined });
+      await writePage(call, { name: from, before: source, after: undefined, twin: { name: to, bytes: copy.bytes } });
     } catch (error) {
       // The copy goes again only when the original is known to be there still.
       if (error instanceof UnconfirmedError || !await folder.read(from, {})) {
