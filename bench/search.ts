@@ -3,8 +3,11 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { tempDir } from "../tests/support/process.ts";
 import { corpusId, corpusNote, corpusWord } from "./corpus.ts";
-import { atMost, delay, figure, interleaved, print, table, timed } from "./measure.ts";
+import { atMost, delay, figure, interleaved, median, print, table, timed } from "./measure.ts";
 import { buildIndex } from "./notebook.ts";
+
+const ROUNDS = 3;
+const SWEEP_MS = 5_000;
 
 const QUERIES = [
   ["A rare word", { search: corpusWord(5_000) }],
@@ -90,21 +93,27 @@ async function besideTrilium(notebook, programs) {
     `Searching ${figure(notebook.size)} notes, ms`,
     ...["Query", "Source", "Bundle", "Trilium", "Source over Trilium (0.2 for the first, then 0.033)"],
   );
-  const compare = async (name, limit, query, tasks) => {
-    const [first, second, own] = await interleaved(5, [...tasks, () => askTrilium(notebook, query)]);
-    row(name, first, second, own, atMost(limit, first / own));
-  };
+  const compare = (name, limit, [first, second, own]) => row(name, first, second, own, atMost(limit, first / own));
   const firstSearch = (program) => async () => {
     await using server = await notebook.start(program, notebook.env);
     return await ask(server, { search: "budget" });
   };
-  await compare("A new process's first search", 0.2, { search: "budget" }, programs.map(firstSearch));
+  const firstTasks = [...programs.map(firstSearch), () => askTrilium(notebook, { search: "budget" })];
+  compare("A new process's first search", 0.2, await interleaved(5, firstTasks));
 
   await using stack = new AsyncDisposableStack();
   const servers = [];
   for (const program of programs) servers.push(stack.use(await notebook.start(program, notebook.env)));
-  for (const [name, query] of QUERIES) {
-    await compare(name, 1 / 30, query, servers.map((server) => () => ask(server, query)));
+  const samples = QUERIES.map(() => [[], [], []]);
+  for (let round = 0; round < ROUNDS; round++) {
+    // No query follows itself, so nothing that is left from the last search helps.
+    for (const [column, server] of [...servers.entries(), ...servers.entries(), ...servers.entries()]) {
+      for (const [at, [, query]] of QUERIES.entries()) samples[at][column].push(await ask(server, query));
+    }
+    // Our searches start a sweep once a minute, whose requests must not count against Trilium's own.
+    await delay(SWEEP_MS);
+    for (const [at, [, query]] of QUERIES.entries()) samples[at][2].push(await askTrilium(notebook, query));
   }
+  for (const [at, [name]] of QUERIES.entries()) compare(name, 1 / 30, samples[at].map(median));
   row("Peak MB (220)", ...servers.map((server) => atMost(220, server.peakMb())), "", "");
 }

@@ -214,3 +214,12 @@ testBoth("a query that asks for archived notes finds them, and others count them
   await server.ok("set_attributes", { search: "#archived", attributes: [{ name: "kept" }] });
   assert.ok((await t.owned(old)).includes("kept"));
 });
+
+testBoth("hits are ordered by their size", notebook, async (t, start) => {
+  for (const [title, length] of [["Middle", 200], ["Short", 20], ["Long", 2_000]]) {
+    await t.note(title, `<p>walnut ${"x".repeat(length)}</p>`);
+  }
+  const { search } = await start();
+  assert.deepEqual(titlesOf(await search("walnut", { orderBy: "contentSize" })), ["Short", "Middle", "Long"]);
+  assert.deepEqual(titlesOf(await search("walnut orderBy note.contentSize desc limit 1")), ["Long"]);
+});

@@ -1,12 +1,13 @@
 import { withoutPassword } from "../api/attributes.ts";
 import { etapiReader } from "../api/etapi.ts";
 import { branchIdOf, childIdsOf } from "../api/ids.ts";
+import { listInSlices } from "../api/query/slices.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { FACTS_MAX_AGE_MS, type HiddenNotes, NoteCache, rootKey } from "../caches.ts";
 import { EXCLUDE_LABEL, excludedIdsIn, exclusionOf, isExcluded, type PlacedNote } from "./exclusion.ts";
 import { reportProtected } from "./journal.ts";
-import { FEW_NOTES, findAll, inParallel, subtreeOf } from "./lookup.ts";
+import { FEW_NOTES, inParallel, subtreeOf } from "./lookup.ts";
 import { isConcealed, isInRoot, isVisible } from "./visibility.ts";
 
 // Lists of bare ids are filtered from what was true a moment ago, so that a read does not cost a request for each id.
@@ -15,7 +16,8 @@ async function findHidden(asker: TriliumCall): Promise<HiddenNotes> {
   // Other calls wait for this answer too, so it does not end with the call that asked.
   const etapi = etapiReader(asker.backend.endpoint);
   const call = { ...asker, etapi, notes: new NoteCache(etapi, (ids) => reportProtected(asker.backend, ids)) };
-  const hits = await findAll(call, `#${EXCLUDE_LABEL} OR note.isProtected = true`);
+  const search = `#${EXCLUDE_LABEL} OR note.isProtected = true`;
+  const hits = await listInSlices(etapi, { search, includeArchivedNotes: true });
   call.notes.add(hits);
   // An inheritable label has made hits of the children. Below any other, they are still to be fetched.
   const tops = hits.filter((note) => isExcluded(note) && childIdsOf(note).some((id) => !call.notes.has(id)));

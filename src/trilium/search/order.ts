@@ -2,7 +2,7 @@ import { once } from "../../lib/once.ts";
 import { sortStart } from "../../search/sort_start.ts";
 import * as access from "../access/mod.ts";
 import { labelOf } from "../api/attributes.ts";
-import type { OrderKey } from "../api/query/types.ts";
+import { ORDER_ONLY_PROPERTIES, type OrderKey } from "../api/query/types.ts";
 import { EVERY_NOTE } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -44,6 +44,10 @@ async function valuesOf(call: TriliumCall, notes: Sortable[], key: string): Prom
   const field = fieldOf(key);
   if (field) return notes.map((note) => note[field]);
   if (Object.hasOwn(OTHER_VALUES, key)) return notes.map(OTHER_VALUES[key]!);
+  if (ORDER_ONLY_PROPERTIES.some((name) => name.toLowerCase() === key)) {
+    // Trilium measures its notes only for a query that does not begin with #. It keeps the sizes for the next request.
+    await call.etapi.search({ search: 'note.noteId = "root"', orderBy: key });
+  }
   const ranked = await call.etapi.search({
     search: notes.length <= 400 ? access.idCondition(notes.map((note) => note.noteId)) : EVERY_NOTE,
     ancestorNoteId: call.grant.trilium.root,
