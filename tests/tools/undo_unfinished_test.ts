@@ -1,6 +1,6 @@
 // Undoing what broke off between two requests, also after later work. The model test found each of these.
 import assert from "node:assert/strict";
-import { notebook } from "../support/notebook.ts";
+import { notebook, PNG } from "../support/notebook.ts";
 import { snapshot } from "../support/snapshot.ts";
 
 const is = (method, part) => (request) => request.method === method && request.url.includes(part);
@@ -116,4 +116,14 @@ Deno.test("an upload that broke off takes along the link that a later write adde
   await t.ok("undo", { operationId });
   await undo(t, retyping);
   assert.deepEqual(await snapshot(t), before);
+});
+
+Deno.test("an unfinished note goes although a later write, since undone, linked to its picture", async () => {
+  await using t = await notebook({ standIn: true });
+  const content = `![dot](data:image/png;base64,${PNG.toBase64()})`;
+  const args = { parentNoteId: t.box, title: "New", noteId: "ours1234", content };
+  const operationId = await brokenOff(t, "create_note", args, is("PUT", "/attachments/"));
+  await undo(t, await t.ok("append_to_note", { noteId: "ours1234", content: "More" }));
+  await t.ok("undo", { operationId });
+  assert.equal(await t.exists("ours1234"), false);
 });

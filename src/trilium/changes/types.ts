@@ -34,6 +34,8 @@ interface Fields {
     parentNoteId: string;
     fingerprint?: string;
     companionIds?: string[];
+    /** The attachments of a note whose creation broke off, perhaps before its content referred to them. */
+    leftoverIds?: string[];
     text?: Bytes;
     type?: string;
     mime?: string;

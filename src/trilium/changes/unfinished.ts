@@ -1,5 +1,6 @@
 import type { ChangeRecord } from "../../journal/change.ts";
 import type { Journal, StoredOperation } from "../../journal/journal.ts";
+import { ifFound } from "../../lib/errors.ts";
 import * as access from "../access/mod.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
@@ -37,7 +38,8 @@ export async function completeRecords(
   for (const [index, record] of records.entries()) {
     const change = record.change as TriliumChange;
     if (record.state === "undone" || covered.has(record) || !isUnfinished(change)) continue;
-    const note = await call.notes.get(change.noteId);
+    // Not from the call's cache, since `isOurs` goes by the time of the latest answer.
+    const note = await ifFound(call.etapi.note(change.noteId));
     if (!note) continue;
     if (change.kind === "attribute") {
       for (const copy of await templateCopy(call, note, change.unfilled!, isOurs)) {
@@ -54,7 +56,9 @@ export async function completeRecords(
     const parts = records.slice(index + 1).filter(({ subject }) => change.kind === "creation" && ids.has(subject));
     for (const part of parts) covered.add(part);
     journal.remove(parts);
-    journal.update({ ...record, change: { ...change, fingerprint } as TriliumChange });
+    const attachments = change.kind === "creation" && ids.size > 0 ? await call.etapi.attachments(note.noteId) : [];
+    const leftoverIds = attachments.length > 0 ? attachments.map(({ attachmentId }) => attachmentId) : undefined;
+    journal.update({ ...record, change: { ...change, fingerprint, leftoverIds } as TriliumChange });
   }
   return records.some(({ change }) => isUnfinished(change as TriliumChange));
 }

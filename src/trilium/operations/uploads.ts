@@ -7,9 +7,10 @@ import type { Images } from "../access/html.ts";
 import { hashOf, isText } from "../api/content.ts";
 import { hasHistory } from "../api/etapi.ts";
 import type { Attachment, ContentKind, NewAttachment, Note } from "../api/types.ts";
-import type { TriliumCall } from "../backend.ts";
+import { notebookIdOf, type TriliumCall } from "../backend.ts";
 import { applyChange, sendUnrecorded } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
+import { completeRecent } from "../changes/unfinished.ts";
 import { formatOf } from "../formats/mod.ts";
 import { storedContent } from "./stored_content.ts";
 
@@ -86,6 +87,16 @@ export async function endangeredBy(call: TriliumCall, noteId: string, html: stri
   return await endangered(call, living.filter((each) => !isNamed(each)), living.filter(isNamed));
 }
 
+/** What a creation that broke off has uploaded. An undo need not keep these, and a link would make the note look edited. */
+async function leftoversIn(call: TriliumCall, { noteId }: Note): Promise<string[]> {
+  const journal = await call.backend.journal();
+  const notebook = await notebookIdOf(call.backend);
+  await completeRecent(call, journal, notebook);
+  return journal.recordsAbout(notebook, noteId).flatMap(({ change }) =>
+    (change as TriliumChange<"creation">).leftoverIds ?? []
+  );
+}
+
 /** `blind` says that the writer replaced content without showing that it had read it. */
 type Save = { before: string; after: string; blind: boolean; moved?: Set<string> };
 /** `restorable` is the content for an undo to put back, where that needs added links too: those to `keptIds`. */
@@ -120,7 +131,8 @@ export async function keepAttachments(
   call.notices.add(
     `A link to ${names(linked)} was added at the end: Trilium erases attachments that a note does not refer to.`,
   );
-  const neverReferred = linked.filter(({ attachmentId }) => !referredBefore.has(attachmentId));
+  const leftoverIds = await leftoversIn(call, note);
+  const neverReferred = linked.filter(({ attachmentId: id }) => !referredBefore.has(id) && !leftoverIds.includes(id));
   const content = references.link(after, linked);
   // Only in a text note does a save of ours start the erasure, so any other can get back exactly what it had.
   if (!isHtml || neverReferred.length === 0) return { content };
