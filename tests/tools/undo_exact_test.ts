@@ -26,6 +26,14 @@ for (const kind of [MARKDOWN, { type: "code", mime: "text/x-python" }]) {
   });
 }
 
+Deno.test("a Markdown note with a dead picture becomes a text note, and goes back", async () => {
+  await using t = await notebook();
+  const noteId = await t.trilium.note(t.box, "Source", "Tea\n", MARKDOWN);
+  await t.ok("delete_attachment", { attachmentId: (await attach(t, noteId)).fields.attachmentId });
+  const check = async () => assert.match(await t.content(noteId), /^<p>Tea/);
+  await doneAndUndone(t, "update_note_metadata", { noteId, noteType: "text" }, check, { hasDryRun: false });
+});
+
 Deno.test("a note comes back in the place that an earlier undo could not restore", async () => {
   await using t = await notebook();
   const [tea, shop] = [await t.note("Tea"), await t.note("Shop")];

@@ -61,7 +61,7 @@ export const NOTE_KINDS: Kinds<"metadata" | "creation" | "undeletion" | "deletio
       const changed = namesOf(after).filter((name) => note[name] !== after[name]);
       return changed.length > 0 ? `The ${changed.join(" and ")} of note ${noteId} has changed since.` : undefined;
     },
-    revert: (call, { noteId, before }) => updateNote(call, noteId, before),
+    revert: (call, { noteId, before }) => updateNote(call, noteId, before, { restoring: true }),
   },
 
   creation: {

@@ -13,23 +13,33 @@ import { hasWithheldParts, storedContent } from "./stored_content.ts";
 import { assertValidContent } from "./write_content.ts";
 
 /** Under a new type or mime the same bytes mean something else, so they are checked as if newly written. */
-async function assertContentFits(call: TriliumCall, note: Note, next: Note): Promise<void> {
+async function assertContentFits(
+  call: TriliumCall,
+  note: Note,
+  next: Note,
+  options: access.ReferenceOptions,
+): Promise<void> {
   access.assertNotPage(call, next);
   if (!formatOf(next).withheld && await hasWithheldParts(call, note)) {
     throw new UserError(`Note ${note.noteId} stays a chat, since its tool calls and thoughts can quote hidden notes.`);
   }
   if (!isText(next) && !/svg/i.test(next.mime)) return;
   const bytes = await storedContent(call, note, EDIT_BYTES);
-  await assertValidContent(call, next, bytes);
+  await assertValidContent(call, next, bytes, options);
   if (!formatOf(next).isHtml || formatOf(note).isHtml) return;
   const html = toText(bytes);
-  if ((await access.screenHtml(call, html, { images: new Map() })).render(new Map()) !== html) {
+  if ((await access.screenHtml(call, html, { ...options, images: new Map() })).render(new Map()) !== html) {
     throw new UserError("As a text note, its images would be fetched by Trilium. Remove the <img> tags first.");
   }
 }
 
-/** Changes the fields that are given and differ. */
-export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields): Promise<Note> {
+/** Changes the fields that are given and differ. A note that is `restoring` its type may refer to attachments that are gone. */
+export function updateNote(
+  call: TriliumCall,
+  noteId: string,
+  wanted: NoteFields,
+  { restoring = false } = {},
+): Promise<Note> {
   return withLock(call, access.resolveId(call, noteId), async () => {
     const note = await access.writableNote(call, noteId);
     const given = Object.keys(wanted) as (keyof NoteFields)[];
@@ -44,7 +54,7 @@ export function updateNote(call: TriliumCall, noteId: string, wanted: NoteFields
     await access.assertNotShared(call, note);
     if (keys.includes("type") || keys.includes("mime")) {
       await access.assertNotScript(call, next);
-      await assertContentFits(call, note, next);
+      await assertContentFits(call, note, next, restoring ? { trustedAttachmentIds: new Set() } : {});
       // An editor for the new type may overwrite content that it cannot read.
       await saveRevision(call, note);
     }

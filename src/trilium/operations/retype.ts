@@ -70,7 +70,9 @@ export function changeNote(call: TriliumCall, noteId: string, wanted: NoteFields
       const updated = await updateNote(call, noteId, { ...wanted, mime });
       if (content === interim) return updated;
       const expectedHash = hashOf(toBytes(interim));
-      await writeContent(call, noteId, { rewrite: () => content, expectedHash, revision: false });
+      // A link whose attachment is gone stays as dead as it was.
+      const trustedAttachmentIds = isMarkdownNote(note) ? new Set<string>() : undefined;
+      await writeContent(call, noteId, { rewrite: () => content, expectedHash, revision: false, trustedAttachmentIds });
       call.notices.add("The content was converted.");
       return updated;
     });
