@@ -146,9 +146,13 @@ export class TextIndex {
 
   /** Calls `visit` for each document that matches, with how often it does for its length: BM25's tf / K. */
   find(field: Field, lookup: Lookup, among: string | null, visit: Visit): void {
-    if (lookup.unscored) { for (const id of this.#idsOf(field, lookup)) visit(id, 1 / K1); }
-    else if (field === "texts" && this.#isQuickToCount(lookup)) this.#count(lookup, visit);
-    else this.#score(field, lookup, among, visit);
+    if (lookup.unscored) return this.#idsOf(field, lookup).forEach((id) => visit(id, 1 / K1));
+    // Scoring with the languages in the query would also count all the documents of each.
+    const { languages, ...words } = lookup;
+    const inLanguage = languages && new Set(this.#idsOf(field, lookup));
+    const visitSome: Visit = inLanguage ? (id, frequency) => inLanguage.has(id) && visit(id, frequency) : visit;
+    if (field === "texts" && this.#isQuickToCount(words)) this.#count(words.phrase, visitSome);
+    else this.#score(field, words, among, visitSome);
   }
 
   /** For a statement that gives one JSON array, which costs a fraction of a row for each item. */
@@ -180,14 +184,13 @@ export class TextIndex {
   }
 
   /** Counts a single word's occurrences, which are listed text by text. */
-  #count(lookup: Lookup, visit: Visit): void {
-    const ids = this.#list<number>("SELECT json_group_array(doc) FROM occurrences WHERE term = ?", lookup.phrase);
-    const inLanguage = lookup.languages && new Set(this.#idsOf("texts", lookup));
+  #count(word: string, visit: Visit): void {
+    const ids = this.#list<number>("SELECT json_group_array(doc) FROM occurrences WHERE term = ?", word);
     const { damping } = this.#currentStatistics();
     for (let first = 0, next = 1; first < ids.length; first = next++) {
       const id = ids[first]!;
       while (next < ids.length && ids[next] === id) next++;
-      if (inLanguage?.has(id) ?? true) visit(id, (next - first) / (damping[id] || K1));
+      visit(id, (next - first) / (damping[id] || K1));
     }
   }
 
