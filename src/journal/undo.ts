@@ -165,10 +165,9 @@ async function revert(undo: Undo, record: ChangeRecord): Promise<void> {
 function describeRemainder(id: string, subjects: number, failures: Map<string, UserError>, outOfReach: number): string {
   const byReason = Map.groupBy(failures, ([, error]) => error.message);
   const undone = subjects - failures.size;
+  const count = failures.size > 0 ? `: ${undone} of ${subjects}` : "";
   return [
-    undone > 0
-      ? `Only part of ${id} was undone: ${undone} of ${subjects}. These remain:`
-      : `Nothing of ${id} was undone:`,
+    undone > 0 ? `Only part of ${id} was undone${count}. These remain:` : `Nothing of ${id} was undone:`,
     ...[...byReason].map(([reason, failed]) => `${failed.map(([subject]) => subject).join(", ")}: ${reason}`),
     ...outOfReach > 0 ? [`${counted(outOfReach, "change")} out of your reach, which the owner can undo.`] : [],
     "Undoing it again tries only what remains.",
