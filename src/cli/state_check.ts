@@ -14,9 +14,11 @@ const LOST_IN_MEMORY = "So undo and logins end with the process, `log` shows not
 /** What `doctor` says about the state folder. It changes nothing that is stored there. */
 export function* checkState({ dir, inMemoryBecause, journalDays }: StateSettings): Generator<Finding> {
   if (!dir) return yield { level: "note", text: `The state is kept in memory: ${inMemoryBecause}.\n${LOST_IN_MEMORY}` };
+  // Measured first, since looking into the journal makes side files.
+  const size = formatBytes(sizeOf(dir));
   const problem = journalProblem(join(dir, JOURNAL_FILE));
   const undo = problem ? "" : ` Changes can be undone for ${counted(journalDays, "day")}.`;
-  yield { level: "ok", text: `The state folder is ${dir} and holds ${formatBytes(sizeOf(dir))}.${undo}` };
+  yield { level: "ok", text: `The state folder is ${dir} and holds ${size}.${undo}` };
   if (problem) yield { level: "FAIL", text: `The journal in ${dir} ${problem} Until then, no change is made.` };
 }
 
