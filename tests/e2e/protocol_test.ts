@@ -23,7 +23,7 @@ for (const [name, { major, mode, revision }] of Object.entries(CLIENTS)) {
       const shownId = await trilium.note("root", "Oolong", "<p>Rolled</p>");
       const hiddenId = await trilium.note("root", "Oolong secret", "<p>secret</p>");
       await trilium.label(hiddenId, "excludeFromLlm");
-      const held = hold(trilium.standIn, ({ url }) => url.includes("app-info"));
+      const held = hold(trilium.standIn, ({ url }) => url.includes("heldNote"));
       const env = triliumEnv(trilium, WRITABLE);
       await using server = transport === "HTTP" ? await spawnHttp(SOURCE, { args: ["--no-auth"], env }) : undefined;
       const [command, ...args] = SOURCE.command;
