@@ -1,6 +1,4 @@
-import { loadDecoder } from "../lib/decode.ts";
 import { defineJob } from "../sandbox/job.ts";
-import type { Download } from "./fetch/download.ts";
 import { CLIPS_AT_ONCE } from "./limits.ts";
 
 const ONLINE = { network: "allowed-hosts", concurrency: CLIPS_AT_ONCE } as const;
@@ -21,10 +19,7 @@ export const CLIPPER_JOBS = {
     network: "none",
     // One page can take most of the heap.
     concurrency: 1,
-    load: async () => {
-      const [{ readPage }, decode] = await Promise.all([import("./extract/page.ts"), loadDecoder()]);
-      return (download: Download) => readPage(download, decode);
-    },
+    load: async () => (await import("./extract/page.ts")).readPage,
   }),
   checkImages: defineJob({
     name: "check-images",

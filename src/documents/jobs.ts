@@ -16,7 +16,7 @@ export const DOCUMENT_JOBS = {
   readText: defineJob({
     name: "read-text",
     ...READING,
-    load: async () => (await import("./text.ts")).loadTextReader(),
+    load: async () => (await import("./text.ts")).readText,
   }),
   drawPage: defineJob({
     name: "draw-page",

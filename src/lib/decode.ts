@@ -24,22 +24,21 @@ const ENCODINGS: Record<string, string> = {
 
 /**
  * The text in `bytes`, without its BOM. As in a browser, a BOM counts first, then the declared charset, then what the
- * bytes look like. The libraries load on first use, and need no permission.
+ * bytes look like. The libraries load on first use, and need no permission. A job passes its `withTimeLimit`.
  */
-export async function decodeText(bytes: Uint8Array, declaredCharset?: string): Promise<string> {
-  return (await loadDecoder())(bytes, declaredCharset);
-}
+export async function decodeText(
+  bytes: Uint8Array,
+  declaredCharset?: string,
+  withTimeLimit: <T>(work: () => T) => T = (work) => work(),
+): Promise<string> {
+  const { default: sniffEncoding } = await import("html-encoding-sniffer");
+  const hints = { transportLayerEncodingLabel: declaredCharset, defaultEncoding: "", maxPrescanBytes: 0 };
+  const named = sniffEncoding(bytes, hints);
+  if (named) return new TextDecoder(named).decode(bytes);
 
-/** `decodeText` as a synchronous function, for a job that runs it under its time limit. */
-export async function loadDecoder(): Promise<(bytes: Uint8Array, declaredCharset?: string) => string> {
-  const [{ chardet }, { default: sniffEncoding }] = await Promise.all([
-    import("jschardet"),
-    import("html-encoding-sniffer"),
-  ]);
-  return (bytes, declaredCharset) => {
-    const options = { includeEncodings: Object.keys(ENCODINGS), compatNames: false, maxBytes: bytes.length + 1 };
-    const defaultEncoding = ENCODINGS[chardet.detect(bytes, options).encoding ?? ""] ?? "utf-8";
-    const hints = { transportLayerEncodingLabel: declaredCharset, defaultEncoding, maxPrescanBytes: 0 };
-    return new TextDecoder(sniffEncoding(bytes, hints)).decode(bytes);
-  };
+  // Loaded only here: workers that load it one after another leave 100 MB with the process.
+  const { chardet } = await import("jschardet");
+  const options = { includeEncodings: Object.keys(ENCODINGS), compatNames: false, maxBytes: bytes.length + 1 };
+  const { encoding } = withTimeLimit(() => chardet.detect(bytes, options));
+  return new TextDecoder(ENCODINGS[encoding ?? ""] ?? "utf-8").decode(bytes);
 }

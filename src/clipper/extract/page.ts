@@ -1,4 +1,6 @@
 import sniffEncoding from "html-encoding-sniffer";
+import { decodeText } from "../../lib/decode.ts";
+import type { JobContext } from "../../sandbox/job.ts";
 import type { Download } from "../fetch/download.ts";
 import { HTML, TEXT, unsupportedType } from "../media_types.ts";
 import { type Article, extractArticle } from "./article.ts";
@@ -13,7 +15,7 @@ const XHTML = "application/xhtml+xml";
 const SELF_CLOSED = /<(a|iframe|script|style|textarea|title)(\s[^<>]*)?\/>/g;
 
 /** Decides which type of note a download makes, and returns its content. */
-export function readPage(download: Download, decode: (bytes: Uint8Array, charset: string) => string): Page {
+export async function readPage(download: Download, { withTimeLimit }: JobContext): Promise<Page> {
   const { url, mime, bytes } = download;
   const name = nameOf(url);
   if (!TEXT.test(mime)) {
@@ -22,10 +24,11 @@ export function readPage(download: Download, decode: (bytes: Uint8Array, charset
     if (file) return { type, title: file.name, mime: file.mime, content: bytes };
     if (mime) throw unsupportedType(mime);
   }
-  const text = decode(bytes, declaredCharset(download));
+  const text = await decodeText(bytes, declaredCharset(download), withTimeLimit);
   if (!HTML.test(mime)) return { type: "code", title: name, mime, content: text };
-  const html = mime === XHTML ? text.replace(SELF_CLOSED, "<$1$2></$1>") : text;
-  const article = extractArticle(html, url);
+  const article = withTimeLimit(() =>
+    extractArticle(mime === XHTML ? text.replace(SELF_CLOSED, "<$1$2></$1>") : text, url)
+  );
   return { type: "text", article: { ...article, title: article.title || name } };
 }
 
