@@ -28,10 +28,13 @@ export async function largeNotes({ notebook, source }) {
       reads.push(await timed(() => server.call("read_note", { noteId })));
       const edit = { find: visible(round), replace: visible(round + 1) };
       edits.push(await timed(() => server.call("edit_note", { noteId, edits: [edit] })));
+    }
+    // Only afterwards, since an edit of ours waits for anyone else who has just saved the note.
+    for (let round = 0; round < ROUNDS; round++) {
       bare.push(
         await timed(async () => {
           const stored = await notebook.etapi("GET", path);
-          assert.ok(stored.includes(middle(round + 1)));
+          assert.ok(stored.includes(middle(ROUNDS)));
           await notebook.etapi("POST", `notes/${noteId}/revision`);
           await notebook.etapi("PUT", path, `${stored}<p>More.</p>`);
         }),

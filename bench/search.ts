@@ -7,6 +7,8 @@ import { atMost, delay, figure, interleaved, median, print, table, timed } from 
 import { buildIndex } from "./notebook.ts";
 
 const ROUNDS = 3;
+/** How often each of our programs answers all the queries in one round. Trilium does so once. */
+const PASSES = 5;
 const SWEEP_MS = 5_000;
 
 const QUERIES = [
@@ -107,7 +109,7 @@ async function besideTrilium(notebook, programs) {
   const samples = QUERIES.map(() => [[], [], []]);
   for (let round = 0; round < ROUNDS; round++) {
     // No query follows itself, so nothing that is left from the last search helps.
-    for (const [column, server] of [...servers.entries(), ...servers.entries(), ...servers.entries()]) {
+    for (const [column, server] of Array(PASSES).fill([...servers.entries()]).flat()) {
       for (const [at, [, query]] of QUERIES.entries()) samples[at][column].push(await ask(server, query));
     }
     // Our searches start a sweep once a minute, whose requests must not count against Trilium's own.
