@@ -1,5 +1,6 @@
 import * as access from "../access/mod.ts";
 import { ownedAttributes } from "../api/attributes.ts";
+import { listInSlices } from "../api/query/slices.ts";
 import type { Attribute, Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { sendUnrecorded } from "../changes/apply.ts";
@@ -16,8 +17,8 @@ export interface Incoming {
 
 /** Also those of notes that the caller may not see, since a deletion removes them all the same. */
 async function allRelations(call: TriliumCall): Promise<Attribute[]> {
-  return (await access.findAll(call, "# note.ownedRelationCountIncludingLinks > 0")).flatMap(ownedAttributes)
-    .filter(({ type }) => type === "relation");
+  const request = { search: "# note.ownedRelationCountIncludingLinks > 0", includeArchivedNotes: true };
+  return (await listInSlices(call.etapi, request)).flatMap(ownedAttributes).filter(({ type }) => type === "relation");
 }
 
 /** `gone` starts with the top of the subtree. */
