@@ -21,15 +21,21 @@ export async function clipper({ notebook, source, bundle }) {
   const marks = Array.from({ length: CLIPS / EVERY }, (_, at) => `MB after ${(at + 1) * EVERY}`);
   const row = table(`Clipping an article with ${IMAGES} images`, "", "ms (1,000)", ...marks);
   for (const program of [source, bundle]) {
-    await using server = await notebook.start(program, { CLIP_ALLOWED_HOSTS: site.host });
     await using parent = await notebook.scratch();
-    const clip = async () => {
+    const start = () => notebook.start(program, { CLIP_ALLOWED_HOSTS: site.host });
+    const clip = async (server) => {
       const reply = await server.call("clip_url", { url: site.url("/tea"), parentNoteId: parent.noteId });
       assert.equal(JSON.parse(reply).images, IMAGES);
     };
+    {
+      // The first start fills Deno's caches, which takes memory of its own.
+      await using first = await start();
+      await clip(first);
+    }
+    await using server = await start();
     const [times, memory] = [[], []];
     while (times.length < CLIPS) {
-      times.push(await timed(clip));
+      times.push(await timed(() => clip(server)));
       if (times.length % EVERY === 0) memory.push(server.residentMb());
     }
     row(program.name, atMost(1_000, median(times)), ...memory);
