@@ -1,10 +1,11 @@
-import { type PDFiumDocument, PDFiumLibrary } from "@hyzyla/pdfium";
+import { type PDFiumDocument, PDFiumLibrary, type PDFiumPage } from "@hyzyla/pdfium";
 import wasm from "@hyzyla/pdfium/pdfium.wasm" with { type: "bytes" };
 import { UserError } from "../lib/errors.ts";
 import { formatBytes } from "../lib/limits.ts";
 import type { JobContext } from "../sandbox/job.ts";
 import { PDF_MEMORY_BYTES } from "./limits.ts";
 import { type Extracted, Output } from "./output.ts";
+import { annotationsOf } from "./pdf_annotations.ts";
 
 const WASM_PAGE_BYTES = 65_536;
 
@@ -46,8 +47,12 @@ export async function withPdf<T>(
 }
 
 /** PDFium ends lines with CRLF, and puts a control character where it has joined a hyphenated word. */
-export function tidyPageText(text: string): string {
+function tidyPageText(text: string): string {
   return text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]|\ufffe/gu, "").replace(/(?: ?\.){8,}/g, " …").trim();
+}
+
+export function textOfPage(pdf: PDFiumDocument, page: PDFiumPage): string {
+  return tidyPageText([page.getText(), ...annotationsOf(pdf, page)].join("\n"));
 }
 
 export function readPdf(bytes: Uint8Array, context: JobContext): Promise<Extracted> {
@@ -56,7 +61,7 @@ export function readPdf(bytes: Uint8Array, context: JobContext): Promise<Extract
       for (let index = 0; index < pdf.getPageCount(); index++) {
         output.startPart(`page ${index + 1}`);
         const page = pdf.getPage(index);
-        output.write(tidyPageText(page.getText()));
+        output.write(textOfPage(pdf, page));
         page.close();
       }
     }));

@@ -6,7 +6,7 @@ import { inTransaction, type StateFolder } from "../state/folder.ts";
 import { TEXT_INDEX_SCHEMA, TextIndex } from "./text_index.ts";
 
 /** Raise it whenever a table, folding or the text taken from a note changes. An index of another version is rebuilt. */
-const VERSION = 3;
+const VERSION = 4;
 
 /** What nobody has searched for this long leaves the index: a root, a prefix or a whole notebook. */
 export const UNUSED_MS = 30 * 24 * 60 * 60_000;

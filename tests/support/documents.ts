@@ -3,10 +3,11 @@ import { Buffer } from "node:buffer";
 import { deflateSync } from "node:zlib";
 import { writeZip } from "./trilium/zip.ts";
 
-/** A page is its lines of text, or the bytes of a deflated content stream. */
-export function pdf(pages, { trailer = "" } = {}) {
+/** A page is its lines of text, or the bytes of a deflated content stream. Each page has all `annotations`. */
+export function pdf(pages, { trailer = "", annotations = [] } = {}) {
+  const annotated = annotations.map((_, index) => `${4 + pages.length * 2 + index} 0 R`).join(" ");
   const objects = [
-    "<< /Type /Catalog /Pages 2 0 R >>",
+    `<< /Type /Catalog /Pages 2 0 R /AcroForm << /Fields [${annotated}] >> >>`,
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, index) => `${4 + index * 2} 0 R`).join(" ")}] >>`,
     "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ...pages.flatMap((page, index) => {
@@ -15,10 +16,11 @@ export function pdf(pages, { trailer = "" } = {}) {
         : page;
       return [
         `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources << /Font << /F 3 0 R >> >> ` +
-        `/Contents ${5 + index * 2} 0 R >>`,
+        `/Annots [${annotated}] /Contents ${5 + index * 2} 0 R >>`,
         `<< /Filter /FlateDecode /Length ${stream.length} >>\nstream\n${stream.toString("latin1")}\nendstream`,
       ];
     }),
+    ...annotations.map((entries) => `<< /Type /Annot /Rect [50 50 200 70] ${entries} >>`),
   ];
   let file = "%PDF-1.4\n";
   const table = objects.map((object, index) => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { docx, drawing, lockedPdf, paragraph, pdf, zip } from "../support/documents.ts";
+import { docx, drawing, epub, lockedPdf, paragraph, pdf, zip } from "../support/documents.ts";
 import { ALL_BYTES, notebook, scratchFolder } from "../support/notebook.ts";
 import { seen } from "../support/pictures.ts";
 
@@ -190,4 +190,34 @@ Deno.test("edit_note changes a text attachment and no other byte, and undo takes
     { noteId: await attach(t, ownerId, "a.pdf", pdf([["milk,2"]])), edits },
     /not stored as text/,
   );
+});
+
+Deno.test("a PDF gives what was filled in and commented, but no password", async () => {
+  await using t = await notebook();
+  const annotations = [
+    "/Subtype /Widget /FT /Tx /T (f1) /TU (Tenant) /V (Alice)",
+    "/Subtype /Widget /FT /Tx /T (Phone)",
+    "/Subtype /Widget /FT /Tx /T (PIN) /Ff 8192 /V (1234)",
+    "/Subtype /Widget /FT /Btn /T (Pets) /V /Yes /AS /Yes /AP << /N << /Yes 5 0 R >> >>",
+    "/Subtype /Widget /FT /Btn /T (Smoker) /V /Off",
+    "/Subtype /FreeText /Contents (Ask about the deposit)",
+  ];
+  const noteId = await fileNote(t, "Lease", pdf([["Application"]], { annotations }));
+  const text = "[page 1]\nApplication\n[field Tenant: Alice]\n[field Pets: Yes]\n[comment: Ask about the deposit]";
+  assert.equal((await t.ok("read_note", { noteId })).body, text);
+  assert.equal((await t.ok("read_note", { noteId, page: 1 })).body, text);
+});
+
+Deno.test("the digits of a power or a fraction do not run together", async () => {
+  await using t = await notebook();
+  const run = (text, properties = "") => `<w:r><w:rPr>${properties}</w:rPr><w:t>${text}</w:t></w:r>`;
+  const raised = (text) => run(text, '<w:vertAlign w:val="superscript"/>');
+  const half = `<m:f><m:num>${run(1)}</m:num><m:den>${run(2)}</m:den></m:f>`;
+  const power = `<m:sSup><m:e>${run(10)}</m:e><m:sup>${run(-6)}</m:sup></m:sSup>`;
+  const root = `<m:rad><m:deg/><m:e>${run(3)}</m:e></m:rad>`;
+  const body = `<w:p>${run(10)}${raised(1)}${raised(2)}${run(" on the 1")}${raised("st")}</w:p>` +
+    `<w:p><m:oMath>${half}${run("×")}${power}${root}</m:oMath></w:p>`;
+  const textOf = async (bytes) => (await t.ok("read_note", { noteId: await fileNote(t, "Paper", bytes) })).body;
+  assert.equal(await textOf(docx(body)), "10^12 on the 1st\n\n(1)/(2)×10^(-6)√(3)");
+  assert.equal(await textOf(epub(["<p>10<sup>6</sup> m<sup>2</sup></p>"])), "[chapter 1]\n10^6 m2");
 });

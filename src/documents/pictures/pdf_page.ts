@@ -2,7 +2,7 @@ import { UserError } from "../../lib/errors.ts";
 import { counted } from "../../lib/text.ts";
 import type { JobContext } from "../../sandbox/job.ts";
 import { PICTURE_EDGE, TEXT_CHARS } from "../limits.ts";
-import { tidyPageText, withPdf } from "../pdf.ts";
+import { textOfPage, withPdf } from "../pdf.ts";
 import { jpegOf, type Picture } from "./pixels.ts";
 
 export interface DrawnPage {
@@ -20,7 +20,7 @@ export function drawPage(
     const pageCount = pdf.getPageCount();
     if (number > pageCount) throw new UserError(`the PDF has only ${counted(pageCount, "page")}`);
     const page = pdf.getPage(number - 1);
-    const text = tidyPageText(page.getText().slice(0, TEXT_CHARS));
+    const text = textOfPage(pdf, page).slice(0, TEXT_CHARS);
     const { originalWidth, originalHeight } = page.getOriginalSize();
     const scale = PICTURE_EDGE / Math.max(originalWidth, originalHeight);
     const [width, height] = [originalWidth, originalHeight].map((side) => Math.max(1, Math.round(side * scale)));

@@ -8,22 +8,41 @@ const CHARACTERS = new Map(Object.entries({ tab: "\t", br: "\n", cr: "\n", noBre
 /** The parts beside the body, by their type of relationship, which is also their mark. */
 const EXTRAS = ["footnotes", "endnotes", "comments", "header", "footer"];
 const NOTE_LETTERS = new Map(Object.entries({ footnote: "", endnote: "e", comment: "c" }));
+/** What goes before and after the parts of an equation, whose digits would otherwise run together. */
+const MATH = new Map(Object.entries({
+  num: ["(", ")"],
+  den: ["/(", ")"],
+  sup: ["^(", ")"],
+  sub: ["_(", ")"],
+  rad: ["√(", ")"],
+  deg: ["[", "]"],
+  d: ["(", ")"],
+}));
 
 /** Text, paragraphs and tables, which Word and PowerPoint name alike. */
 export function officeTextReader(flow: Flow): Required<XmlReader> {
-  let [isInText, span] = [false, 1];
+  let [isInText, isRaised, isInMath, span] = [false, false, false, 1];
+  /** The openings of an equation's parts that have no text yet. An empty part is left out. */
+  const openings: string[] = [];
   return {
     skip: SKIPPED,
     open(name, attributes): void {
       if (name === "t") isInText = true;
+      else if (name === "r") isRaised = false;
+      else if (name === "vertAlign") isRaised = prefixed(attributes, "val") === "superscript";
+      else if (name === "rPr" && attributes.baseline) isRaised = parseInt(attributes.baseline) > 0;
+      else if (name === "oMath") isInMath = true;
+      else if (isInMath && MATH.has(name)) openings.push(MATH.get(name)![0]!);
       else if (name === "tbl") flow.openTable();
       else if (name === "gridSpan") span = Number(prefixed(attributes, "val"));
       else if (name === "gridBefore") flow.skipToColumn(Number(prefixed(attributes, "val")));
       else if (CHARACTERS.has(name)) flow.text(CHARACTERS.get(name)!);
     },
-    text: (text) => void (isInText && flow.text(text)),
+    text: (text) => void (isInText && flow.text(openings.splice(0).join("") + text, isRaised)),
     close(name): void {
       if (name === "t") isInText = false;
+      else if (name === "oMath") isInMath = false;
+      else if (isInMath && MATH.has(name)) flow.text(openings.pop() ? "" : MATH.get(name)![1]!);
       else if (name === "p") flow.endParagraph();
       else if (name === "tr") flow.endRow();
       else if (name === "tbl") flow.closeTable();

@@ -10,6 +10,7 @@ function readChapter(archive: Archive, path: string, flow: Flow): void {
   const lists: (number | undefined)[] = [];
   const spans: number[] = [];
   let preDepth = 0;
+  let isRaised = false;
   let endsInSpace = false;
   archive.read(path, {
     skip: SKIPPED,
@@ -22,6 +23,7 @@ function readChapter(archive: Archive, path: string, flow: Flow): void {
         if (number !== undefined) lists[lists.length - 1] = number + 1;
         flow.listItem(lists.length - 1, number === undefined ? "-" : `${number}.`);
       } else if (name === "pre") preDepth++;
+      else if (name === "sup") isRaised = true;
       else if (name === "br") flow.text("\n");
       else if (name === "img" && alt) flow.text(`[picture: ${alt}]`);
       else if (name === "table") flow.openTable();
@@ -29,13 +31,14 @@ function readChapter(archive: Archive, path: string, flow: Flow): void {
     },
     text(raw): void {
       const text = preDepth > 0 ? raw : raw.replace(/[ \t\r\n]+/g, " ");
-      flow.text(preDepth === 0 && endsInSpace ? text.replace(/^ /, "") : text);
+      flow.text(preDepth === 0 && endsInSpace ? text.replace(/^ /, "") : text, isRaised);
       endsInSpace = text.endsWith(" ");
     },
     close(name): void {
       if (BLOCK.test(name)) flow.endParagraph();
       if (name === "ul" || name === "ol") lists.pop();
       else if (name === "pre") preDepth--;
+      else if (name === "sup") isRaised = false;
       else if (name === "td" || name === "th") flow.endCell({ span: spans.pop() });
       else if (name === "tr") flow.endRow();
       else if (name === "table") flow.closeTable();

@@ -8,6 +8,7 @@ export class Flow {
   readonly #output: Output;
   #line = "";
   #prefix = "";
+  #isRaised = false;
   #tableDepth = 0;
   #rowsWritten = 0;
   #row: string[] = [];
@@ -27,7 +28,10 @@ export class Flow {
     this.#gap = "";
   }
 
-  text(text: string): void {
+  /** Raised digits after a number get a sign, since 10⁶ would read as 106. */
+  text(text: string, isRaised: boolean = false): void {
+    if (isRaised && !this.#isRaised && /^\d[-−+\d]/.test(this.#line.slice(-1) + text)) text = `^${text}`;
+    this.#isRaised = isRaised;
     // Outside a table the line is written first, so that one endless paragraph still gives its beginning.
     if (this.#tableDepth > 0) this.#output.assertRoom(this.#rowLength + this.#line.length + text.length);
     else if (this.#line.length > 100_000) this.endParagraph();
