@@ -5,8 +5,8 @@ const IGNORED =
 /** Letters that Unicode does not split into a base and an accent. */
 const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
 
-/** Persian and Arabic keyboards give different characters for the same two letters. */
-const asArabic = (text: string): string => text.replaceAll("\u06a9", "\u0643").replaceAll("\u06cc", "\u064a");
+/** Persian and Arabic keyboards give different characters for the same letters, and many leave the dots off a last ي. */
+const asArabic = (text: string): string => text.replaceAll("\u06a9", "\u0643").replace(/[\u06cc\u0649]/g, "\u064a");
 
 /** Arabic, Persian, Devanagari and Thai digits, and the zero of each set. */
 const DIGITS = /[\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u0e50-\u0e59]/g;

@@ -57,7 +57,27 @@ function termOf(text: string, quoted: boolean): Term {
 
 let segmenter: Intl.Segmenter | undefined;
 
-/** Splits unspaced text into its words. In a question it also splits at punctuation: `anti-inflammatory`, `l'eau`. */
+/** What grammar writes onto a word, and a note may have in another form or not at all. */
+const AFFIXES = [
+  // French and Italian: l'eau, dell'acqua.
+  /^(?:[cdjlmnst]|(?:jus|lors|puis)?qu|un|d?all|[dn]ell|sull)['’](?=\p{L}{2})/iu,
+  // English and Turkish: kettle's, Ankara'da, but not don't.
+  /(?<=[\p{L}\p{N}]{3})['’](?!t\b)\p{Ll}+\P{L}*$/u,
+  // Korean after a foreign word: iPhone이.
+  /(?<=[a-z])(?:에서|으로|[은는이가을를의에와과도로만])$/i,
+  // Japanese: サーバー is also written サーバ.
+  /(?<=[\p{sc=Katakana}ー]{3})ー$/u,
+];
+
+function withoutAffixes(term: Term): Term {
+  const bare = AFFIXES.reduce((text, affix) => text.replace(affix, ""), term.text);
+  return term.quoted || bare === term.text ? term : { ...termOf(bare, false), text: term.text };
+}
+
+/**
+ * The words to search for. It splits unspaced text and `tea,coffee`, and in a question at all punctuation:
+ * `anti-inflammatory`.
+ */
 export function splitIntoWords(terms: readonly Term[]): Term[] {
   const words = terms.flatMap((term) => {
     if (term.quoted || term.tokens.length === 1) return [term];
@@ -65,9 +85,10 @@ export function splitIntoWords(terms: readonly Term[]): Term[] {
       segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
       return [...segmenter.segment(term.text)].map(({ segment }) => termOf(segment, false));
     }
-    return terms.length > FEW_WORDS ? term.tokens.map((token) => termOf(token, false)) : [term];
+    const parts = terms.length > FEW_WORDS ? term.tokens : term.text.split(/(?<=\p{L})[,;،](?=\p{L})/u);
+    return parts.map((part) => termOf(part, false));
   });
-  return words.filter((word) => word.tokens.length > 0).slice(0, MAX_TERMS);
+  return words.map(withoutAffixes).filter((word) => word.tokens.length > 0).slice(0, MAX_TERMS);
 }
 
 /** All the terms as one phrase: text that has them in the order typed is the likeliest to be what was meant. */

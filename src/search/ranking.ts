@@ -62,7 +62,8 @@ export async function rank<Key>(
   const distinct = [...new Map(words.map((term) => [`${term.tokens} ${term.prefix}`, term])).values()];
   const fields: Field[] = namesOnly ? ["names"] : ["names", "texts"];
   const among = documentIds ? JSON.stringify(documentIds) : null;
-  const languages = new Set([...index.languages(), ...languagesOf(inSequence(words).tokens.join(" "))]);
+  const sequence = inSequence(typed).tokens.join(" ");
+  const languages = new Set([...index.languages(), ...languagesOf(sequence)]);
 
   const { notes } = collection;
   const count = (frequencies: Float32Array, field: Field, lookup: Lookup, weight: number): void =>
@@ -113,8 +114,8 @@ export async function rank<Key>(
   }
 
   const inOrder = new Float32Array(notes.length);
-  if (words.length > 1 && wordCounts.includes(distinct.length)) {
-    const lookup = { phrase: inSequence(words).tokens.join(" "), unscored: true };
+  if ((words.length > 1 || sequence !== words[0]?.tokens.join(" ")) && wordCounts.includes(distinct.length)) {
+    const lookup = { phrase: sequence, unscored: true };
     for (const field of fields) count(inOrder, field, lookup, 1);
   }
   const scored: Scored<Key>[] = [];

@@ -205,3 +205,45 @@ Deno.test("inherited labels are shown apart from a note's own", async () => {
     "#todo",
   ]]);
 });
+
+Deno.test("a word is found without what the query's grammar adds to it", async () => {
+  await using t = await notebook();
+  const cases = [
+    ["Une facture pour eau et gaz.", "facture d'eau"],
+    ["Un ordinateur portable.", "l’ordinateur"],
+    ["Ankara ile bir toplantı.", "Ankara'da"],
+    ["Descale the kettle with vinegar.", "kettle's"],
+    ["Tea or coffee.", "coffee,tea"],
+    ["iPhone을 샀다.", "iPhone이"],
+    ["サーバの設定", "サーバー"],
+    ["مستشفى", "مستشفي"],
+    ["We don't.", "don't"],
+  ];
+  for (const [text] of cases) await t.note("Note", `<p>${text}</p>`);
+  await t.note("Note", "<p>Done.</p>");
+  await t.note("Bare", "<p>Angelo.</p>");
+  await t.note("Typed", "<p>Call D'Angelo.</p>");
+  const search = await openSearch(t);
+  for (const [text, query] of cases) {
+    const hits = (await search(query)).results.filter(({ missing }) => !missing);
+    assert.deepEqual(hits.map(({ passage }) => passage), [text], query);
+  }
+  assert.deepEqual(titlesOf(await search("D'Angelo")), ["Typed", "Bare"]);
+  assert.equal((await search(`"l'ordinateur"`)).total, 0);
+});
+
+Deno.test("a bulk change drops neither a sign nor a negation from its search", async () => {
+  await using t = await notebook();
+  const [green, black] = [await t.note("Green", "<p>tea, not green ✓</p>"), await t.note("Black", "<p>tea</p>")];
+  const server = await t.serve({ root: t.box });
+  const label = (search, name) => ({ search, attributes: [{ name }] });
+  for (const search of ["tea -green", "tea NOT green"]) {
+    await server.fails("set_attributes", label(search, "wrong"), /leaves nothing out/);
+    assert.match((await searcher(server)(search)).notice, /leaves nothing out/);
+  }
+  await server.ok("set_attributes", label("tea not(note.text *=* green)", "without"));
+  await server.ok("set_attributes", label("tea ✓", "ticked"));
+  await server.ok("set_attributes", label('tea "-green"', "quoted"));
+  await server.ok("set_attributes", label("tea's", "wrong"));
+  assert.deepEqual([await t.owned(green), await t.owned(black)], [["quoted", "ticked"], ["without"]]);
+});

@@ -1,4 +1,4 @@
-import { ifFound } from "../../lib/errors.ts";
+import { ifFound, UserError } from "../../lib/errors.ts";
 import { toText } from "../../lib/text.ts";
 import * as access from "../access/mod.ts";
 import { EMPTY_BLOB_ID, hashOf } from "../api/content.ts";
@@ -7,7 +7,7 @@ import { quoteValue } from "../api/query/write.ts";
 import type { Note } from "../api/types.ts";
 import type { TriliumCall } from "../backend.ts";
 import { formatOf, TASK_MARK } from "../formats/mod.ts";
-import { matchingNotes } from "./find.ts";
+import { matchingNotes, warningAboutNegation } from "./find.ts";
 import { readAll } from "./index/ask.ts";
 
 export interface Selection {
@@ -28,9 +28,16 @@ export interface ScannedNote extends Pick<Note, "noteId" | "title" | "type" | "m
 /** Up to here, reading each selected note is cheaper than narrowing them down. */
 const FEW_NOTES = 100;
 
+function notesOf(call: TriliumCall, selection: Selection): Promise<Note[]> {
+  const query = parseQuery(selection.search ?? "*");
+  const warning = warningAboutNegation(query);
+  if (warning) throw new UserError(warning);
+  return matchingNotes(call, query, selection);
+}
+
 /** Ids and titles of all the visible notes that a search selects. Near-misses and partial matches are never among them. */
 export async function selectNotes(call: TriliumCall, selection: Selection): Promise<Pick<Note, "noteId" | "title">[]> {
-  const notes = await matchingNotes(call, parseQuery(selection.search ?? "*"), selection);
+  const notes = await notesOf(call, selection);
   return notes.map(({ noteId, title }) => ({ noteId, title }));
 }
 
@@ -39,8 +46,7 @@ type Visit = (note: ScannedNote) => Promise<void>;
 /** Shows `visit` each selected note that may hold what is wanted, in no particular order. */
 export async function scanNotes(call: TriliumCall, selection: Selection, wanted: Wanted, visit: Visit): Promise<void> {
   const needs = wanted !== "anything" && "tasks" in wanted ? "tasks" : "isScanned";
-  const selected = (await matchingNotes(call, parseQuery(selection.search ?? "*"), selection))
-    .filter((note) => formatOf(note)[needs]);
+  const selected = (await notesOf(call, selection)).filter((note) => formatOf(note)[needs]);
   const notes = wanted === "anything"
     ? selected
     : await narrow(call, selected, wanted, selection.ancestorNoteId ?? "root");

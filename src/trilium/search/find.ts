@@ -1,4 +1,6 @@
+import { quote } from "../../lib/errors.ts";
 import { counted } from "../../lib/text.ts";
+import { tokensOf } from "../../search/fold.ts";
 import { bestPassage } from "../../search/passage.ts";
 import { FEW_WORDS, type Term } from "../../search/query.ts";
 import * as access from "../access/mod.ts";
@@ -47,8 +49,30 @@ function forIndex(call: TriliumCall, query: Query): Query | undefined {
   if (!call.backend.indexes.isOn || !(hasWords || testsOf(query.condition).some(isContentTest))) return undefined;
   if (!hasWords || termGroupsOf(query).length > 0) return query;
   // Signs such as → are no words, and are looked for as they stand.
-  const of = [containsAny(query.anyOf ?? [query.words]), ...query.condition ? [query.condition] : []];
-  return { ...query, words: [], anyOf: undefined, condition: { kind: "and", of } };
+  return { ...containing(query, query.anyOf ?? [query.words]), words: [], anyOf: undefined };
+}
+
+/** The query, for only the notes whose title or text holds all the strings of any group. */
+function containing(query: Query, groups: string[][]): Query {
+  const of = [containsAny(groups), ...query.condition ? [query.condition] : []];
+  return { ...query, condition: { kind: "and", of } };
+}
+
+/** The index has no signs, and without its own `milk ✓` would select every note with milk. */
+function withSigns(query: Query): Query {
+  const isSign = (word: string): boolean => /\p{S}/u.test(word) && tokensOf(word).length === 0;
+  const groups = (query.anyOf ?? [query.words]).map((words) => words.filter(isSign));
+  return groups.every((signs) => signs.length > 0) ? containing(query, groups) : query;
+}
+
+/** `tea -green` and `tea NOT green` find the very notes that they are meant to leave out. */
+export function warningAboutNegation({ words, anyOf, quoted }: Query): string | undefined {
+  const typed = (anyOf?.flat() ?? words).slice(1)
+    .find((word) => /^(?:NOT$|-\p{L}{3})/u.test(word) && !quoted.includes(word));
+  return typed &&
+    `${
+      quote(typed)
+    } leaves nothing out; for that, end with not(note.text *=* word). To search for it, put it in quotes.`;
 }
 
 /** Whether a condition asks for archived notes: `#archived`, `note.isArchived = true`, or the same of a parent. */
@@ -75,7 +99,8 @@ export async function matchingNotes(call: TriliumCall, typed: Query, given: Sear
   const scope = scopeFor(typed, given);
   const query = forIndex(call, typed);
   if (!query) return await searchInTrilium(call, typed, scope);
-  return await ask(call, { query, scope, range: { start: 0, end: Infinity }, isBulk: true }, ({ notes }) => notes);
+  const range = { start: 0, end: Infinity };
+  return await ask(call, { query: withSigns(query), scope, range, isBulk: true }, ({ notes }) => notes);
 }
 
 /** One page of hits, ready to show. */
@@ -94,7 +119,7 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
   let found: { page: ({ note: Note } & Partial<Hit>)[]; total: number; archived: number; sentToTrilium?: string };
   if (indexQuery) {
     found = await ask(call, { query: indexQuery, scope, range }, (answer) => {
-      explainWords(call, answer);
+      explainWords(call, answer, query);
       const page = answer.notes.map((note) => {
         const missing = answer.missingFrom(note.noteId);
         const excerpt = hasPassages ? answer.excerptOf(note.noteId) : {};
@@ -116,6 +141,8 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
     const verb = found.archived === 1 ? "matches" : "match";
     call.notices.add(`${counted(found.archived, "archived note")} ${verb}; set includeArchivedNotes.`);
   } else if (found.total === 0) explainLabels(call, text, query);
+  const warning = warningAboutNegation(query);
+  if (warning) call.notices.add(warning);
 
   const hits = await access.inParallel(found.page, async ({ note, ...excerpt }): Promise<Hit> => ({
     noteId: note.noteId,
@@ -127,10 +154,10 @@ export async function findNotes(call: TriliumCall, request: FindRequest): Promis
   return { hits, total: found.total, sentToTrilium: found.sentToTrilium };
 }
 
-function explainWords({ notices }: TriliumCall, { noteIds, archivedIds, isMiss, terms }: Answer): void {
+function explainWords({ notices }: TriliumCall, { noteIds, archivedIds, isMiss, terms }: Answer, query: Query): void {
   if (noteIds.length > 0) {
     if (isMiss && terms.length <= FEW_WORDS) notices.add("No note has all the words; these come closest.");
-  } else if (terms.length > 0 && archivedIds.length + notices.size === 0) {
+  } else if (terms.length > 0 && !query.condition && archivedIds.length + notices.size === 0) {
     notices.add("Words match from their beginning. To look inside words, use note.text *=* x.");
   }
 }
