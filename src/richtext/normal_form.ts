@@ -6,9 +6,11 @@ import { type TagToken, tokenize } from "./tokens.ts";
 /** The editor nests these in its own order, so they count as properties of the text. */
 const FORMATTING = /^(?:a|span|strong|em|u|del|code|kbd|mark|sub|sup)$/;
 /** The editor adds and drops these around what they hold. */
-const WRAPPER = /^(?:p|div|tbody)$/;
+const WRAPPER = /^(?:p|div|figure|thead|tbody)$/;
 /** The editor turns their `align` into a style. */
-const ALIGNED = /^(?:p|div|h[1-6])$/;
+const ALIGNED = /^(?:p|div|h[1-6]|t[dh])$/;
+/** It moves a cell's `align` to a paragraph in the cell. */
+const ALIGNED_IN_CELL = /(<t[dh]\b[^<>]*)><p( style="text-align:\w+;")>/g;
 const SYNONYMS = new Map(Object.entries({ b: "strong", i: "em", s: "del" }));
 
 /** List items get ids and collapsibles a class. Links and to-dos lose tooltips, and code a language that is switched off. */
@@ -20,6 +22,8 @@ function isEditorsOwn(tag: string, attribute: string): boolean {
 
 function spellingOf(name: string, { attributes }: TagToken): string {
   const kept = attributes.filter((each) => !isEditorsOwn(name, each.name)).flatMap((each) => {
+    if (each.name === "style" && each.value === "text-align:left;") return [];
+    if (name === "figure" && each.name === "class" && each.value === "table") return [];
     if (each.name !== "align" || !ALIGNED.test(name)) return [each];
     return each.value === "left" ? [] : [{ ...each, name: "style", value: `text-align:${each.value};` }];
   });
@@ -27,7 +31,8 @@ function spellingOf(name: string, { attributes }: TagToken): string {
 }
 
 /** Only for comparing. Journals hold hashes of it, so after a change here their undo is refused more often. */
-export function normalForm(html: string): string {
+export function normalForm(written: string): string {
+  const html = written.replace(ALIGNED_IN_CELL, "$1$2><p>");
   const parts: string[] = [];
   const open: { name: string; spelling: string }[] = [];
   let [done, gap, formatting, isInCode] = [0, "", "", false];
