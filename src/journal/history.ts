@@ -108,6 +108,9 @@ async function show(
 ): Promise<ShownOperation> {
   const { id, time, client, tool, undoes, backend } = operation;
   const { withKind } = call.handlers[backend]!;
+  // A merge or split carries text from note to note, so the diff of one could show what is hidden in another.
+  const withDiffs = diffs &&
+    (!operation.isIndivisible || (await call.journal()).recordsOf(operation.seq).length === visible.length);
   const changes: ShownChange[] = [];
   for (const { record, subject } of visible.slice(0, count)) {
     const isUndone = record.state === "undone";
@@ -115,9 +118,9 @@ async function show(
       changes.push({ subject, description: "changed; it has since been deleted in the app", isUndone });
       continue;
     }
-    const change = diffs ? (await call.journal()).load(record) : record.change;
+    const change = withDiffs ? (await call.journal()).load(record) : record.change;
     const said = await withKind(change, (kind, context) => kind.describe(context, change));
-    const texts = diffs && await withKind(change, (kind, context) => kind.texts?.(context, change));
+    const texts = withDiffs && await withKind(change, (kind, context) => kind.texts?.(context, change));
     const diff = texts ? (await loadRichtext()).lineDiff(...texts) : undefined;
     changes.push({ subject, description: record.state === "sent" ? `${said} (not confirmed)` : said, isUndone, diff });
   }

@@ -130,6 +130,17 @@ Deno.test("the journal shows a caller only what it may see now", async () => {
   assert.deepEqual([await t.content(inside), await t.content(outside)], ["<p>c</p>", "<p>quince</p>"]);
 });
 
+Deno.test("an undone merge does not show the text of a note that is excluded later", async () => {
+  await using t = await journalled();
+  const [source, intoNoteId] = [await t.note("Diary", "<p>quince</p>"), await t.note("Plan", "<p>Tea</p>")];
+  const merge = (await t.ok("merge_notes", { noteIds: [source], intoNoteId })).fields;
+  const undo = (await t.ok("undo", { operationId: merge.operationId })).fields;
+  const shown = async ({ operationId }) => (await t.ok("list_changes", { operationId })).text;
+  assert.match(await shown(merge), /quince/);
+  await t.trilium.label(source, "excludeFromLlm");
+  for (const operation of [merge, undo]) assert.doesNotMatch(await shown(operation), /quince|Diary/);
+});
+
 Deno.test("a note that is protected later leaves the journal's files", { ignore: CANNOT_PROTECT }, async () => {
   await using t = await journalled();
   const noteId = await t.note("Plan", "<p>quincejelly</p>");
