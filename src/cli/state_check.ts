@@ -16,7 +16,7 @@ export function* checkState({ dir, inMemoryBecause, journalDays }: StateSettings
   if (!dir) return yield { level: "note", text: `The state is kept in memory: ${inMemoryBecause}.\n${LOST_IN_MEMORY}` };
   // Measured first, since looking into the journal makes side files.
   const size = formatBytes(sizeOf(dir));
-  const problem = journalProblem(join(dir, JOURNAL_FILE));
+  const problem = writeProblem(dir) ?? journalProblem(join(dir, JOURNAL_FILE));
   const undo = problem ? "" : ` Changes can be undone for ${counted(journalDays, "day")}.`;
   yield { level: "ok", text: `The state folder is ${dir} and holds ${size}.${undo}` };
   if (problem) yield { level: "FAIL", text: `The journal in ${dir} ${problem} Until then, no change is made.` };
@@ -33,6 +33,18 @@ function sizeOf(dir: string): number {
     }
   }
   return bytes;
+}
+
+/** On a full disk an empty file can still be made, so this writes about as much as a small change does. */
+function writeProblem(dir: string): string | undefined {
+  const probe = join(dir, `doctor-${crypto.randomUUID()}`);
+  try {
+    Deno.writeFileSync(probe, new Uint8Array(64 * 1024), { mode: 0o600 });
+  } catch (error) {
+    return `cannot be written (${(error as Error).message.split(":")[0]}). Free some space, and restart the servers.`;
+  } finally {
+    if (existsSync(probe)) Deno.removeSync(probe);
+  }
 }
 
 function journalProblem(path: string): string | undefined {

@@ -59,7 +59,11 @@ export class Journal {
   readonly #statements = new Map<string, StatementSync>();
 
   static async open(state: State, days: number): Promise<Journal> {
-    if (state.failure) throw new UserError(`${state.failure} Without its journal, this server changes nothing.`);
+    if (state.failure) {
+      throw new UserError(
+        `${state.failure} Without its journal, this server changes nothing. The owner can mend that and restart it.`,
+      );
+    }
     try {
       return new Journal(await state.folder.openVersioned(JOURNAL_FILE, JOURNAL_FORMAT), state, days);
     } catch (error) {
