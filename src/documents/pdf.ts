@@ -1,4 +1,4 @@
-import { type PDFiumDocument, PDFiumLibrary, type PDFiumPage } from "@hyzyla/pdfium";
+import { PDFiumModule } from "@hyzyla/pdfium";
 import wasm from "@hyzyla/pdfium/pdfium.wasm" with { type: "bytes" };
 import { UserError } from "../lib/errors.ts";
 import { formatBytes } from "../lib/limits.ts";
@@ -6,6 +6,7 @@ import type { JobContext } from "../sandbox/job.ts";
 import { PDF_MEMORY_BYTES } from "./limits.ts";
 import { type Extracted, Output } from "./output.ts";
 import { annotationsOf } from "./pdf_annotations.ts";
+import { type OpenPage, openPdfFile, type PdfFile } from "./pdf_file.ts";
 
 const WASM_PAGE_BYTES = 65_536;
 
@@ -28,21 +29,19 @@ function limitMemory(): { wasReached: boolean } {
 export async function withPdf<T>(
   bytes: Uint8Array,
   { withTimeLimit }: JobContext,
-  work: (pdf: PDFiumDocument) => T | Promise<T>,
+  work: (pdf: PdfFile) => T | Promise<T>,
 ): Promise<T> {
   const memory = limitMemory();
-  const library = await PDFiumLibrary.init({ wasmBinary: wasm.buffer });
+  const pdfium = await PDFiumModule({ wasmBinary: wasm.buffer, locateFile: () => "" });
   try {
-    // These return promises, but do their work before they return.
-    const pdf = await withTimeLimit(() => library.loadDocument(bytes));
-    return await withTimeLimit(() => work(pdf));
+    // Drawing a page returns a promise, but does its work before it returns.
+    return await withTimeLimit(() => work(openPdfFile(pdfium, bytes)));
   } catch (error) {
     if (error instanceof UserError) throw error;
     if (memory.wasReached) {
       throw new UserError(`the PDF is too large when unpacked: it needs over ${formatBytes(PDF_MEMORY_BYTES)}`);
     }
-    const isLocked = /password|security/i.test(String(error));
-    throw new UserError(isLocked ? "the PDF is locked with a password" : "the PDF is damaged or incomplete");
+    throw new UserError("the PDF is damaged or incomplete");
   }
 }
 
@@ -51,18 +50,18 @@ function tidyPageText(text: string): string {
   return text.replace(/\r\n?/g, "\n").replace(/[^\P{Cc}\n\t]|\ufffe/gu, "").replace(/(?: ?\.){8,}/g, " …").trim();
 }
 
-export function textOfPage(pdf: PDFiumDocument, page: PDFiumPage): string {
-  return tidyPageText([page.getText(), ...annotationsOf(pdf, page)].join("\n"));
+export function textOfPage(open: OpenPage): string {
+  return tidyPageText([open.page.getText(), ...annotationsOf(open)].join("\n"));
 }
 
 export function readPdf(bytes: Uint8Array, context: JobContext): Promise<Extracted> {
   return withPdf(bytes, context, (pdf) =>
     Output.collect("pdf", (output) => {
-      for (let index = 0; index < pdf.getPageCount(); index++) {
+      for (let index = 0; index < pdf.pageCount; index++) {
         output.startPart(`page ${index + 1}`);
-        const page = pdf.getPage(index);
-        output.write(textOfPage(pdf, page));
-        page.close();
+        const open = pdf.openPage(index);
+        output.write(textOfPage(open));
+        open.page.close();
       }
     }));
 }

@@ -1,16 +1,8 @@
-// What is typed into a form or onto a page is no part of the page's text. The library has no methods for it, so this calls
-// PDFium's own functions, through two fields that the library keeps private.
-import type { PDFiumDocument, PDFiumPage } from "@hyzyla/pdfium";
+// What is typed into a form or onto a page is no part of the page's text. It is read with PDFium's C functions.
+import type { OpenPage, Pdfium } from "./pdf_file.ts";
 
-type Functions = Record<`_FPDF${string}`, (...args: number[]) => number>;
-
-interface Internals {
-  pageIdx: number;
-  module: Functions & {
-    HEAPU8: Uint8Array;
-    wasmExports: { malloc(size: number): number; free(pointer: number): void };
-  };
-}
+/** The module exports all of PDFium's functions, and its type lists only some. */
+type Functions = Pdfium & Record<`_FPDF${string}`, (...args: number[]) => number>;
 
 /** Of PDFium's annotation subtypes. A link's text is not shown, and a pop-up repeats its comment. */
 const [LINK, POPUP, FIELD] = [2, 16, 20];
@@ -19,13 +11,12 @@ const TICKED_TYPES = [2, 3];
 const PASSWORD_FLAG = 1 << 13;
 
 /** A line for each filled-in field and each comment of the page. */
-export function annotationsOf(pdf: PDFiumDocument, page: PDFiumPage): string[] {
-  const { module, pageIdx } = page as unknown as Internals;
-  const call = (name: string, ...args: number[]): number => module[`_FPDF${name}`]!(...args);
+export function annotationsOf({ pdfium, document, handle }: OpenPage): string[] {
+  const call = (name: string, ...args: number[]): number => (pdfium as Functions)[`_FPDF${name}`]!(...args);
   const withMemory = (size: number, use: (pointer: number) => string): string => {
-    const pointer = module.wasmExports.malloc(size);
+    const pointer = pdfium.wasmExports.malloc(size);
     const result = use(pointer);
-    module.wasmExports.free(pointer);
+    pdfium.wasmExports.free(pointer);
     return result;
   };
   /** Such a function gives the size that it needs, and then fills that with UTF-16 and a closing zero. */
@@ -33,17 +24,17 @@ export function annotationsOf(pdf: PDFiumDocument, page: PDFiumPage): string[] {
     const size = call(name, ...args, 0, 0);
     return size <= 2 ? "" : withMemory(size, (pointer) => {
       call(name, ...args, pointer, size);
-      return new TextDecoder("utf-16le").decode(module.HEAPU8.subarray(pointer, pointer + size - 2)).trim();
+      return new TextDecoder("utf-16le").decode(pdfium.HEAPU8.subarray(pointer, pointer + size - 2)).trim();
     });
   };
   const entryOf = (annotation: number, key: string): string =>
     withMemory(key.length + 1, (pointer) => {
-      module.HEAPU8.set(new TextEncoder().encode(`${key}\0`), pointer);
+      pdfium.HEAPU8.set(new TextEncoder().encode(`${key}\0`), pointer);
       return textFrom("Annot_GetStringValue", annotation, pointer);
     });
 
   function fieldLine(annotation: number): string {
-    const field = [pdf.initializeFormFields(), annotation];
+    const field = [document.initializeFormFields(), annotation];
     // PDFium takes a box that has no state at all for a ticked one.
     const isOff = TICKED_TYPES.includes(call("Annot_GetFormFieldType", ...field)) &&
       ["", "Off"].includes(entryOf(annotation, "AS"));
@@ -59,8 +50,8 @@ export function annotationsOf(pdf: PDFiumDocument, page: PDFiumPage): string[] {
   }
 
   const lines: string[] = [];
-  for (let index = 0, count = call("Page_GetAnnotCount", pageIdx); index < count; index++) {
-    const annotation = call("Page_GetAnnot", pageIdx, index);
+  for (let index = 0, count = call("Page_GetAnnotCount", handle); index < count; index++) {
+    const annotation = call("Page_GetAnnot", handle, index);
     const subtype = call("Annot_GetSubtype", annotation);
     if (subtype === FIELD) lines.push(fieldLine(annotation));
     else if (subtype !== LINK && subtype !== POPUP) lines.push(commentLine(annotation));

@@ -17,10 +17,11 @@ export function drawPage(
   job: JobContext,
 ): Promise<DrawnPage> {
   return withPdf(bytes, job, async (pdf) => {
-    const pageCount = pdf.getPageCount();
+    const { pageCount } = pdf;
     if (number > pageCount) throw new UserError(`the PDF has only ${counted(pageCount, "page")}`);
-    const page = pdf.getPage(number - 1);
-    const text = textOfPage(pdf, page).slice(0, TEXT_CHARS);
+    const open = pdf.openPage(number - 1);
+    const { page } = open;
+    const text = textOfPage(open).slice(0, TEXT_CHARS);
     const { originalWidth, originalHeight } = page.getOriginalSize();
     const scale = PICTURE_EDGE / Math.max(originalWidth, originalHeight);
     const [width, height] = [originalWidth, originalHeight].map((side) => Math.max(1, Math.round(side * scale)));

@@ -69,10 +69,8 @@ function withSigns(query: Query): Query {
 export function warningAboutNegation({ words, anyOf, quoted }: Query): string | undefined {
   const typed = (anyOf?.flat() ?? words).slice(1)
     .find((word) => /^(?:NOT$|-\p{L}{3})/u.test(word) && !quoted.includes(word));
-  return typed &&
-    `${
-      quote(typed)
-    } leaves nothing out; for that, end with not(note.text *=* word). To search for it, put it in quotes.`;
+  const advice = "for that, end with not(note.text *=* word). To search for it, put it in quotes.";
+  return typed && `${quote(typed)} leaves nothing out; ${advice}`;
 }
 
 /** Whether a condition asks for archived notes: `#archived`, `note.isArchived = true`, or the same of a parent. */
