@@ -134,6 +134,9 @@ Deno.test("link previews and spreadsheets are searched, and archived hits and # 
     assert.ok((await searcher(t)(query)).notice.includes(`${tag} was read as a label`));
     assert.deepEqual(titlesOf(await search(query.replace(tag, `"${tag}"`))), ["Bug"]);
   }
+  for (const question of ["Was issue #42 fixed?", "What fixed #42?"]) {
+    assert.equal(titlesOf(await search(question))[0], "Bug");
+  }
 });
 
 Deno.test("conditions on content are matched here, and a runaway pattern is stopped", async () => {

@@ -63,10 +63,12 @@ export async function isVisible(call: TriliumCall, note: Note): Promise<boolean>
 export async function visibleNote(call: TriliumCall, noteId: string, missing?: NotFoundError): Promise<Note> {
   prefetchAncestry(call, resolveId(call, noteId));
   const note = await call.notes.get(resolveId(call, noteId));
-  if (!note && noteId === "root") throw new UserError("TRILIUM_ROOT names a note that does not exist.");
   const known = note && await isKnown(call, note);
   if (note && (known ? note.isProtected : await isInRoot(call, note))) {
     void call.backend.indexes.forget(call.backend, new Map([[note.noteId, known ? "protected" : "excluded"]]));
+  }
+  if (!known && noteId === "root") {
+    throw new UserError("TRILIUM_ROOT names a note that does not exist, or that #excludeFromLlm hides.");
   }
   if (!known) throw missing ?? noSuchNote(noteId);
   if (note.isProtected) {

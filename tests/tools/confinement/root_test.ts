@@ -34,6 +34,15 @@ Deno.test("a TRILIUM_ROOT that names no note shows nothing", async () => {
   await t.fails("get_note", { noteId: t.box }, /no note/);
 });
 
+Deno.test("a TRILIUM_ROOT in an excluded folder shows nothing, and the message names the cause", async () => {
+  await using t = await notebook();
+  const folder = await t.note("Private");
+  const root = await t.trilium.note(folder, "Diary");
+  await t.trilium.label(folder, "excludeFromLlm");
+  const mcp = await t.serve({ root });
+  await mcp.fails("get_tree", {}, /TRILIUM_ROOT .*#excludeFromLlm/);
+});
+
 Deno.test("a note shows no parent, relation, inherited attribute or backlink from outside", async () => {
   await using t = await notebook();
   const { mcp, inside, outside } = await confine(t);

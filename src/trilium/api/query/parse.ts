@@ -5,6 +5,8 @@ import { ORDER_ONLY_PROPERTIES, type OrderKey, PROPERTIES, type Query } from "./
 
 const MAX_LENGTH = 2_000;
 const CONDITION = /^(?:(?:not\s*)?\(\s*)*(?:#|~!?[\p{L}_]|note\.\p{L})/iu;
+/** In `the #1 cause` and `fixed in #42?`, what follows the number shows that it is no label. */
+const NUMBER_IN_TEXT = /^#\d+(?:[?!.,;](?:\s|$)|\s+(?!(?:and|or|not|order\s?by|limit)\b|note\.)\p{L})/iu;
 const ORDER_BY = /^order\s?by\s+(?=note\.|#)/i;
 
 /**
@@ -41,11 +43,12 @@ export function parseQuery(text: string): Query {
 /** The words in front of any condition, in the groups that `OR` separates. Adds those in quotes to `quoted`. */
 function parseWords(scanner: Scanner, quoted: string[]): string[][] {
   const groups: string[][] = [[]];
-  while (scanner.rest && !scanner.sees(CONDITION) && !scanner.sees(ORDER_BY)) {
+  const seesCondition = (): boolean => scanner.sees(CONDITION) && !scanner.sees(NUMBER_IN_TEXT);
+  while (scanner.rest && !seesCondition() && !scanner.sees(ORDER_BY)) {
     const group = groups.at(-1)!;
     if (group.length > 0 && scanner.take(/^AND\s+(?=\S)/)) continue;
     if (group.length > 0 && scanner.take(/^OR\s+(?=\S)/)) {
-      if (scanner.sees(CONDITION)) {
+      if (seesCondition()) {
         scanner.fail("OR cannot join words and conditions. Write `note.text *=* word OR …`.");
       }
       groups.push([]);
