@@ -110,6 +110,17 @@ Deno.test("roots and grants share one index, which holds only what one of them m
   await until(async () => (await atHome("walnut")).total === 2 && !isStored(folder, "zugzwang"));
 });
 
+Deno.test("text that an edit has removed leaves the files", async () => {
+  using folder = tempDir();
+  await using t = await notebook({ standIn: true });
+  const noteId = await t.note("Router", "<p>Its password is zugzwang.</p>");
+  const search = await indexed(await t.serve({ stateDir: folder.path }));
+  assert.ok(isStored(folder, "gzwang"));
+  await t.put(noteId, "<p>Its password is in the safe.</p>");
+  await until(async () => (await search("safe")).total === 1);
+  assert.ok(!isStored(folder, "gzwang"));
+});
+
 for (const how of ["excluded", "protected", "in an excluded folder", "found protected by a read", "one of many"]) {
   Deno.test(`a note's text leaves the files when it is ${how}`, async () => {
     using folder = tempDir();

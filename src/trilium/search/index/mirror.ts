@@ -231,6 +231,7 @@ export class Mirror {
     for (const entry of this.tree.entries.values()) for (const id of documentsOf(entry)) this.#released.delete(id);
     for (const id of this.#released) this.contents.remove(id);
     this.file.remove([...this.#released]);
+    if (this.#released.size > 0) this.file.eraseLog();
   }
 
   #set(noteId: string, entry: Entry | undefined): void {
