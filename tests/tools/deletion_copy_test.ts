@@ -110,6 +110,22 @@ Deno.test("what ties a confined caller's deletion to notes outside its root is n
   assert.deepEqual(await snapshot(t), before);
 });
 
+Deno.test("a link counts as a backlink again after its target was in the trash twice", async () => {
+  await using t = await notebook();
+  const noteId = await t.note("Green");
+  const link = `<p><a class="reference-link" href="#root/${noteId}">Green</a></p>`;
+  const [linking, unlinked] = [await t.note("Black"), await t.note("White")];
+  for (const id of [linking, unlinked]) await t.put(id, link);
+  const deleted = await t.ok("delete_note", { noteId });
+  const back = await t.ok("undo", { operationId: deleted.fields.operationId });
+  for (const id of [linking, unlinked]) await t.put(id, "<p>No link</p>");
+  await t.ok("undo", { operationId: back.fields.operationId });
+  await t.put(linking, link);
+  await t.ok("undo", { operationId: deleted.fields.operationId });
+  const targetsOf = async (id) => (await t.meta(id)).attributes.map(({ value }) => value);
+  assert.deepEqual([await targetsOf(linking), await targetsOf(unlinked)], [[noteId], []]);
+});
+
 // Only a real Trilium overlooks a note that has come back.
 Deno.test("a search finds a note after its deletion has been undone", async () => {
   await using t = await notebook();

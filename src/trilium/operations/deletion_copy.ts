@@ -131,14 +131,19 @@ export async function restorePlaces(call: TriliumCall, json: Bytes): Promise<voi
   if (possible.length < missing.length) call.notices.add(LOST_CLONE);
 }
 
-/** Depending on the order of a note's attributes, Trilium removes an inverse relation with it for good. */
-export async function restoreInverses(call: TriliumCall, json: Bytes): Promise<void> {
-  const relations = parseCopy(json).attributes.filter((each) => each.type === "relation" && !isLink(each));
-  for (const relation of relations) {
+/**
+ * Puts back the relations that Trilium keeps by itself, and that its trash can lack. Depending on the order of a note's
+ * attributes, it removes an inverse relation for good. And it makes none for a link that is saved while its target is deleted.
+ */
+export async function restoreDerivedRelations(call: TriliumCall, json: Bytes): Promise<void> {
+  const stillLinks = async (owner: Note, targetId: string): Promise<boolean> =>
+    !owner.isProtected && toText(await call.etapi.content(owner.noteId)).includes(targetId);
+  for (const relation of parseCopy(json).attributes.filter(({ type }) => type === "relation")) {
     const { attributeId, noteId, type, name, value, isInheritable, position } = relation;
     const owner = await call.notes.get(noteId);
     if (!owner || ownedAttributes(owner).some((each) => isSameAttribute(each, relation))) continue;
-    if (!await isInverse(call, owner, relation)) continue;
+    if (!await call.notes.get(value)) continue;
+    if (!await (isLink(relation) ? stillLinks(owner, value) : isInverse(call, owner, relation))) continue;
     const fields = { attributeId, noteId, type, name, value, isInheritable, position };
     await sendUnrecorded(call, (writer) => writer.postAttribute(fields));
   }
