@@ -137,3 +137,26 @@ Deno.test("what Trilium could not open, or would erase, is refused", async () =>
     assert.deepEqual(await t.attachments(ownerId), []);
   }
 });
+
+Deno.test("a total leaves out no number that was meant for it", async () => {
+  await using t = await notebook({ standIn: LACKS_SHEETS });
+  const sheet = await sheetIn(t, "| **Tea** | Cups |\n| Sencha | **2** |\n| Assam | 3 |\n| '**x** | **=SUM(B2:B3)** |");
+  const cells = await sheet.cells();
+  assert.deepEqual([cells[0][0], cells[3][0].v], [{ v: "Tea", t: 1, s: { bl: 1 } }, "**x**"]);
+  assert.deepEqual(cells[3][1], { f: "=SUM(B2:B3)", v: 5, t: 2, s: { bl: 1 } });
+  await sheet.refuses("| Assam | 3 |", "| Assam | +7 |", /would be text/);
+  await sheet.refuses("| 2 | Sencha | 2 |\n| 3 | Assam | 3 |", "| 3 | Assam | 3 |\n| 2 | Sencha | 2 |", /reorder/);
+  await sheet.edit("| 2 | Sencha |", "| | Oolong | 10 |\n| 2 | Sencha |");
+  assert.match(await sheet.read(), /\| 5 \| '\*\*x\*\* \| =SUM\(B2:B4\) → 15 \|/);
+
+  const groups = await sheetIn(t, "| a | 1 |\n| a | 2 |\n| b | 4 |\n| b | 8 |\n| =SUM(B1:B2) | =SUM(B3:B4) |");
+  await groups.edit("| 3 | b |", "| | a | 16 |\n| 3 | b |");
+  assert.deepEqual(Object.values((await groups.cells())[5]).map(({ v }) => v), [19, 12]);
+});
+
+Deno.test("a formula that gives a date shows as one", async () => {
+  await using t = await notebook({ standIn: LACKS_SHEETS });
+  const sheet = await sheetIn(t, "| 2026-01-31 | =A1 + 30 | =EDATE(A1,1) | =B1-A1 | =D1+1 |");
+  assert.deepEqual((await sheet.read()).match(/(?<=→ )\S+/g), ["2026-03-02", "2026-02-28", "30", "31"]);
+  assert.deepEqual((await sheet.cells())[0][1].s, { n: { pattern: "yyyy-mm-dd" } });
+});

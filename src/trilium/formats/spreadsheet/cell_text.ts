@@ -29,6 +29,9 @@ const TIME = /^\d+:\d\d(?::\d\d)?$/;
 /** Codes and phone numbers, which would lose a zero, a plus or their last digits. */
 const NOT_A_QUANTITY = /^(?:0\d|\+\d|\d{16,}$|\d+e\d+$)/i;
 
+/** How a table in Markdown marks its headings and totals. */
+const BOLD = /^\*\*(?!\s)((?:(?!\*\*).)+)\*\*$/;
+
 type Typed = { value: Value; pattern?: string };
 
 /** The format that shows a number as it was typed, where that is not the plain one. */
@@ -57,7 +60,7 @@ function parseTyped(text: string): Typed {
   return { value: text.includes("%") ? Number(number.toPrecision(15)) : number, pattern: patternLike(text) };
 }
 
-function patternOf(workbook: Workbook, cell: Cell): string | undefined {
+export function patternOf(workbook: Workbook, cell: Cell): string | undefined {
   const pattern = styleOf(workbook, cell)?.n?.pattern;
   return pattern && isValidFormat(pattern) ? pattern : undefined;
 }
@@ -85,7 +88,8 @@ export function cellText(workbook: Workbook, { cell, formula }: PlacedCell): str
     ? String(value).toUpperCase()
     : value.trim();
   if (formula) return shown === "" ? formula : formula + RESULT + shown;
-  const needsMark = typeof value === "string" && (shown.startsWith("=") || parseTyped(shown).value !== shown);
+  const needsMark = typeof value === "string" &&
+    (shown.startsWith("=") || BOLD.test(shown) || parseTyped(shown).value !== shown);
   return needsMark ? `'${shown}` : shown;
 }
 
@@ -102,6 +106,8 @@ function assertBalanced(formula: string, where: string): void {
 
 /** The cell with `text` typed into it. It keeps its style; `where` names it in errors. */
 export function typedCell(workbook: Workbook, old: Cell, text: string, where: string): Cell {
+  const bold = BOLD.exec(text)?.[1];
+  if (bold) return typedCell(workbook, { ...old, s: { ...styleOf(workbook, old), bl: 1 } }, withoutResult(bold), where);
   const { v: _v, t: _t, f: _f, si: _si, p, ...cell } = old;
   if (Object.keys(p?.drawings ?? {}).length > 0) {
     throw new UserError(`${where} holds a picture, which typing would remove. Change it in Trilium.`);
@@ -113,7 +119,7 @@ export function typedCell(workbook: Workbook, old: Cell, text: string, where: st
   }
   const own = patternOf(workbook, old);
   const { value, pattern }: Typed = own && isTextFormat(own) ? { value: text.replace(/^'/, "") } : parseTyped(text);
-  if (value === text && typeof valueOf(old) === "number" && /^\p{Sc}?\s*[\d\s.,/-]*\d\s*[\p{Sc}%]?$/u.test(text)) {
+  if (value === text && typeof valueOf(old) === "number" && /^\+?\p{Sc}?\s*[\d\s.,/-]*\d\s*[\p{Sc}%]?$/u.test(text)) {
     throw new UserError(
       `${where} holds a number or date, and ${
         quote(text)

@@ -1,6 +1,7 @@
 import { quote, UserError } from "../../../lib/errors.ts";
 import { fromOneLine, oneLine, tableRow, tableRule } from "../rendered.ts";
 import { cellText, typedCell, withoutResult } from "./cell_text.ts";
+import { formatAsDate } from "./dates.ts";
 import { cellName, columnIndex, columnName } from "./references.ts";
 import { changeRows, movedRow, type RowChanges } from "./rows.ts";
 import { cellsOf, type Sheet, unshareFormulas, type Workbook } from "./workbook.ts";
@@ -119,6 +120,10 @@ export function writeRows(workbook: Workbook, sheet: Sheet, written: Row[], left
     if (numbers.has(row)) throw new UserError(`Row ${row + 1} occurs twice. Leave a new row's number empty.`);
     numbers.add(row);
   }
+  const kept = [...numbers].filter((row) => grid.rows.has(row));
+  if (kept.some((row, at) => row < (kept[at - 1] ?? 0))) {
+    throw new UserError("A row stays where its number says. To reorder rows, move their cells and leave the numbers.");
+  }
   const missing = [...grid.rows.keys()].filter((row) => !numbers.has(row));
   const rows = leftOut === "delete" ? written : [...written, ...missing.map((row): Row => ({ row, texts: new Map() }))];
   const { changes, targets } = planRows(grid, rows, leftOut === "delete" ? missing : []);
@@ -148,4 +153,5 @@ export function writeRows(workbook: Workbook, sheet: Sheet, written: Row[], left
     if (row >= (sheet.rowCount ?? DEFAULT_SIZE.rows)) sheet.rowCount = row + 1;
     if (column >= (sheet.columnCount ?? DEFAULT_SIZE.columns)) sheet.columnCount = column + 1;
   }
+  for (const { target, column } of typed) formatAsDate(workbook, sheet, sheet.cellData![target]![column] ?? {});
 }

@@ -1,6 +1,6 @@
 import { quote, UserError } from "../../../lib/errors.ts";
 import { cellName, moveReferences, type Reference } from "./references.ts";
-import { cellsOf, pluginData, type Sheet, sheetsOf, unshareFormulas, type Workbook } from "./workbook.ts";
+import { cellsOf, pluginData, type Sheet, sheetsOf, unshareFormulas, valueOf, type Workbook } from "./workbook.ts";
 
 /** Rows to insert and delete, numbered from 0 as they are before either. */
 export interface RowChanges {
@@ -38,6 +38,10 @@ export function changeRows(workbook: Workbook, sheet: Sheet, changes: RowChanges
   const deleted = new Set(changes.deleted);
   const first = (row: number): number => movedRow(row, changes);
   const last = (row: number): number => first(row) - Number(deleted.has(row));
+  const isHeading = (row: number): boolean => {
+    const values = Object.values(sheet.cellData?.[row] ?? {}).flatMap((cell) => valueOf(cell ?? {}) ?? []);
+    return values.length > 0 && values.every((value) => typeof value === "string");
+  };
 
   for (const owner of sheetsOf(workbook)) {
     const move = (row: number, name: string) => (reference: Reference): Reference => {
@@ -48,10 +52,13 @@ export function changeRows(workbook: Workbook, sheet: Sheet, changes: RowChanges
       // A total takes in a row that is inserted right below the rows that it sums.
       const grows = to !== undefined && owner === sheet && row > bottom && (top < bottom || from.column === to.column);
       const end = last(bottom) + (grows ? changes.inserted.filter((at) => at === bottom + 1).length : 0);
-      if (end < first(top)) {
+      // So it does one between them and their heading.
+      const isHeaded = grows && isHeading(top - 1) && !isHeading(top);
+      const start = first(top) - (isHeaded ? changes.inserted.filter((at) => at === top).length : 0);
+      if (end < start) {
         throw new UserError(`Row ${top + 1} cannot be deleted: the formula in ${name} refers to it. Change that too.`);
       }
-      return { from: { ...from, row: first(top) }, to: to && { ...to, row: end } };
+      return { from: { ...from, row: start }, to: to && { ...to, row: end } };
     };
     unshareFormulas(owner);
     for (const placed of cellsOf(owner)) {
