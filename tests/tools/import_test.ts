@@ -217,3 +217,18 @@ Deno.test("front matter loses nothing to YAML's comments, and a path may have ba
   assert.match(await t.content(ids.B), /title: Track #1/);
   assert.deepEqual([await t.content(ids.C), await t.owned(ids.C)], ["<p>c</p>", ["title=C# #1"]]);
 });
+
+Deno.test({
+  name: "of files whose names differ only in case, a link means the one that it spells",
+  ignore: Deno.build.os !== "linux",
+  async fn() {
+    await using t = await withFiles({
+      "in/Tea.md": "a",
+      "in/tea.md": "b",
+      "Home.md": "[[Tea]] [[tea]] [x](in/Tea.md)",
+    });
+    const { ids } = await t.run();
+    const targets = (await t.content(ids.Home)).match(/(?<=#root\/)\w+/g);
+    assert.deepEqual(targets, [ids["in/Tea"], ids["in/tea"], ids["in/Tea"]]);
+  },
+});

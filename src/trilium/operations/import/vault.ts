@@ -19,8 +19,10 @@ const byTitle = new Intl.Collator("en", { numeric: true });
 
 export const isMarkdown = ({ file }: Entry): boolean => file !== undefined && MARKDOWN.test(file.path);
 
-/** Links are matched as on a disk that ignores case and the form of accents, and may leave out `.md`. */
-const keyOf = (path: string): string => path.normalize("NFC").toLowerCase().replace(MARKDOWN, "");
+/** A link may leave out `.md`, and have its accents in another form. */
+const spellingOf = (path: string): string => path.normalize("NFC").replace(MARKDOWN, "");
+/** Links are matched as on a disk that ignores case. */
+const keyOf = (path: string): string => spellingOf(path).toLowerCase();
 
 export function entriesIn(top: Entry): Entry[] {
   return [top, ...top.children.flatMap(entriesIn)];
@@ -82,7 +84,16 @@ export class Vault {
     const namesakes = (this.#byName.get(keyOf(posix.basename(target))) ?? [])
       .filter(({ file }) => `/${keyOf(file.path)}`.endsWith(`/${keyOf(target)}`))
       .toSorted((a, b) => distance(a) - distance(b));
-    return exact.find(({ file }) => file) ?? namesakes[0] ?? exact[0];
+    const found = exact.find(({ file }) => file) ?? namesakes[0];
+    return found ? this.#asSpelt(found as FileEntry, target) : exact[0];
+  }
+
+  /** Where paths differ only in letter case, the file that the link spells. */
+  #asSpelt(found: FileEntry, target: string): FileEntry {
+    const ending = spellingOf(posix.join("/", target));
+    const twins = this.#byName.get(keyOf(posix.basename(found.file.path)))!
+      .filter(({ file }) => keyOf(file.path) === keyOf(found.file.path));
+    return [found, ...twins].find(({ file }) => spellingOf(`/${file.path}`).endsWith(ending)) ?? found;
   }
 
   /** Takes these files out of the tree, and with them the folders that hold nothing else. */
