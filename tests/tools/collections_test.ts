@@ -52,6 +52,7 @@ Deno.test("a board reads by column, without hidden or archived cards, and says h
   );
   assert.equal(await shown(t, board, { section: "done" }), "## Done\n- Water");
   await t.fails("create_attachment", { ownerId: board, ...boardJson("x") }, new RegExp(`edit_note.*${attachmentId}`));
+  await t.fails("create_attachment", { ownerId: board, title: "board.json", content: "{}" }, /edit_note/);
   assert.equal((await t.attachments(board)).length, 1);
 });
 

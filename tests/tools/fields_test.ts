@@ -145,3 +145,11 @@ Deno.test("making a relation inheritable keeps it and its inverse", async () => 
     `sells=${tea}`,
   ]]);
 });
+
+Deno.test("an address field takes no script", async () => {
+  await using t = await notebook();
+  await t.trilium.label(t.box, "label:site", "promoted,single,url", true);
+  const noteId = await t.note("Shop");
+  assert.match((await set(t, noteId, ["site", "JavaScript:go()"])).text, /must be an address/);
+  assert.deepEqual(await t.owned(noteId), []);
+});

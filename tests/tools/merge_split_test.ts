@@ -275,3 +275,13 @@ Deno.test("among many Markdown notes, a new link is a backlink at once", async (
   const fan = await t.note("Fan", `[[${noteId}]]`, MARKDOWN);
   assert.equal((await t.ok("read_note", { noteId })).fields.backlinks, `Fan (${fan})`);
 });
+
+Deno.test("a merge refuses a web view or saved search, whose address or query would be lost", async () => {
+  await using t = await notebook();
+  const intoNoteId = await t.note("Tea", "<p>Tea</p>");
+  for (const type of ["webView", "search"]) {
+    const noteId = await t.note("Shop", "", { type });
+    await t.fails("merge_notes", { noteIds: [noteId], intoNoteId }, /would be lost/);
+    assert.ok(await t.exists(noteId));
+  }
+});

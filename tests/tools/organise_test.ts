@@ -284,4 +284,25 @@ Deno.test("a change between text and code converts the content, or says why it c
     { noteId: code, noteType: "text" },
     '<pre><code class="language-text-x-python">a &lt; b\nc</code></pre>',
   );
+  for (const kind of [{ type: "code", mime: "text/xml" }, { type: "file", mime: "text/csv" }]) {
+    const source = await t.note("Source", "<tea>1</tea>", kind);
+    await doneAndUndone(t, "update_note_metadata", { noteId: source, noteType: "text" }, async () => {
+      assert.match(await t.content(source), /^<pre><code[^>]*>&lt;tea&gt;1&lt;\/tea&gt;/);
+      assert.equal((await t.meta(source)).mime, "text/html");
+    }, { hasDryRun: false });
+  }
+  const markdown = await t.note("Markdown", `See [[${list}]]`, MARKDOWN);
+  await t.ok("update_note_metadata", { noteId: markdown, noteType: "text" });
+  assert.match(await t.content(markdown), new RegExp(`href="#root/${list}"`));
+  await t.fails("update_note_metadata", { noteId, mime: python.mime }, /noteType to code/);
+  assert.match((await t.ok("update_note_metadata", { noteId, noteType: "book" })).text, /does not show the text/);
+});
+
+Deno.test("a renaming tells a label from a relation by the notes in its scope", async () => {
+  await using t = await notebook();
+  const [outside, inside] = [await t.note("Outside"), await t.note("Inside")];
+  await t.trilium.label(outside, "grower", "Ann");
+  await t.ok("set_attributes", { noteIds: [inside], attributes: [{ type: "relation", name: "grower", value: t.box }] });
+  await t.ok("rename_attribute", { name: "grower", newName: "farm", ancestorNoteId: inside });
+  assert.deepEqual([await t.owned(outside), await t.owned(inside)], [["grower=Ann"], [`farm=${t.box}`]]);
 });

@@ -39,6 +39,7 @@ function readDateTime(text: string, timeZone: string): string {
 
 function readUrl(text: string): string | undefined {
   if (/^[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}(?::\d+)?(?:[/?#]\S*)?$/i.test(text)) return `https://${text}`;
+  if (/^(?:javascript|vbscript|data):$/.test(URL.parse(text)?.protocol ?? "")) return undefined;
   return URL.canParse(text) && !/^[^/]*\s/.test(text) ? text : undefined;
 }
 

@@ -75,12 +75,13 @@ export async function assertKeptByUi(
         "Keep the file as a child note, with create_note.",
     );
   }
-  if (role !== "viewConfig") return;
+  // Without its role, the second would be taken for a change of the settings, and have no effect.
+  if (role !== "viewConfig" && (ownId || !title?.endsWith(".json"))) return;
   const twin = (await call.etapi.attachments(note.noteId))
-    .find((each) => each.role === role && each.title === title && each.attachmentId !== ownId);
+    .find((each) => each.role === "viewConfig" && each.title === title && each.attachmentId !== ownId);
   if (twin) {
     throw new UserError(
-      `Note ${note.noteId} has a ${quote(title)} already, and Trilium would delete a second. Change it with ` +
+      `Note ${note.noteId} has a ${quote(title)} already, and Trilium keeps or uses only one. Change it with ` +
         `edit_note, giving ${twin.attachmentId} as noteId.`,
     );
   }

@@ -8,7 +8,7 @@ import type { TriliumCall } from "../backend.ts";
 import { formatOf } from "../formats/mod.ts";
 import { isMarkdownNote, type Repointing, repointLinks } from "../formats/note_links.ts";
 import { assertCopyable, type Copies, referToCopies } from "./copies.ts";
-import { languageOf } from "./retype.ts";
+import { htmlOfMarkdownNote, languageOf } from "./retype.ts";
 import { storedContent } from "./stored_content.ts";
 
 // The content and attachments of a merged note.
@@ -24,6 +24,9 @@ export interface MergedContent {
 
 const INCLUDE = /<(section|figure) class="include-note[^<>]*\sdata-note-id="(\w+)"[^<>]*>(?:&nbsp;|\s)*<\/\1>/g;
 
+/** These have no content, yet are not empty: an attribute holds their address, query or script. */
+const SHOWS_BY_ATTRIBUTE = new Set(["webView", "search", "render"]);
+
 async function textOf(call: TriliumCall, note: Note): Promise<string | undefined> {
   if (note.blobId === EMPTY_BLOB_ID) return "";
   return isText(note) ? toText(await storedContent(call, note)) : undefined;
@@ -31,20 +34,11 @@ async function textOf(call: TriliumCall, note: Note): Promise<string | undefined
 
 /** The source's content in the target's format. Only conversions that lose nothing are made. */
 async function converted(source: Note, text: string | undefined, target: Note): Promise<string> {
-  const { markdownToHtml, codeBlock, codeTest } = await loadRichtext();
+  const { codeBlock } = await loadRichtext();
   const isCode = source.type === "code" || source.type === "mermaid";
   if (text !== undefined && formatOf(target).isHtml) {
     if (formatOf(source).isHtml) return text;
-    if (isMarkdownNote(source)) {
-      const markdown = text.replace(/\r\n?/g, "\n");
-      const isInCode = codeTest(markdown);
-      return markdownToHtml(
-        markdown.replace(
-          /(?<!!)\[\[(\w{4,128})\]\]/g,
-          (typed, id, at) => isInCode(at) ? typed : `[${id}](#root/${id})`,
-        ),
-      );
-    }
+    if (isMarkdownNote(source)) return await htmlOfMarkdownNote(text);
     if (isCode) return codeBlock(languageOf(source), text);
   }
   const isAlike = source.mime === target.mime || (isMarkdownNote(source) && isMarkdownNote(target));
@@ -74,6 +68,12 @@ export async function planContent(call: TriliumCall, sources: Note[], target: No
   const attachments: Attachment[] = [];
   let moved = "";
   for (const source of sources) {
+    if (SHOWS_BY_ATTRIBUTE.has(source.type)) {
+      throw new UserError(
+        `Note ${source.noteId} is of type ${source.type}, and what it shows would be lost in a merge. Put it under the ` +
+          "other with move_notes.",
+      );
+    }
     const text = await textOf(call, source);
     const used = formatOf(source).references?.idsIn(text ?? "");
     // A collection's view settings mean nothing on another note, and an unused file on its way out is left to go.

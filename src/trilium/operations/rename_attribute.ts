@@ -87,7 +87,8 @@ export function renameAttribute(call: TriliumCall, request: RenameRequest): Prom
   return withLock(call, TREE, async () => {
     const top = await access.visibleNote(call, ancestorNoteId);
     const notes = await access.visibleMatches(call, EVERY_NOTE);
-    const renaming = { type: typeOf(notes, request), name, newName };
+    const inside = new Set((await access.subtreeOf(call, top)).map(({ noteId }) => noteId));
+    const renaming = { type: typeOf(notes.filter(({ noteId }) => inside.has(noteId)), request), name, newName };
     await access.assertRenamable(call, top, renaming);
     const plan = await planRenaming(call, notes, top, renaming);
     const { uses, mentions, layouts, unchanged } = plan;

@@ -2,7 +2,7 @@ import { UserError } from "../../lib/errors.ts";
 import { toBytes, toText } from "../../lib/text.ts";
 import { loadRichtext } from "../../richtext/lazy.ts";
 import * as access from "../access/mod.ts";
-import { EMPTY_BLOB_ID, hashOf } from "../api/content.ts";
+import { EMPTY_BLOB_ID, hashOf, isText } from "../api/content.ts";
 import type { Note, NoteFields, NoteKind } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
@@ -14,19 +14,34 @@ import { endangeredBy } from "./uploads.ts";
 import { writeContent } from "./write_content.ts";
 
 const isCode = ({ type }: NoteKind): boolean => type === "code" || type === "mermaid";
+/** Its characters would be read as markup in a text note. */
+const isSource = (note: NoteKind): boolean => isCode(note) || (note.type === "file" && isText(note));
+/** Trilium shows none of the content of these. */
+const WITHOUT_CONTENT = new Set(["book", "search", "webView", "render"]);
 
 /** Trilium would keep the mime of the earlier type. */
 function mimeFor(note: Note, type: string): string {
-  if (type === "text" && isCode(note)) return "text/html";
+  if (type === "text" && isSource(note)) return "text/html";
   if (note.type !== "text") return note.mime;
   return type === "code" ? "text/plain" : type === "mermaid" ? "text/vnd.mermaid" : note.mime;
 }
 
+/** In a Markdown note, `[[noteId]]` is a link. */
+export async function htmlOfMarkdownNote(content: string): Promise<string> {
+  const { markdownToHtml, codeTest } = await loadRichtext();
+  const markdown = content.replace(/\r\n?/g, "\n");
+  const isInCode = codeTest(markdown);
+  return markdownToHtml(
+    markdown.replace(/(?<!!)\[\[(\w{4,128})\]\]/g, (typed, id, at) => isInCode(at) ? typed : `[${id}](#root/${id})`),
+  );
+}
+
 async function converted(note: Note, next: NoteKind, content: string): Promise<string> {
   const richtext = await loadRichtext();
-  if (isCode(note)) {
-    if (isMarkdownNote(note)) return richtext.markdownToHtml(content);
-    return /^\s*<[a-z!]/i.test(content) ? content : richtext.codeBlock(languageOf(note), content);
+  if (isSource(note)) {
+    if (isMarkdownNote({ ...note, type: "code" })) return await htmlOfMarkdownNote(content);
+    const isHtml = /html|^text\/plain/.test(note.mime) && /^\s*<[a-z!]/i.test(content);
+    return isHtml ? content : richtext.codeBlock(languageOf(note), content);
   }
   if (next.mime === "text/html") return content;
   // The view shortens an embedded file.
@@ -51,7 +66,13 @@ export function changeNote(call: TriliumCall, noteId: string, wanted: NoteFields
     const note = await access.writableNote(call, noteId);
     const { type = note.type, mime = mimeFor(note, type) } = wanted;
     const next = { type, mime };
-    const crosses = (note.type === "text" && isCode(next)) || (isCode(note) && type === "text");
+    const crosses = (note.type === "text" && isCode(next)) || (isSource(note) && type === "text");
+    if (note.type === "text" && type === "text" && mime !== note.mime && !mime.startsWith("text/html")) {
+      throw new UserError(`A text note cannot have the mime ${mime}. Set noteType to code too, which converts it.`);
+    }
+    if (note.type === "text" && WITHOUT_CONTENT.has(type) && note.blobId !== EMPTY_BLOB_ID) {
+      call.notices.add(`Trilium does not show the text of a ${type} note. It is kept, and shows again in a text note.`);
+    }
     if (!crosses) return await updateNote(call, noteId, wanted);
     const text = toText(await storedContent(call, note));
     const plain = note.blobId === EMPTY_BLOB_ID ? text : await converted(note, next, text);
