@@ -160,3 +160,12 @@ Deno.test("a formula that gives a date shows as one", async () => {
   assert.deepEqual((await sheet.read()).match(/(?<=→ )\S+/g), ["2026-03-02", "2026-02-28", "30", "31"]);
   assert.deepEqual((await sheet.cells())[0][1].s, { n: { pattern: "yyyy-mm-dd" } });
 });
+
+Deno.test("typing does not remove a cell's link unasked", async () => {
+  await using t = await notebook({ standIn: LACKS_SHEETS });
+  const body = { dataStream: "Shop\r\n", customRanges: [{ properties: { url: "https://example.org" } }] };
+  const sheet = await sheetIn(t, stored({ Links: { cellData: { 0: { 0: { p: { body } }, 1: { v: 1 } } } } }));
+  await sheet.refuses("Shop", "Store", /holds a link/);
+  await sheet.edit("Shop", "");
+  assert.equal((await sheet.cells())[0][0], undefined);
+});

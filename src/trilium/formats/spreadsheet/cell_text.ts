@@ -113,6 +113,9 @@ export function typedCell(workbook: Workbook, old: Cell, text: string, where: st
     throw new UserError(`${where} holds a picture, which typing would remove. Change it in Trilium.`);
   }
   if (text === "") return cell;
+  if (p?.body?.customRanges?.some(({ properties }) => properties?.url)) {
+    throw new UserError(`${where} holds a link, which typing would remove. To remove it, empty the cell first.`);
+  }
   if (text.startsWith("=") && text.length > 1) {
     assertBalanced(text, where);
     return { ...cell, f: text };

@@ -7,6 +7,12 @@ import { copiedFormula } from "./references.ts";
 /** `n` is the number format. */
 const Style = z.looseObject({ n: z.looseObject({ pattern: z.string().nullish() }).nullish() });
 
+const RichText = z.looseObject({
+  dataStream: z.string().optional(),
+  /** A link is a range with a `url`. */
+  customRanges: z.array(z.looseObject({ properties: z.looseObject({}).nullish() })).nullish(),
+});
+
 const Cell = z.looseObject({
   /** The value, or a formula's last result. */
   v: z.union([z.string(), z.number(), z.boolean()]).nullish(),
@@ -19,7 +25,7 @@ const Cell = z.looseObject({
   /** A style, or the id of one in `workbook.styles`. */
   s: z.union([z.string(), Style]).nullish(),
   /** Rich text. */
-  p: z.looseObject({ body: z.looseObject({ dataStream: z.string().optional() }).nullish() }).nullish(),
+  p: z.looseObject({ body: RichText.nullish() }).nullish(),
 });
 
 const Index = z.string().regex(/^\d+$/);
