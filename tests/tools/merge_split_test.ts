@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { footnoteEntry, footnoteList, footnoteMark, include } from "../../src/richtext/markdown/editor_markup.ts";
 import { UPDATE } from "../support/client.ts";
-import { ALL_BYTES, notebook, PNG } from "../support/notebook.ts";
+import { ALL_BYTES, LACKS_SHEETS, notebook, PNG } from "../support/notebook.ts";
 import { clone, MARKER } from "../support/planted.ts";
 import { doneAndUndone, snapshot } from "../support/snapshot.ts";
 
@@ -284,4 +284,28 @@ Deno.test("a merge refuses a web view or saved search, whose address or query wo
     await t.fails("merge_notes", { noteIds: [noteId], intoNoteId }, /would be lost/);
     assert.ok(await t.exists(noteId));
   }
+});
+
+Deno.test("a deletion names, and a merge repoints, the links of mind maps and canvases", async () => {
+  await using t = await notebook();
+  const [into, source] = [await t.note("Tea", "<p>a</p>"), await t.note("Green", "<p>b</p>")];
+  const mapTo = (id) => JSON.stringify({ nodeData: { id: "top", topic: "Tea", hyperLink: `#root/${id}` } });
+  const canvasTo = (path) => JSON.stringify({ elements: [{ id: "a", type: "embeddable", link: `root/${path}` }] });
+  const map = await t.note("Map", mapTo(source), { type: "mindMap", mime: "application/json" });
+  const canvas = await t.note("Canvas", canvasTo(`${t.box}/${source}`), { type: "canvas", mime: "application/json" });
+  const { json } = await t.ok("delete_note", { noteId: source, dryRun: true });
+  for (const noteId of [map, canvas]) assert.ok(json.brokenLinksIn.includes(noteId));
+  await doneAndUndone(t, "merge_notes", { noteIds: [source], intoNoteId: into }, async () => {
+    assert.deepEqual([await t.content(map), await t.content(canvas)], [mapTo(into), canvasTo(into)]);
+  });
+});
+
+Deno.test("a merge does not claim to have repointed a chat", async () => {
+  await using t = await notebook({ standIn: LACKS_SHEETS });
+  const [into, source] = [await t.note("Tea", "<p>a</p>"), await t.note("Green", "<p>b</p>")];
+  const messages = [{ role: "assistant", content: `See [[${source}]].` }];
+  const chat = await t.note("Chat", JSON.stringify({ version: 1, messages }), { type: "llmChat" });
+  await t.trilium.relation(chat, "internalLink", source);
+  const { fields } = await t.ok("merge_notes", { noteIds: [source], intoNoteId: into });
+  assert.deepEqual([fields.repointed, fields.brokenLinksIn], [undefined, `Chat (${chat})`]);
 });

@@ -18,7 +18,8 @@ const IN_MARKDOWN = new RegExp(
   String.raw`${MARKDOWN_CODE}|#root(?:/\w+)*/(\w+)|\[\[(\w{4,128})(?=\]\]|\?\w+=)|data-note-id="(\w+)|api/images/(\w+)`,
   "gm",
 );
-const IN_JSON = /#root(?:\/\w+)*\/(\w+)/g;
+/** A canvas leaves out the `#`. */
+const IN_JSON = /(?:#|(?<="link"\s?:\s?"))root(?:\/\w+)*\/(\w+)/g;
 const IN_RELATION_MAP = /"noteId"\s*:\s*"(\w+)/g;
 const IN_SEARCH = /\bnoteId\s*(?:!?=)\s*["'`]?(\w+)/gi;
 
@@ -29,7 +30,7 @@ function visitMatches(text: string, pattern: RegExp, kinds: (LinkKind | undefine
     const next = index < 0 ? undefined : visit({ noteId: groups[index], kind: kinds[index]! });
     if (next === undefined) return match;
     // The rest of a path leads to the earlier note.
-    return match.startsWith("#root") ? `#root/${next}` : match.slice(0, -groups[index].length) + next;
+    return (/^#?root\//.exec(match)?.[0] ?? match.slice(0, -groups[index].length)) + next;
   });
 }
 

@@ -6,7 +6,7 @@ import { branchIdOf, childIdsOf } from "../api/ids.ts";
 import type { Note } from "../api/types.ts";
 import { TREE, type TriliumCall, withLock } from "../backend.ts";
 import { withRollback } from "../changes/apply.ts";
-import { type Repointing, repointLinks, repointQuery } from "../formats/note_links.ts";
+import { canLink, type Repointing, repointLinks, repointQuery } from "../formats/note_links.ts";
 import { childIdsInOrder } from "./child_order.ts";
 import { replaceAttribute } from "./attributes.ts";
 import { type Copies, copyAttachments, referToCopies } from "./copies.ts";
@@ -62,6 +62,7 @@ function obstacleToRepointing(call: TriliumCall, referrer: Referrer, to: string)
   return access.obstacleTo(call, note, async () => {
     for (const relation of relations) await access.assertMayChange(call, note, { ...relation, value: to }, true);
     if (!hasLink) return;
+    if (!canLink(note)) throw new UserError(`The links of a ${note.type} note cannot be changed.`);
     await access.assertNotScript(call, note);
     await access.assertNotShared(call, note);
   });

@@ -124,5 +124,11 @@ export async function referrersOf(call: TriliumCall, targetIds: ReadonlySet<stri
       if (hasLink) found.set(note.noteId, { ...referrerOf(note, targetIds), hasLink });
     });
   }
+  // Trilium searches only the words of these, and keeps no relations for their links.
+  const drawings = await access.visibleMatches(call, "# note.type = mindMap OR note.type = canvas");
+  await access.inParallel(drawings, async (note) => {
+    const hasLink = (await contentLinksOf(call, note)).links.some(({ noteId }) => targetIds.has(noteId));
+    if (hasLink) found.set(note.noteId, { ...referrerOf(note, targetIds), hasLink });
+  });
   return [...found.values()].filter((referrer) => refers(referrer) && !targetIds.has(referrer.note.noteId));
 }
