@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import config from "../deno.json" with { type: "json" };
 import { BUNDLE_FLAGS, RUNTIME_FLAGS } from "../src/cli/program.ts";
 import { ENV_PERMISSION } from "../src/config/table.ts";
 import { deno } from "./deno.ts";
@@ -18,12 +19,16 @@ export const BINARY_FLAGS = [...BUNDLE_FLAGS, ...BROAD_FLAGS];
 const WORKER_ENTRIES = ["server_main", "job_main"];
 export const SOURCE_ENTRIES = ["main", ...WORKER_ENTRIES].map((name) => `src/${name}.ts`);
 
+const fileUrl = (path: string): string => new URL(path, import.meta.url).href;
+const imports = { ...config.imports, [fileUrl("../src/sandbox/wasm.js")]: fileUrl("bundled_wasm.ts") };
+const IMPORT_MAP = `data:application/json,${encodeURIComponent(JSON.stringify({ imports }))}`;
+
 const CLOUDFLARE = "cloudflare:workers";
 
 /** Bundles the program into `folder` and gives its entry. In chunks, so that each worker parses only what it runs. */
 export async function bundle(folder: string): Promise<string> {
   const options = ["--minify", "--code-splitting", "--external", CLOUDFLARE, "--outdir", folder];
-  await deno(["bundle", ...options, ...SOURCE_ENTRIES]);
+  await deno(["bundle", "--unstable-raw-imports", `--import-map=${IMPORT_MAP}`, ...options, ...SOURCE_ENTRIES]);
   // The OAuth library imports Cloudflare's runtime. A binary cannot embed an import that does not resolve.
   await Deno.writeTextFile(join(folder, "cloudflare.js"), "export class WorkerEntrypoint {}");
   for await (const { name } of Deno.readDir(folder)) {

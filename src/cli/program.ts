@@ -7,7 +7,6 @@ export const RUNTIME_FLAGS = [
   "--no-prompt",
   "--unstable-worker-options",
   "--unstable-no-legacy-abort",
-  "--unstable-raw-imports",
   // A young generation of fixed size: few collections at start-up, and little growth under load.
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--heap-growing-percent=50",
 ];

@@ -1,13 +1,14 @@
 import { PDFiumModule } from "@hyzyla/pdfium";
-import wasm from "@hyzyla/pdfium/pdfium.wasm" with { type: "bytes" };
 import { UserError } from "../lib/errors.ts";
 import { formatBytes } from "../lib/limits.ts";
 import type { JobContext } from "../sandbox/job.ts";
+import { loadPdfium } from "../sandbox/wasm.js";
 import { PDF_MEMORY_BYTES } from "./limits.ts";
 import { type Extracted, Output } from "./output.ts";
 import { annotationsOf } from "./pdf_annotations.ts";
 import { type OpenPage, openPdfFile, type PdfFile } from "./pdf_file.ts";
 
+const wasm = await loadPdfium();
 const WASM_PAGE_BYTES = 65_536;
 
 /**
@@ -32,7 +33,14 @@ export async function withPdf<T>(
   work: (pdf: PdfFile) => T | Promise<T>,
 ): Promise<T> {
   const memory = limitMemory();
-  const pdfium = await PDFiumModule({ wasmBinary: wasm.buffer, locateFile: () => "" });
+  const pdfium = await PDFiumModule({
+    instantiateWasm(imports, done) {
+      const instance = new WebAssembly.Instance(wasm, imports);
+      done(instance);
+      return instance.exports;
+    },
+    locateFile: () => "",
+  });
   try {
     // Drawing a page returns a promise, but does its work before it returns.
     return await withTimeLimit(() => work(openPdfFile(pdfium, bytes)));

@@ -31,6 +31,12 @@ Deno.test("deno.json resolves every import as a plain import map, which a run fr
   assert.deepEqual(imports.filter(({ code }) => code?.error), []);
 });
 
+Deno.test("the source passes the checks that come before publishing to JSR", async () => {
+  const publish = { command: [Deno.execPath(), "publish", "--dry-run", "--allow-dirty", "--no-check"], cwd: ROOT };
+  const { code, stderr } = await run(publish);
+  assert.equal(code, 0, stderr);
+});
+
 Deno.test("the configuration page names every setting and flag", () => {
   const page = readProject("docs/configuration.md");
   const usualFlag = ({ flags, switches = {} }) => `--${Object.keys(switches)[0] ?? flags[0]}`;

@@ -1,5 +1,5 @@
 import { initSync, Model } from "@ironcalc/wasm";
-import wasm from "@ironcalc/wasm/wasm_bg.wasm" with { type: "bytes" };
+import { loadIronCalc } from "../../../sandbox/wasm.js";
 import { cellName } from "./references.ts";
 import { type PlacedCell, pluginData, sheetsOf, type Value, valueOf, type Workbook } from "./workbook.ts";
 
@@ -10,6 +10,8 @@ export type Position = Pick<PlacedCell, "row" | "column"> & { sheet: number };
 
 /** `isError` goes with a text such as `#DIV/0!`. `spills` says that the result fills more than one cell. */
 export type Result = { value: Value; isError: boolean; spills: boolean };
+
+const wasm = await loadIronCalc();
 
 /** As Excel's TYPE() gives them. */
 const TYPES = { number: 1, boolean: 4, error: 16 };

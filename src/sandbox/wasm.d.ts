@@ -1,0 +1,2 @@
+export function loadPdfium(): Promise<WebAssembly.Module>;
+export function loadIronCalc(): Promise<WebAssembly.Module>;
