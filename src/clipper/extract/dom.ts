@@ -25,7 +25,7 @@ export interface DomElement extends DomNode {
   setAttribute(name: string, value: string): void;
   removeAttribute(name: string): void;
   append(...nodes: (DomNode | string)[]): void;
-  prepend(node: DomNode): void;
+  prepend(node: DomNode | string): void;
   replaceChildren(): void;
   closest(selector: string): DomElement | null;
   matches(selector: string): boolean;

@@ -47,10 +47,15 @@ export function roleOf(element: DomElement, { hasHeading }: { hasHeading: boolea
   const names = `${classes} ${isAnchor(element, classes, hasHeading) ? "" : id}`;
   const type = `${role} ${attribute(element, "epub:type")}`;
   if (FOOTNOTE_NAMES.test(`${names} ${wordsIn(type)}`)) return "footnotes";
-  if (CLUTTER_NAMES.test(names)) return "clutter";
+  if (CLUTTER_NAMES.test(names) && !isDataCell(element)) return "clutter";
   if (calloutOf(element)) return "callout";
   if (/^(aside|header|footer|form)$/.test(tag) || role === "complementary" || MARGIN_NAMES.test(names)) return "margin";
   return undefined;
+}
+
+/** A cell's class names its column, as in "author", unless the cell lays out a part of the page. */
+function isDataCell(element: DomElement): boolean {
+  return /^t[dh]$/.test(tagOf(element)) && !element.querySelector("div, ul, table, form, a ~ a");
 }
 
 /** An id that is made from a heading or term names a topic, as in "http-headers", and says nothing of a function. */

@@ -1,7 +1,8 @@
-import { attribute, type DomDocument, type DomElement } from "./dom.ts";
+import { attribute, type DomDocument, type DomElement, type DomNode, isElement, isText, tagOf } from "./dom.ts";
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6";
 const HEADING_TOOLS = ".mw-editsection, .editsection, a.headerlink, a.hash-link";
+const ENCLOSED = [["q", "“", "”"], ["rt", "(", ")"], ["span.sidenote, span.marginnote", " (", ")"]] as const;
 
 /** Shows what a reader would open with a click, and takes the site's tools out of the headings. */
 export function simplifyWidgets(document: DomDocument): void {
@@ -13,6 +14,7 @@ export function simplifyWidgets(document: DomDocument): void {
     show(byId.get(attribute(button, "aria-controls")));
     button.replaceWith(...button.childNodes);
   }
+  spellOutInlines(document);
   for (const section of document.querySelectorAll('[hidden="until-found"]')) show(section);
   labelTabs(document, byId);
   for (const box of document.querySelectorAll('li input[type="checkbox"][disabled]')) {
@@ -32,6 +34,25 @@ export function simplifyWidgets(document: DomDocument): void {
     // A heading's link to itself is its text, or a sign such as ¶ or #.
     if (/^[\s\p{Cf}\p{Co}¶§#🔗]*$/u.test(link.textContent) && !link.querySelector("img")) link.remove();
     else if (link.textContent.trim() === link.closest(HEADINGS)!.textContent.trim()) link.removeAttribute("href");
+  }
+}
+
+/** Text within a sentence that only a browser's styles set apart from its neighbours. */
+function spellOutInlines(document: DomDocument): void {
+  for (const [selector, open, close] of ENCLOSED) {
+    for (const element of document.querySelectorAll(selector)) {
+      if (!/^\s*[\p{L}\p{N}]/u.test(element.textContent)) continue;
+      element.prepend(open);
+      element.append(close);
+    }
+  }
+  // A manual shows the button that it speaks of. One that ends its line, such as "Read more", is a control.
+  for (const line of document.querySelectorAll("p, li, td")) {
+    const nodes = line.childNodes;
+    const hasWords = (node: DomNode) => isText(node) && /\p{L}/u.test(node.textContent);
+    for (const node of nodes.slice(nodes.findIndex(hasWords) + 1, Math.max(0, nodes.findLastIndex(hasWords)))) {
+      if (isElement(node) && tagOf(node) === "button") node.replaceWith(...node.childNodes);
+    }
   }
 }
 

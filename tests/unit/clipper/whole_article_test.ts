@@ -40,6 +40,19 @@ const KEPT = {
     '<ul><li><input type="checkbox" disabled checked> Boil</li><li><input type="checkbox" disabled> Pour</li></ul>',
     "<ul><li>☑ Boil</li><li>☐ Pour</li></ul>",
   ],
+  "a cell whose column has the name of a byline": [
+    '<table><tr><th>By</th><th>Year</th></tr><tr><td class="author">Lu Yu</td><td>760</td></tr></table>',
+    '<figure class="table"><table><thead><tr><th>By</th><th>Year</th></tr></thead>' +
+    "<tbody><tr><td>Lu Yu</td><td>760</td></tr></tbody></table></figure>",
+  ],
+  "a button that a sentence speaks of": [
+    "<p>Press <button>Brew</button> and wait. <button>Read more</button></p>",
+    "<p>Press Brew and wait.</p>",
+  ],
+  "quotations, readings and side notes, apart from their sentence": [
+    '<p>Say <q>tea</q> or <ruby>茶<rp>(</rp><rt>cha</rt><rp>)</rp></ruby> here<span class="sidenote">In Fujian</span>.</p>',
+    "<p>Say “tea” or 茶(cha) here (In Fujian).</p>",
+  ],
   "a warning in an aside": [
     '<aside class="caution"><p>Hot.</p></aside>',
     '<aside class="admonition caution"><p>Hot.</p></aside>',
