@@ -224,3 +224,30 @@ Deno.test("a change to a Mermaid diagram says that its preview picture is stale"
   assert.equal((await t.ok("edit_note", { ...edit, dryRun: true })).fields.notice, undefined);
   assert.match((await t.ok("edit_note", edit)).fields.notice, /preview picture/);
 });
+
+Deno.test("deleting a nested line without its indent leaves the next line at its level", async () => {
+  await using t = await notebook();
+  const list = (tag, ...items) => `<${tag}>${items.map((item) => `<li>${item}</li>`).join("")}</${tag}>`;
+  const teas = (tag, ...greens) => list(tag, `Green${list(tag, ...greens)}`, "Black");
+  for (const end of ["", "\n"]) {
+    for (
+      const [html, find, expected] of [
+        [teas("ul", "Sencha", "Matcha"), "- Matcha", teas("ul", "Sencha")],
+        [teas("ol", "Sencha", "Matcha"), "1. Sencha", teas("ol", "Matcha")],
+        [teas("ul", "Sencha", "Matcha", "Bancha"), "- Matcha", teas("ul", "Sencha", "Bancha")],
+        [
+          `<blockquote>${list("ul", "a", "b", "c")}</blockquote>`,
+          "- b",
+          `<blockquote>${list("ul", "a", "c")}</blockquote>`,
+        ],
+      ]
+    ) assert.equal(await (await noteOf(t, html)).edit(find + end, ""), expected);
+  }
+});
+
+Deno.test("replacing a nested line with its line break leaves the next line at its level", async () => {
+  await using t = await notebook();
+  const teas = (greens) => `<ul><li>Green<ul>${greens}</ul></li><li>Black</li></ul>`;
+  const note = await noteOf(t, teas("<li>Sencha</li>"));
+  assert.equal(await note.edit("- Sencha\n", "- Sencha\n- Bancha\n"), teas("<li>Sencha</li><li>Bancha</li>"));
+});

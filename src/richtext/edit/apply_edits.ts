@@ -10,7 +10,7 @@ import { editNoteHtml, ParsedNote } from "../view/note.ts";
 import { type Segment, segmentsOf } from "../visible.ts";
 import { withBalancedFences } from "./broken_syntax.ts";
 import { findIgnoringMarkup, findIgnoringSpaces, occurrences, type Search } from "./find.ts";
-import { indentedLike } from "./indent.ts";
+import { asWholeLines, indentedLike } from "./indent.ts";
 import { assertOnlyFormattingGone } from "./losses.ts";
 import { storeAs } from "./plain_text.ts";
 import { spliceAndPrune } from "./prune.ts";
@@ -61,8 +61,10 @@ function renumbered(view: string, deleted: Range[]): string {
   return spliceText(
     view,
     deleted.flatMap(({ start, end }) => {
-      const opensList = (view[start - 1] ?? "\n") === "\n" && /^1[.)] [^]*\n$/.test(view.slice(start, end));
-      return opensList && /^[2-9][.)] /.test(view.slice(end, end + 3)) ? { start: end, end: end + 1, text: "1" } : [];
+      const indent = /^([ >]*)1[.)] [^]*\n$/.exec(view.slice(start, end))?.[1];
+      if (indent === undefined || (view[start - 1] ?? "\n") !== "\n" || !view.startsWith(indent, end)) return [];
+      const at = end + indent.length;
+      return /^[2-9][.)] /.test(view.slice(at, at + 3)) ? { start: at, end: at + 1, text: "1" } : [];
     }),
   );
 }
@@ -177,14 +179,12 @@ class NoteEditor {
   #applyToView(edit: NamedEdit): number {
     if (this.#pendingTexts.size > 0) this.flush();
     const view = this.#pendingView ?? this.#note.view;
-    // A deleted line goes with its line break, since a blank line would cut a table or a quote in two.
-    const isLine = ({ start, end }: Range) => (start === 0 || view[start - 1] === "\n") && view[end] === "\n";
+    const isCode = codeTest(view);
     const exact = preferWholeTask(view, edit, occurrences(view, edit)).map((match) =>
-      edit.replace === "" && !edit.find.endsWith("\n") && isLine(match) ? { ...match, end: match.end + 1 } : match
+      edit.replace === "" ? asWholeLines(view, match, isCode) : match
     );
     const replace = withBalancedFences(edit.name, edit.find, edit.replace);
     const loose = exact.length ? [] : findIgnoringMarkup(view, edit, replace);
-    const isCode = codeTest(view);
     if (/\\n/.test(replace) && !exact.some(({ start }) => isCode(start))) assertRealLineBreaks(replace, edit.find);
     if (loose.length === 0) {
       const fit = (match: Range) => indentedLike(view, match, replace);

@@ -17,9 +17,9 @@ export function indentedLike(view: string, { start, end }: Range, replacement: s
   if (inside === "") return replacement;
 
   const lacksPrefix = (line: string) => beside.includes(">") ? !/^ *>/.test(line) : !line.startsWith(" ");
-  const sawPrefix = start < lineStart + beside.length || view.slice(start, end).includes("\n");
+  const sawPrefix = start < lineStart + beside.length || view.slice(start, end - 1).includes("\n");
   // Where the quote or list ends after the match, a blank line leads out of it.
-  const nextLine = /\n+(.*)/.exec(view.slice(end, end + 2000))?.[1] ?? "";
+  const nextLine = /\n+(.*)/.exec(view.slice(end - 1, end + 2000))?.[1] ?? "";
   const count = nextLine.startsWith(beside.trimEnd() || beside || " ") || !lines.includes("")
     ? lines.length
     : lines.indexOf("");
@@ -33,4 +33,18 @@ export function indentedLike(view: string, { start, end }: Range, replacement: s
     return (ITEM.test(line.trimStart()) || line[0] === " " ? beside : inside) + line;
   });
   return [first, ...indented].join("\n");
+}
+
+/**
+ * Deleted lines go with their indent, which would otherwise push the next line in, and with their line break, since a
+ * blank line would cut a table or a quote in two.
+ */
+export function asWholeLines(view: string, match: Range, isCode: (index: number) => boolean): Range {
+  let start = match.start;
+  while (view[start - 1] === " " || view[start - 1] === ">") start--;
+  const end = view[match.end - 1] === "\n" ? match.end : match.end + 1;
+  const isWhole = (view[start - 1] ?? "\n") === "\n" && view[end - 1] === "\n";
+  // In code, an indent is part of the text. A match that opens with a line break joins two lines.
+  const mayWiden = start === match.start || (view[match.start] !== "\n" && !isCode(match.start));
+  return isWhole && mayWiden ? { start, end } : match;
 }
