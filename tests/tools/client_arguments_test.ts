@@ -111,3 +111,10 @@ Deno.test("a list with one blank item is unused, and ids may come in one text", 
   assert.deepEqual([await t.owned(noteId), await t.owned(other)], [["a=1", "b=1"], ["b=1"]]);
   await t.fails("set_attributes", { noteIds: [noteId], attributes: [blank] }, /attributes/);
 });
+
+Deno.test('the "undefined" of an unfilled template is no note id', async () => {
+  await using t = await notebook();
+  const noteId = await t.note("Tea", "<p>one</p>");
+  await t.fails("append_to_note", { noteId: "undefined", content: "two" }, /is the word "undefined", not an id/);
+  assert.equal(await t.content(noteId), "<p>one</p>");
+});

@@ -14,7 +14,9 @@ function noteIdIn(text: string): string {
 }
 
 export const Id = z.string().trim().regex(/^\w{1,257}$/, NOT_AN_ID);
-export const NoteId = z.string().overwrite(noteIdIn).regex(/^\w{1,128}$/, `${NOT_AN_ID}; a Trilium link works too`);
+export const NoteId = z.string().overwrite(noteIdIn).regex(/^\w{1,128}$/, `${NOT_AN_ID}; a Trilium link works too`)
+  // What a client's template gives for a missing value. Trilium answers it with whichever note was created last.
+  .refine((id) => id !== "undefined", 'is the word "undefined", not an id. Find ids with search_notes or get_tree');
 export const Offset = z.int().min(0).optional();
 export const Hash = z.string().trim().min(1);
 export const Title = z.string().trim().max(1_000);
