@@ -4,6 +4,7 @@ export { LimitError } from "./limits.ts";
 export { keepLinkWords } from "./links.ts";
 export { holdsMarkdown } from "./markdown/detect.ts";
 export { isOnlyInCode, replaceWikiLinks, type WikiLink, wikiLinksIn } from "./markdown/wiki_links.ts";
+export { bodyOfPage } from "./page_body.ts";
 export { plainTextToHtml } from "./plain_html.ts";
 export type { Pattern } from "./pattern.ts";
 export { findText, type Replacement, replaceText } from "./replace_text.ts";

@@ -21,7 +21,7 @@ export const isWordCharacter = (char = ""): boolean => /[a-z\d]/i.test(char);
 
 /** A web address in running text. It ends at Markdown's own signs, and at the punctuation of Chinese and Japanese. */
 export const BARE_ADDRESS =
-  /https?:\/\/(?:[^\s<>"`*[\]\\|\u2018-\u201f\u3000-\u303f\uff01-\uff20]|\\[_*~&$=]){1,4000}/iuy;
+  /https?:\/\/(?:[^\s<>"`*[\]\\|\u2018-\u201f\u3000-\u303f\uff01-\uff20]|\\[_*~&$=]|\*(?=\/)){1,4000}/iuy;
 
 /** As in `[2020] Album`. With its closing bracket escaped, or an address after it, it is Markdown. */
 const BRACKETED = String.raw`\[[\p{L}\p{N} .\-]{1,40}\](?![(\[])|\([\p{L}\p{N} .\-]{1,40}\)`;

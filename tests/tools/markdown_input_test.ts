@@ -33,6 +33,11 @@ const CASES = [
     "1. a\n  1. b\n    - c\n  2. d\n2. e",
     "<ol><li>a<ol><li>b<ul><li>c</li></ul></li><li>d</li></ol></li><li>e</li></ol>",
   ],
+  [
+    "1. a\n  ```text\n  if x:\n    y\n  ```\n2. b\n\n  c\n\nd",
+    '<ol><li><p>a</p><pre><code class="language-text-plain">if x:\n  y</code></pre></li><li><p>b</p><p>c</p></li></ol><p>d</p>',
+  ],
+  [`${X}/2020*/a and 2 * 3 or *b*`, `<p>${link(`${X}/2020*/a`)} and 2 * 3 or <em>b</em></p>`],
   ["> 1. a\n>   - b", "<blockquote><ol><li>a<ul><li>b</li></ul></li></ol></blockquote>"],
   [
     "```text\n1. a\n  - b\n<!--\n\n-->\n```",
@@ -85,13 +90,42 @@ Deno.test("a .txt file keeps its characters", async () => {
   );
 });
 
+Deno.test("a log or a script that is made a text note keeps its characters", async () => {
+  await using folder = await scratchFolder();
+  await using t = await notebook({ filesDir: folder.path });
+  for (const path of ["a.log", "a.py", "LICENSE"]) {
+    await Deno.writeTextFile(`${folder.path}/${path}`, "# 2*3*4");
+    assert.equal((await create(t, { path, noteType: "text" })).html, "<p># 2*3*4</p>");
+  }
+});
+
+Deno.test("a whole HTML page is stored as its body, which is checked like any HTML", async () => {
+  await using t = await notebook();
+  const head = '<meta charset="utf-8"><title>Tea</title><style>p{}</style>';
+  for (
+    const content of [
+      `<!DOCTYPE html>\n<html lang="en"><head>${head}</head>\n<body>\n<p>a</p>\n</body></html>\n`,
+      `<?xml version="1.0"?><html><head>${head}<body><p>a</p>`,
+      `<!doctype html>${head}<p>a</p>`,
+    ]
+  ) {
+    const { html, text } = await create(t, { content });
+    assert.equal(html, "<p>a</p>");
+    assert.match(text, /only its body/);
+  }
+  const content = "<html><body><p>a</p><script>b()</script></body></html>";
+  await t.fails("create_note", { parentNoteId: t.box, title: "A", content }, /ALLOW_SCRIPTS/);
+});
+
 Deno.test("line breaks that were escaped twice are refused, unless they are code", async () => {
   await using t = await notebook();
   const content = String.raw`## Plan\n\n- tea`;
   const noteId = await t.note("Note", "<p>one</p><pre><code>two</code></pre>");
   const expectedHash = await t.hash(noteId);
   await t.fails("create_note", { parentNoteId: t.box, title: "A", content }, /escaped twice/);
-  await t.fails("append_to_note", { noteId, content }, /escaped twice/);
+  for (const each of [content, String.raw`Buy tea.\nThen boil`, String.raw`To do\nBuy tea\nBoil water`]) {
+    await t.fails("append_to_note", { noteId, content: each }, /escaped twice/);
+  }
   await t.fails("write_note", { noteId, content, expectedHash }, /escaped twice/);
   await t.fails("edit_note", { noteId, edits: [{ find: "one", replace: content }] }, /escaped twice/);
   await t.ok("edit_note", {

@@ -40,13 +40,14 @@ function keepTogether(text: string): string {
 }
 
 const LINE = /^((?: {0,3}> ?)*)( *)((?:[-+*]|\d{1,9}[.)]) +(?=\S))?/;
+const FENCE = /^(?:```|~~~)/;
 
 /** An open list item: the columns of its marker and its text as typed, and how far it has been moved right. */
 type Item = { marker: number; text: number; shift: number };
 
-/** CommonMark nests an item only under the text of its parent, so under `1.` two spaces are too few. */
+/** CommonMark nests an item or a block only under the text of its parent, so under `1.` two spaces are too few. */
 function nestItems(text: string): string {
-  if (!/^[> ]* {2}(?:[-+*]|\d+[.)]) /m.test(text) || !/^[> ]*\d+[.)] /m.test(text)) return text;
+  if (!/^[> ]* {2}\S/m.test(text) || !/^[> ]*\d+[.)] /m.test(text)) return text;
   const isCode = codeTest(text);
   let [items, quotes, offset, afterBlank] = [[] as Item[], 0, 0, false];
   return text.split("\n").map((line) => {
@@ -69,6 +70,10 @@ function nestItems(text: string): string {
       const missing = parent ? Math.max(0, parent.text - indent) : 0;
       if (missing > 0 && !isCode(start)) shift += missing;
       items.push({ marker: indent, text: indent + marker.length, shift });
+    } else if (parent && indent >= parent.marker + 2 && indent < parent.text) {
+      const opensBlock = FENCE.test(line.slice(opening.length)) || (wasAfterBlank && !isCode(start));
+      // The item's later lines move with this one, so that code keeps its own indents.
+      if (opensBlock) [shift, parent.text] = [parent.shift += parent.text - indent, indent];
     }
     return prefix + " ".repeat(shift) + line.slice(prefix.length);
   }).join("\n");
@@ -92,7 +97,8 @@ export function fenceFrontMatter(text: string): string {
   return isMatter ? `\`\`\`\`${fence === "---" ? "yaml" : "toml"}\n${body}\`\`\`\`${text.slice(matter!.length)}` : text;
 }
 
-const ESCAPED_BREAK = /(?<!\\)\\n(?:(?:\\r)?\\n| *(?:[-*+]|#{1,6}|\d+\.|>) |\|)/;
+const ESCAPED_BREAK =
+  /(?<!\\)\\n(?:(?:\\r)?\\n| *(?:[-*+]|#{1,6}|\d+\.|>) |\||(?<=[.!?]\\n)[A-Z]|[A-Z][^\\]{0,200} [^\\]{1,200}\\n[A-Z])/;
 
 /** Some clients encode their text twice, so that each line break arrives as a backslash and an n. */
 export function assertRealLineBreaks(text: string, known = ""): void {

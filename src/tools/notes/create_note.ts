@@ -19,6 +19,7 @@ import { pick } from "../shared/replies.ts";
 import { UPLOAD, uploadedBytes } from "../shared/upload.ts";
 
 const PROSE_MIME = /^text\/(?:html|plain|(?:x-)?markdown)(?:;|$)/;
+const MARKUP_FILE = /\.(?:md|mdx|mkd|mdown|markdown|x?html?)\s*$/i;
 
 /** Code or a file that is read as Markdown would be ruined, so a mime or a file name decides where no type is given. */
 async function typeOf(given: string | undefined, mime: string | undefined, path: string | undefined): Promise<string> {
@@ -65,7 +66,7 @@ export const createNote = defineTool({
       type = args.noteType ?? (mime?.startsWith("image/") ? "image" : "file");
     }
     const stored = isFile ? bytes : await trilium.toUtf8(bytes);
-    const isPlain = args.mime?.startsWith("text/plain") ?? /\.txt\s*$/i.test(path ?? "");
+    const isPlain = args.mime?.startsWith("text/plain") ?? (path !== undefined && !MARKUP_FILE.test(path));
     const content = type === "text" ? await trilium.htmlOf(stored, format ?? (isPlain ? "plain" : undefined)) : stored;
     const fields = { parentNoteId, title, type, mime, content, prefix, notePosition, isExpanded, noteId, ...dates };
     const { note, branch } = await trilium.createNote({ ...fields, attributes });

@@ -137,9 +137,12 @@ export async function diffOf(_call: TriliumCall, { note, before, after }: Writte
 export async function htmlOf(call: TriliumCall, bytes: Bytes, format?: "markdown" | "html" | "plain"): Promise<string> {
   if (!isUtf8(bytes)) throw new UserError("The content is not UTF-8 text. For a file, set noteType to file or image.");
   const text = new TextDecoder().decode(bytes);
-  if (format === "html" || text.trim() === "") return text;
-  const { holdsMarkdown, plainTextToHtml } = await loadRichtext();
+  if (text.trim() === "") return text;
+  const { bodyOfPage, holdsMarkdown, plainTextToHtml } = await loadRichtext();
   if (format === "plain") return plainTextToHtml(text);
+  const body = format === "markdown" ? undefined : bodyOfPage(text);
+  if (body !== undefined) call.notices.add("The content is a whole HTML page, so only its body was stored.");
+  if (body !== undefined || format === "html") return body ?? text;
   if (!format && OPENS_AS_HTML.test(text) && !holdsMarkdown(text)) return text;
   return await withLinkWords(call, "", await convert("markdownToHtml", await withWikiLinks(call, text)));
 }
