@@ -126,6 +126,18 @@ Deno.test("a link counts as a backlink again after its target was in the trash t
   assert.deepEqual([await targetsOf(linking), await targetsOf(unlinked)], [[noteId], []]);
 });
 
+Deno.test("a note that is made again gets no backlink from a note that has dropped its link since", async () => {
+  await using t = await open();
+  const noteId = await t.note("Green");
+  const [linking, unlinked] = [await t.note("Black"), await t.note("White")];
+  for (const id of [linking, unlinked]) await t.put(id, `<p><a href="#root/${noteId}">Green</a></p>`);
+  const deletion = await deleteAndErase(t, noteId);
+  await t.put(unlinked, "<p>No link</p>");
+  await t.ok("undo", deletion);
+  const targetsOf = async (id) => (await t.meta(id)).attributes.map(({ value }) => value);
+  assert.deepEqual([await targetsOf(linking), await targetsOf(unlinked)], [[noteId], []]);
+});
+
 // Only a real Trilium overlooks a note that has come back.
 Deno.test("a search finds a note after its deletion has been undone", async () => {
   await using t = await notebook();

@@ -131,19 +131,22 @@ export async function restorePlaces(call: TriliumCall, json: Bytes): Promise<voi
   if (possible.length < missing.length) call.notices.add(LOST_CLONE);
 }
 
+/** A protected note cannot be read, so its link counts as kept. */
+async function hasDroppedLink(call: TriliumCall, owner: Note, targetId: string): Promise<boolean> {
+  return !owner.isProtected && !toText(await call.etapi.content(owner.noteId)).includes(targetId);
+}
+
 /**
  * Puts back the relations that Trilium keeps by itself, and that its trash can lack. Depending on the order of a note's
  * attributes, it removes an inverse relation for good. And it makes none for a link that is saved while its target is deleted.
  */
 export async function restoreDerivedRelations(call: TriliumCall, json: Bytes): Promise<void> {
-  const stillLinks = async (owner: Note, targetId: string): Promise<boolean> =>
-    !owner.isProtected && toText(await call.etapi.content(owner.noteId)).includes(targetId);
   for (const relation of parseCopy(json).attributes.filter(({ type }) => type === "relation")) {
     const { attributeId, noteId, type, name, value, isInheritable, position } = relation;
     const owner = await call.notes.get(noteId);
     if (!owner || ownedAttributes(owner).some((each) => isSameAttribute(each, relation))) continue;
     if (!await call.notes.get(value)) continue;
-    if (!await (isLink(relation) ? stillLinks(owner, value) : isInverse(call, owner, relation))) continue;
+    if (isLink(relation) ? await hasDroppedLink(call, owner, value) : !await isInverse(call, owner, relation)) continue;
     const fields = { attributeId, noteId, type, name, value, isInheritable, position };
     await sendUnrecorded(call, (writer) => writer.postAttribute(fields));
   }
@@ -219,7 +222,7 @@ export async function rebuild(
   const newIds = await access.inParallel(copy.notes, (note) => send((writer) => fill(writer, note)));
 
   const ends = copy.attributes.flatMap(endsOf);
-  const living = new Set((await access.notesById(call, [...new Set(ends)])).map(({ noteId }) => noteId));
+  const living = new Map((await access.notesById(call, [...new Set(ends)])).map((note) => [note.noteId, note]));
   for (const attribute of copy.attributes) {
     const { attributeId, noteId, type, name, value, isInheritable, position } = attribute;
     const deletedId = endsOf(attribute).find((id) => !living.has(id));
@@ -228,6 +231,7 @@ export async function rebuild(
       if (!isLink(attribute)) call.notices.add("A relation could not be put back, because its other note is deleted.");
       continue;
     }
+    if (isLink(attribute) && await hasDroppedLink(call, living.get(noteId)!, value)) continue;
     // With its id, Trilium does not take a `~template` for a new one and copy the template again.
     await send((writer) => writer.postAttribute({ attributeId, noteId, type, name, value, isInheritable, position }));
   }
