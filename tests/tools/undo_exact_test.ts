@@ -159,3 +159,23 @@ Deno.test("a template's child goes although Trilium has dropped its copy's relat
   for (const operation of [await t.ok("delete_note", { noteId: template }), use]) await undo(t, operation);
   assert.deepEqual(await snapshot(t), before);
 });
+
+Deno.test("a relation that had no inverse comes back without one", async () => {
+  await using t = await notebook();
+  const [shop, tea] = [await t.note("Shop"), await t.note("Tea")];
+  await t.trilium.relation(shop, "sells", tea);
+  await t.trilium.label(shop, "relation:sells", "multi,inverse=soldBy");
+  const before = await snapshot(t);
+  assert.deepEqual(await t.owned(tea), []);
+  for (
+    const [tool, args] of [
+      ["remove_attributes", { noteIds: [shop], attributes: [{ type: "relation", name: "sells" }] }],
+      ["rename_attribute", { type: "relation", name: "sells", newName: "stocks", ancestorNoteId: t.box }],
+      ["delete_note", { noteId: shop }],
+      ["delete_note", { noteId: tea }],
+    ]
+  ) {
+    await t.ok("undo", { operationId: (await t.ok(tool, args)).fields.operationId });
+    assert.deepEqual(await snapshot(t), before, tool);
+  }
+});

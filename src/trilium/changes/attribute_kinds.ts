@@ -4,7 +4,7 @@ import { formatAttribute, isPassword, isSameAttribute, ownedAttributes } from ".
 import type { Attribute, Note } from "../api/types.ts";
 import { type TriliumCall, withLock } from "../backend.ts";
 import { addAttribute, removeAttribute, replaceAttribute } from "../operations/attributes.ts";
-import { inverseNameOf, inversesOf, isInverse } from "../operations/inverses.ts";
+import { inverseNameOf, inversesOf, isInverse, removeNewInverses } from "../operations/inverses.ts";
 import { partOf } from "./footprint.ts";
 import type { Kinds } from "./kinds.ts";
 import type { AttributeState, TriliumChange } from "./types.ts";
@@ -39,12 +39,14 @@ async function takeBackAddition(call: TriliumCall, note: Note, change: Attribute
 
 /** A removed attribute comes back with its id, which earlier operations may still name. */
 async function takeBackRemoval(call: TriliumCall, note: Note, change: AttributeChange): Promise<void> {
-  const { before, twinIds, inverses = [] } = change;
+  const { before, twinIds, inverses } = change;
+  const lacksInverse = inverses?.length === 0 && (await inversesOf(call, note, before!)).length === 0;
   const remade = findAdded(note, { kind: "attribute", noteId: note.noteId, after: before, twinIds });
   if (remade && await isInverse(call, note, remade)) await removeAttribute(call, note, remade);
   await addAttribute(call, await access.writableNote(call, note.noteId), before!);
+  if (lacksInverse) await removeNewInverses(call, before!);
   // Trilium makes the inverse again by itself, unless the target inherits one for now.
-  for (const inverse of inverses) {
+  for (const inverse of inverses ?? []) {
     const target = await access.writableNote(call, inverse.noteId);
     const isBack = ownedAttributes(target).some(({ name, value }) => name === inverse.name && value === inverse.value);
     if (!isBack) await addAttribute(call, target, inverse);

@@ -63,7 +63,7 @@ interface Fields {
   /**
    * A new attribute has no id until Trilium has answered. `twinIds` are the equal ones that the note had before. A
    * template relation has `unfilled` until what Trilium copied from the template is recorded. `inverses` were on a
-   * relation's target before the change.
+   * relation's target before the change; a removal has an empty list where one was defined but missing.
    */
   attribute: {
     before?: AttributeState;

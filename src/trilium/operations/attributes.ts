@@ -5,7 +5,7 @@ import type { TriliumCall } from "../backend.ts";
 import { amendChange, applyChange, recordChange } from "../changes/apply.ts";
 import { watchTemplateCopy } from "../changes/template_copy.ts";
 import type { AttributeState, TriliumChange } from "../changes/types.ts";
-import { inversesOf } from "./inverses.ts";
+import { inverseNameOf, inversesOf } from "./inverses.ts";
 
 // Changes to a single attribute. The caller holds the note's lock.
 
@@ -54,8 +54,7 @@ export async function removeAttribute(call: TriliumCall, note: Note, attribute: 
   const stored = note.attributes.find(({ attributeId }) => attributeId === attribute.attributeId) ?? attribute;
   const [before, twinIds] = [stateOf(stored), twinIdsOf(note, stored)];
   const change: TriliumChange<"attribute"> = { kind: "attribute", noteId: note.noteId, before, twinIds };
-  const inverses = (await inversesOf(call, note, stored)).map(stateOf);
-  if (inverses.length > 0) change.inverses = inverses;
+  if (inverseNameOf(note, stored)) change.inverses = (await inversesOf(call, note, stored)).map(stateOf);
   await applyChange(call, change, (writer) => writer.deleteAttribute(attribute.attributeId));
 }
 

@@ -9,7 +9,14 @@ import { amendChange, applyChange, sendUnrecorded, withRollback } from "../chang
 import type { TriliumChange } from "../changes/types.ts";
 import { formatOf } from "../formats/mod.ts";
 import { removeBranch } from "./branches.ts";
-import { copyForUndo, hasDeletedReferrer, rebuild, restoreDerivedRelations, restorePlaces } from "./deletion_copy.ts";
+import {
+  copyForUndo,
+  hasDeletedReferrer,
+  rebuild,
+  restoreDerivedRelations,
+  restoreOneSidedRelations,
+  restorePlaces,
+} from "./deletion_copy.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { incomingRelations } from "./incoming_relations.ts";
 import { relationsAround, removeDoubledInverses } from "./inverses.ts";
@@ -201,6 +208,7 @@ export async function revive(
     await withRollback(call, () => rebuild(call, copy, (send) => applyChange(call, change, send)));
   } else await restorePlaces(call, copy);
   if (copy) await restoreDerivedRelations(call, copy);
+  if (copy && !onlyFromTrash) await restoreOneSidedRelations(call, copy, relationIds);
   await removeDoubledInverses(call, await call.etapi.note(noteId), relationIds);
   const note = await call.etapi.note(noteId);
   await makeSearchable(call, note);

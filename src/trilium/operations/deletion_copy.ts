@@ -10,7 +10,7 @@ import type { EtapiWriter } from "../api/writer.ts";
 import { notebookIdOf, type TriliumCall } from "../backend.ts";
 import { sendUnrecorded } from "../changes/apply.ts";
 import type { TriliumChange } from "../changes/types.ts";
-import { isInverse } from "./inverses.ts";
+import { inversesOf, isInverse, removeNewInverses } from "./inverses.ts";
 import { storedContent } from "./stored_content.ts";
 
 // Trilium empties its trash after 7 days, and before 0.102 ETAPI cannot reach it. So the journal keeps a copy of what a
@@ -149,6 +149,19 @@ export async function restoreDerivedRelations(call: TriliumCall, json: Bytes): P
     if (isLink(relation) ? await hasDroppedLink(call, owner, value) : !await isInverse(call, owner, relation)) continue;
     const fields = { attributeId, noteId, type, name, value, isInheritable, position };
     await sendUnrecorded(call, (writer) => writer.postAttribute(fields));
+  }
+}
+
+/** Leaves a relation without its inverse where the copy has it so. `knownIds` are the relations from before the deletion. */
+export async function restoreOneSidedRelations(call: TriliumCall, json: Bytes, knownIds: string[] = []): Promise<void> {
+  const relations = parseCopy(json).attributes.filter((each) => each.type === "relation" && !isLink(each));
+  const keyOf = ({ noteId, name, value }: Attribute): string => `${noteId} ${name} ${value}`;
+  const copied = new Set(relations.map(keyOf));
+  for (const relation of relations) {
+    const owner = await call.notes.get(relation.noteId);
+    const inverses = owner ? await inversesOf(call, owner, relation) : [];
+    const wasThere = inverses.some((each) => knownIds.includes(each.attributeId) || copied.has(keyOf(each)));
+    if (inverses.length > 0 && !wasThere) await removeNewInverses(call, relation);
   }
 }
 

@@ -35,6 +35,16 @@ export async function isInverse(call: TriliumCall, owner: Note, relation: Relati
   return (await relationsBack(call, owner, relation)).some((back) => inverseNameOf(...back) === relation.name);
 }
 
+/** For a relation that has come back, and had no inverse when it went: Trilium has made one all the same. */
+export async function removeNewInverses(call: TriliumCall, relation: Relation & { noteId: string }): Promise<void> {
+  const owner = await call.notes.get(relation.noteId);
+  for (const inverse of owner ? await inversesOf(call, owner, relation) : []) {
+    // Where the target defines the inverse too, the relation would go with it.
+    if (inverseNameOf(await call.etapi.note(inverse.noteId), inverse)) continue;
+    await sendUnrecorded(call, (writer) => writer.deleteAttribute(inverse.attributeId));
+  }
+}
+
 const relationsOf = (notes: Note[]): Attribute[] =>
   notes.flatMap(ownedAttributes).filter((attribute) => attribute.type === "relation" && !isLink(attribute));
 
