@@ -65,15 +65,18 @@ type RenameRequest = Pick<Renaming, "name" | "newName"> & {
   dryRun?: boolean;
 };
 
-/** Without a type, the name must be a label's or a relation's only. */
-function typeOf(notes: Note[], { name, type }: RenameRequest): Attribute["type"] {
-  const attributes = notes.flatMap(ownedAttributes);
-  const known = [...attributes, ...attributes.flatMap((attribute) => parseDefinition(attribute) ?? [])];
-  const types = (["label", "relation"] as const).filter((type) =>
-    known.some((each) => isNamesake(each, { type, name }))
-  );
-  if (!type && types.length > 1) throw new UserError(`Both #${name} and ~${name} are in use. Say which with type.`);
-  return type ?? types[0] ?? "label";
+/** Without a type, the name must be a label's or a relation's only, in the notes under `top`. */
+async function typeOf(call: TriliumCall, notes: Note[], top: Note, name: string): Promise<Attribute["type"]> {
+  const types = new Set<Attribute["type"]>();
+  for (const note of notes) {
+    const attributes = ownedAttributes(note);
+    const known = [...attributes, ...attributes.flatMap((attribute) => parseDefinition(attribute) ?? [])];
+    for (const { type } of known.filter((each) => isNamesake(each, { type: each.type, name }))) {
+      if (await access.isUnder(call, note, top.noteId)) types.add(type);
+    }
+  }
+  if (types.size > 1) throw new UserError(`Both #${name} and ~${name} are in use. Say which with type.`);
+  return [...types][0] ?? "label";
 }
 
 /** Names that Trilium's calendar and map read, and that no setting of the collection can change. */
@@ -87,8 +90,7 @@ export function renameAttribute(call: TriliumCall, request: RenameRequest): Prom
   return withLock(call, TREE, async () => {
     const top = await access.visibleNote(call, ancestorNoteId);
     const notes = await access.visibleMatches(call, EVERY_NOTE);
-    const inside = new Set((await access.subtreeOf(call, top)).map(({ noteId }) => noteId));
-    const renaming = { type: typeOf(notes.filter(({ noteId }) => inside.has(noteId)), request), name, newName };
+    const renaming = { type: request.type ?? await typeOf(call, notes, top, name), name, newName };
     await access.assertRenamable(call, top, renaming);
     const plan = await planRenaming(call, notes, top, renaming);
     const { uses, mentions, layouts, unchanged } = plan;
