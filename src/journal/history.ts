@@ -102,15 +102,14 @@ function statusOf(
 
 async function show(
   call: JournalCall,
-  operation: StoredOperation,
-  visible: VisibleRecord[],
+  { operation, records, visible }: { operation: StoredOperation; records: ChangeRecord[]; visible: VisibleRecord[] },
   { changes: count = Infinity, diffs = false }: HistoryQuery,
 ): Promise<ShownOperation> {
   const { id, time, client, tool, undoes, backend } = operation;
   const { withKind } = call.handlers[backend]!;
   // A merge or split carries text from note to note, so the diff of one could show what is hidden in another.
   const withDiffs = diffs &&
-    (!operation.isIndivisible || (await call.journal()).recordsOf(operation.seq).length === visible.length);
+    (!operation.isIndivisible || records.length === visible.length);
   const changes: ShownChange[] = [];
   for (const { record, subject } of visible.slice(0, count)) {
     const isUndone = record.state === "undone";
@@ -130,8 +129,7 @@ async function show(
 
 /** One operation with all its changes and their diffs. */
 export async function showOperation(call: JournalCall, id: string): Promise<ShownOperation> {
-  const { operation, visible } = await findOperation(call, id);
-  return await show(call, operation, visible, { diffs: true });
+  return await show(call, await findOperation(call, id), { diffs: true });
 }
 
 /** Newest first. */
@@ -155,7 +153,7 @@ export async function listOperations(
       // A bulk change must not be listed for a hidden note because of the other notes in it.
       const isAbout = !subject || visible.length === records.length || visible[0]?.record.subject === subject;
       if (visible.length > 0 && isAbout) {
-        operations.push(await show(call, operation, visible, { changes: 5, ...query }));
+        operations.push(await show(call, { operation, records, visible }, { changes: 5, ...query }));
       }
     }
     if (batch.length <= limit) return { operations };
