@@ -8,7 +8,7 @@ import type { TriliumCall } from "../backend.ts";
 import { formatOf } from "../formats/mod.ts";
 import { isMarkdownNote, type Repointing, repointLinks } from "../formats/note_links.ts";
 import { assertCopyable, type Copies, referToCopies } from "./copies.ts";
-import { htmlOfMarkdownNote, languageOf } from "./retype.ts";
+import { htmlOfMarkdownNote, isCode, languageOf } from "./retype.ts";
 import { storedContent } from "./stored_content.ts";
 
 // The content and attachments of a merged note.
@@ -35,11 +35,10 @@ async function textOf(call: TriliumCall, note: Note): Promise<string | undefined
 /** The source's content in the target's format. Only conversions that lose nothing are made. */
 async function converted(source: Note, text: string | undefined, target: Note): Promise<string> {
   const { codeBlock } = await loadRichtext();
-  const isCode = source.type === "code" || source.type === "mermaid";
   if (text !== undefined && formatOf(target).isHtml) {
     if (formatOf(source).isHtml) return text;
     if (isMarkdownNote(source)) return await htmlOfMarkdownNote(text);
-    if (isCode) return codeBlock(languageOf(source), text);
+    if (isCode(source)) return codeBlock(languageOf(source), text);
   }
   const isAlike = source.mime === target.mime || (isMarkdownNote(source) && isMarkdownNote(target));
   if (text !== undefined && source.type === "code" && target.type === "code" && isAlike) return text;

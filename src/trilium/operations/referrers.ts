@@ -95,12 +95,22 @@ export async function backlinksOf(call: TriliumCall, noteId: string): Promise<Ba
   }
   const ids = new Set([id]);
   const found = new Map(notes.map((note) => [note.noteId, referrerOf(note, ids)]));
-  await access.inParallel(untracked, async (note) => {
-    if (note.noteId === id || found.get(note.noteId)?.hasLink) return;
-    const hasLink = (await contentLinksOf(call, note)).links.some((link) => link.noteId === id);
-    if (hasLink) found.set(note.noteId, { ...referrerOf(note, ids), hasLink });
-  });
+  await addThoseThatLink(call, found, untracked, ids);
   return [...found.values()].filter(refers).map(backlinkOf);
+}
+
+/** Adds to `found` those of `notes` whose content links into `targetIds`, for links that Trilium keeps no relation of. */
+async function addThoseThatLink(
+  call: TriliumCall,
+  found: Map<string, Referrer>,
+  notes: Note[],
+  targetIds: ReadonlySet<string>,
+): Promise<void> {
+  await access.inParallel(notes, async (note) => {
+    if (targetIds.has(note.noteId) || found.get(note.noteId)?.hasLink) return;
+    const hasLink = (await contentLinksOf(call, note)).links.some(({ noteId }) => targetIds.has(noteId));
+    if (hasLink) found.set(note.noteId, { ...referrerOf(note, targetIds), hasLink });
+  });
 }
 
 /** As many as fit one request line. */
@@ -126,9 +136,6 @@ export async function referrersOf(call: TriliumCall, targetIds: ReadonlySet<stri
   }
   // Trilium searches only the words of these, and keeps no relations for their links.
   const drawings = await access.visibleMatches(call, "# note.type = mindMap OR note.type = canvas");
-  await access.inParallel(drawings, async (note) => {
-    const hasLink = (await contentLinksOf(call, note)).links.some(({ noteId }) => targetIds.has(noteId));
-    if (hasLink) found.set(note.noteId, { ...referrerOf(note, targetIds), hasLink });
-  });
+  await addThoseThatLink(call, found, drawings, targetIds);
   return [...found.values()].filter((referrer) => refers(referrer) && !targetIds.has(referrer.note.noteId));
 }

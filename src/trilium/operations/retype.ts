@@ -13,7 +13,7 @@ import { storedContent } from "./stored_content.ts";
 import { endangeredBy } from "./uploads.ts";
 import { writeContent } from "./write_content.ts";
 
-const isCode = ({ type }: NoteKind): boolean => type === "code" || type === "mermaid";
+export const isCode = ({ type }: NoteKind): boolean => type === "code" || type === "mermaid";
 /** Its characters would be read as markup in a text note. */
 const isSource = (note: NoteKind): boolean => isCode(note) || (note.type === "file" && isText(note));
 /** Trilium shows none of the content of these. */
