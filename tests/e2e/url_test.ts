@@ -1,4 +1,4 @@
-// The source, served from a URL as JSR would. There the `unstable` list of deno.json does not count, and no file can be read.
+// The source, served from a URL as JSR would. There the `unstable` list of deno.json does not count.
 import { join } from "node:path";
 import { ROOT } from "../../scripts/deno.ts";
 import { fileCases } from "./cases/files.ts";

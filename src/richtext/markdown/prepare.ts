@@ -72,8 +72,12 @@ function nestItems(text: string): string {
       items.push({ marker: indent, text: indent + marker.length, shift });
     } else if (parent && indent >= parent.marker + 2 && indent < parent.text) {
       const opensBlock = FENCE.test(line.slice(opening.length)) || (wasAfterBlank && !isCode(start));
-      // The item's later lines move with this one, so that code keeps its own indents.
-      if (opensBlock) [shift, parent.text] = [parent.shift += parent.text - indent, indent];
+      if (opensBlock) {
+        shift += parent.text - indent;
+        // The item's later lines move with this one, so that code keeps its own indents.
+        parent.shift = shift;
+        parent.text = indent;
+      }
     }
     return prefix + " ".repeat(shift) + line.slice(prefix.length);
   }).join("\n");

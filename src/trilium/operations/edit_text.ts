@@ -141,8 +141,11 @@ export async function htmlOf(call: TriliumCall, bytes: Bytes, format?: "markdown
   const { bodyOfPage, holdsMarkdown, plainTextToHtml } = await loadRichtext();
   if (format === "plain") return plainTextToHtml(text);
   const body = format === "markdown" ? undefined : bodyOfPage(text);
-  if (body !== undefined) call.notices.add("The content is a whole HTML page, so only its body was stored.");
-  if (body !== undefined || format === "html") return body ?? text;
+  if (body !== undefined) {
+    call.notices.add("The content is a whole HTML page, so only its body was stored.");
+    return body;
+  }
+  if (format === "html") return text;
   if (!format && OPENS_AS_HTML.test(text) && !holdsMarkdown(text)) return text;
   return await withLinkWords(call, "", await convert("markdownToHtml", await withWikiLinks(call, text)));
 }
